@@ -85,6 +85,8 @@ class Proposal(BaseModel, frozen=True):
     counted_before: bool = False  # the amount was approved when its return was opened
     gift: bool = False  # `customer` is the buyer, of whom the recipient must learn nothing
     form: tuple[FormField, ...] = ()
+    # What the card rests on besides its change, such as earlier refunds. None in a card of format 1.
+    basis: tuple[str, ...] | None = None
 
     @property
     def case(self) -> str | None:

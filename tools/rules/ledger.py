@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import accumulate, pairwise
 
 from tools.money import ZERO, rounded, total
 from tools.result import Refusal
@@ -115,3 +116,20 @@ def price_difference(order: Order, old: Sequence[Item], new: Sequence[Item]) -> 
     """Above zero, the customer pays. They never get back more than the old items would refund."""
     difference = total(item.price for item in new) - total(item.price for item in old)
     return difference if difference >= 0 else ZERO - min(-difference, refund_value(order, old))
+
+
+def price_after_swap(paid: Decimal, old_list: Decimal, new_list: Decimal, currency: str) -> Decimal:
+    """What a unit costs in all once it is swapped, from both variants' list prices today.
+
+    A discount carries over to a variant that costs the same or less, and never grows with a dearer one.
+    """
+    if new_list >= old_list:
+        return paid + new_list - old_list
+    return rounded(paid * new_list / old_list, currency)
+
+
+def shares(amount: Decimal, weights: Sequence[Decimal], currency: str) -> list[Decimal]:
+    """The amount in proportion to the weights, in whole coins that add up to it."""
+    weights = weights if any(weights) else [Decimal(1)] * len(weights)
+    upto = [rounded(amount * part / total(weights), currency) for part in accumulate(weights)]
+    return [after - before for before, after in pairwise([ZERO, *upto])]

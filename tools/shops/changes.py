@@ -8,6 +8,7 @@ from typing import Annotated, Literal, TypeAlias, get_args
 
 from pydantic import BaseModel, Field
 
+from tools.money import ZERO
 from tools.shops.model import Address, Transfer
 
 
@@ -17,6 +18,18 @@ class OrderChange(BaseModel, frozen=True):
 
 class ItemsChange(OrderChange, frozen=True):
     item_ids: tuple[str, ...] = Field(min_length=1)  # one per unit
+    line_ids: tuple[str, ...] = ()  # in step with them, where a variant stands in several lines
+
+    @property
+    def units(self) -> tuple[str, ...]:
+        """For `pick_items`."""
+        return self.line_ids or self.item_ids
+
+
+class ItemsRefund(ItemsChange, frozen=True):
+    refunds: tuple[Transfer, ...] = Field(min_length=1)
+    shipping: Decimal = ZERO  # this and the duties are parts of `refunds`
+    duties: Decimal = ZERO
 
 
 class Swap(ItemsChange, frozen=True):
@@ -25,9 +38,8 @@ class Swap(ItemsChange, frozen=True):
     payment_method_id: str
 
 
-class ReturnItems(ItemsChange, frozen=True):
+class ReturnItems(ItemsRefund, frozen=True):
     kind: Literal["return_items"] = "return_items"
-    refunds: tuple[Transfer, ...] = Field(min_length=1)
     reason: str | None = None
 
 
@@ -38,6 +50,7 @@ class ExchangeItems(Swap, frozen=True):
 class CompleteReturn(OrderChange, frozen=True):
     kind: Literal["complete_return"] = "complete_return"
     reference: str
+    restock: bool = True  # False writes the goods off
 
 
 class CancelOrder(OrderChange, frozen=True):
@@ -72,9 +85,8 @@ class ReplaceItems(ItemsChange, frozen=True):
     reason: str
 
 
-class RefundItems(ItemsChange, frozen=True):
+class RefundItems(ItemsRefund, frozen=True):
     kind: Literal["refund_items"] = "refund_items"
-    refunds: tuple[Transfer, ...] = Field(min_length=1)
     reason: str
 
 

@@ -23,6 +23,9 @@ ParcelStatus = Literal[
 ]
 CaseKind = Literal["return", "exchange", "replacement", "refund"]
 CaseStage = Literal["requested", "in transit", "received", "completed"]
+# "sent" is on its way and may still fail. "manual" is only recorded: a person has to pay it.
+RefundStatus = Literal["sent", "settled", "failed", "manual"]
+Dispute = Literal["open", "lost", "won"]
 
 
 def has_chinese(text: str) -> bool:
@@ -58,6 +61,7 @@ class PaymentMethod(BaseModel, frozen=True):
     brand: str | None = None
     last_four: str | None = None
     balance: Decimal | None = None  # of a gift card or store credit, and of nothing else
+    manual: bool = False  # cash, a bank transfer: the shop can record a refund to it, but not pay one
 
     @property
     def label(self) -> str:
@@ -98,8 +102,19 @@ class Item(BaseModel, frozen=True):
     product_id: str
     name: str
     options: dict[str, str] = {}
-    price: Decimal  # in a real shop, what the unit cost the customer, with tax and discounts
+    price: Decimal  # what the unit cost the customer, with tax and discounts
     category: str | None = None
+    line_id: str | None = None  # tells two lines of one variant apart, as in "buy one, get one free"
+    list_price: Decimal | None = None  # when it was ordered, before discounts
+    duties: Decimal = ZERO  # paid on top of `price`
+    tags: tuple[str, ...] = ()  # the product's
+    ships: bool = True  # False for a download, a service or a tip
+    gift_card: bool = False
+
+    @property
+    def worth(self) -> Decimal:
+        """What the shop loses with this unit, however little was paid for it."""
+        return max(self.price, self.list_price or ZERO)
 
     @property
     def label(self) -> str:
@@ -111,6 +126,7 @@ class Variant(BaseModel, frozen=True):
     options: dict[str, str] = {}
     price: Decimal
     available: bool
+    stock: int | None = None  # None when the shop keeps no count
 
 
 class Product(BaseModel, frozen=True):
@@ -118,6 +134,8 @@ class Product(BaseModel, frozen=True):
     name: str
     category: str | None = None
     variants: tuple[Variant, ...]
+    description: str | None = None
+    tags: tuple[str, ...] = ()
 
     def variant(self, item_id: str) -> Variant | None:
         return next((variant for variant in self.variants if variant.item_id == item_id), None)
@@ -131,6 +149,7 @@ class Product(BaseModel, frozen=True):
             options=variant.options,
             price=variant.price,
             category=self.category,
+            tags=self.tags,
         )
 
 
@@ -148,6 +167,7 @@ class Parcel(BaseModel, frozen=True):
     expected_at: datetime | None = None
     delivered_at: datetime | None = None
     events: tuple[TrackingEvent, ...] = ()
+    tracking_url: str | None = None
 
 
 class Transfer(BaseModel, frozen=True):
@@ -158,8 +178,12 @@ class Transfer(BaseModel, frozen=True):
 
 
 class Transaction(Transfer, frozen=True):
+    """Every refund is one, whoever made it and however it ended. A payment that failed is left out."""
+
     kind: Literal["payment", "refund"]
     at: datetime | None = None
+    status: RefundStatus = "settled"
+    by_card: bool = False  # a card of ours made it
 
 
 class Case(BaseModel, frozen=True):
@@ -169,19 +193,26 @@ class Case(BaseModel, frozen=True):
     kind: CaseKind
     stage: CaseStage
     item_ids: tuple[str, ...]
+    line_ids: tuple[str, ...] = ()  # in step with `item_ids`, where the items have them
     new_item_ids: tuple[str, ...] = ()
     new_items_value: Decimal = ZERO  # at the prices that were agreed
-    refunds: tuple[Transfer, ...] = ()  # paid out on completion
+    refunds: tuple[Transfer, ...] = ()  # paid out on completion; while it is open, what is still owed
     charge: Transfer | None = None  # taken on completion
     reason: str | None = None
     opened_by_card: bool = False  # and not in the shop itself, so its amount has met the approval limit
     obstacle: str | None = None  # a sentence that says why it cannot be completed from here yet
+    awaits_shipping: bool = False  # it is completed, and its new goods have not left yet
     opened_at: datetime | None = None
     completed_at: datetime | None = None
 
     @property
     def is_open(self) -> bool:
         return self.stage != "completed"
+
+    @property
+    def units(self) -> tuple[str, ...]:
+        """For `Order.items_except`."""
+        return self.line_ids or self.item_ids
 
 
 class Order(BaseModel, frozen=True):
@@ -201,6 +232,14 @@ class Order(BaseModel, frozen=True):
     note: str | None = None
     stated_total: Decimal | None = None  # the shop's own figure, with shipping
     authorised: Decimal = ZERO  # reserved on the customer's card and not yet taken, so in no transaction
+    discount: Decimal = ZERO  # this and the tax are already in the items' prices and in `shipping`
+    tax: Decimal = ZERO
+    shipping: Decimal = ZERO  # what was paid for it
+    shipping_refunded: Decimal = ZERO  # or promised to an open return
+    discount_codes: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    on_hold: bool = False
+    dispute: Dispute | None = None  # a chargeback or an inquiry by the customer's bank
 
     @property
     def total(self) -> Decimal:
@@ -215,11 +254,13 @@ class Order(BaseModel, frozen=True):
         return tuple(names.get(item_id, f"item {item_id}") for item_id in item_ids)
 
     def items_except(self, item_ids: Iterable[str]) -> list[Item]:
-        """The order's items, less one unit for each id given."""
+        """The order's items, less one unit for each item id or line id given."""
         to_skip = Counter(item_ids)
         rest = []
         for item in self.items:
-            if to_skip[item.item_id]:
+            if item.line_id and to_skip[item.line_id]:
+                to_skip[item.line_id] -= 1
+            elif to_skip[item.item_id]:
                 to_skip[item.item_id] -= 1
             else:
                 rest.append(item)

@@ -8,7 +8,7 @@ from typing import Protocol
 from pydantic import BaseModel
 
 from tools.shops.changes import Change
-from tools.shops.model import Customer, Order, Product
+from tools.shops.model import Customer, Order, Product, RefundStatus
 
 
 class ShopUnavailable(Exception):
@@ -30,6 +30,7 @@ class Receipt(BaseModel, frozen=True):
     reference: str  # such as the return's id
     summary: str  # a sentence without personal data
     unfinished: bool = False  # only a part took effect; the summary says which, and what is left to do
+    refund: RefundStatus | None = None  # of the money that went back. While "sent", it is asked for again
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,11 @@ class Abilities:
     store_credit: bool = False  # it can refund to store credit and gift cards, not only to what paid
     silent_changes: frozenset[str] = frozenset()  # kinds that it tells no customer of, even if it notifies
     changes_country: bool = True  # an order's new address may be in another country
+    restocks: bool = False  # it heeds `CompleteReturn.restock`
+    address_moves_tax: bool = False  # it works the tax out anew when an order's address changes
+    time_zone: str = "UTC"  # the shop's own, in which days are counted
+    history_days: int | None = None  # `customer_orders` looks no further back than this,
+    history_orders: int | None = None  # and gives no more orders than this
     read_only: bool = False  # set by the operator, never by a connector
 
 
@@ -81,7 +87,10 @@ class ShopReader(Protocol):
         """Best match first."""
 
     async def quote_refund(self, order: Order, item_ids: Sequence[str]) -> Decimal:
-        """What the shop would pay back for these units, with its taxes and discounts."""
+        """What the shop would pay back for these units, with its taxes and discounts, and no shipping.
+
+        Here and in `quote_swap`, the ids are line ids where a variant stands in several of the order's lines.
+        """
 
     async def quote_swap(self, order: Order, item_ids: Sequence[str], new_item_ids: Sequence[str]) -> Decimal:
         """The price difference, with the shop's taxes and discounts. Above zero, the customer pays."""
@@ -102,6 +111,6 @@ class Shop(ShopReader, Protocol):
         """Changes nothing. None when the action has had no effect; `ShopUnavailable` when that is unknown."""
 
     async def vocabulary(self) -> set[str]:
-        """Product, brand and carrier names and variants' option values, which are not personal data."""
+        """Product, category, tag, brand and carrier names and option values. None is personal data."""
 
     async def close(self) -> None: ...
