@@ -23,6 +23,20 @@ async def compact(redis: Redis) -> bool:
         return all([await _compact_one(server) for server in servers])
 
 
+async def may_keep_snapshots(redis: Redis) -> bool:
+    """Whether deleted records may outlive `compact` in a snapshot, which no command of ours reaches."""
+    async with each_server(redis) as servers:
+        return any([await _may_keep_snapshots(server) for server in servers])
+
+
+async def _may_keep_snapshots(redis: Redis) -> bool:
+    try:
+        has_file = (await redis.info("persistence")).get("aof_enabled")
+        return not has_file or (await redis.config_get("save")).get("save") != ""
+    except ResponseError:  # a managed Redis has no CONFIG, and its provider takes the snapshots
+        return True
+
+
 async def _compact_one(redis: Redis) -> bool:
     try:
         if not (await redis.info("persistence")).get("aof_enabled"):
