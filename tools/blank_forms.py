@@ -13,6 +13,7 @@ from tools.money import formatted
 from tools.operations import other_methods, qualifying_items
 from tools.proposal import FormField, Option
 from tools.result import Refusal
+from tools.rules.ledger import unit_id
 from tools.rules.payments import refund_destinations
 from tools.shops.abilities import possible_rules, why_not
 from tools.shops.model import Address, Item, Order
@@ -62,11 +63,11 @@ async def blank_form(
         return [_items(order, items)]
     if len(picked) > MOST_SWAPS:
         raise Refusal(f"A form takes up to {MOST_SWAPS} swaps.")
-    by_id = {item.item_id: item for item in items}
+    by_id = {unit_id(order, item): item for item in items}
     olds = [by_id[each] for each in picked if each in by_id] if picked else items
     if len(olds) < max(len(picked), 1):
         raise Refusal(f"That item is not in order {order.id}.")
-    return [await _variants(context, operation, index, old) for index, old in enumerate(olds)]
+    return [await _variants(context, operation, order, index, old) for index, old in enumerate(olds)]
 
 
 def form_arguments(operation: str, subject: str, entered: Mapping[str, list[str]]) -> dict[str, Any]:
@@ -92,13 +93,11 @@ def _choice(name: str, label: str, options: Sequence[Option]) -> FormField:
 
 
 def _items(order: Order, items: Sequence[Item]) -> FormField:
-    units, seen, options = Counter(item.item_id for item in items), Counter[str](), []
+    units, seen, options = Counter(unit_id(order, item) for item in items), Counter[str](), []
     for item in items:
-        seen[item.item_id] += 1
-        which = f" ({seen[item.item_id]}/{units[item.item_id]})" if units[item.item_id] > 1 else ""
-        options.append(
-            Option(value=f"{item.item_id}*{seen[item.item_id]}", label=priced(item, order) + which)
-        )
+        seen[unit := unit_id(order, item)] += 1
+        which = f" ({seen[unit]}/{units[unit]})" if units[unit] > 1 else ""
+        options.append(Option(value=f"{unit}*{seen[unit]}", label=priced(item, order) + which))
     only = (options[0].value,) if len(options) == 1 else ()
     return FormField(name="item_ids", label="Items", kind="many", options=tuple(options), values=only)
 
@@ -121,7 +120,7 @@ def _destination(context: Context, order: Order) -> list[FormField]:
     return [field.model_copy(update={"values": (), "required": False})]
 
 
-async def _variants(context: Context, operation: str, index: int, old: Item) -> FormField:
+async def _variants(context: Context, operation: str, order: Order, index: int, old: Item) -> FormField:
     same_will_do = operation == "exchange_items" and context.rules.returns.exchange_for_same_item
     options = [
         Option(
@@ -134,4 +133,4 @@ async def _variants(context: Context, operation: str, index: int, old: Item) -> 
     ]
     if not options:
         raise Refusal(f"No other variant of {old.name} is in stock.")
-    return _choice(f"swap.{index}.{old.item_id}", f"In place of {old.label}", options)
+    return _choice(f"swap.{index}.{unit_id(order, old)}", f"In place of {old.label}", options)

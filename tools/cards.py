@@ -3,13 +3,22 @@
 from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
+from typing import Any
 
 from tools.context import Context
 from tools.money import Money, formatted
 from tools.proposal import Detail, FormField, Party, Proposal
+from tools.rules.ledger import earlier_refunds, line_ids, unexplained_refunds
 from tools.shops.changes import Change
-from tools.shops.model import Address, Case, Customer, Item, Order, Transfer
+from tools.shops.model import Address, Case, Customer, Item, Order, RefundStatus, Transaction, Transfer
 from tools.wording import all_of, counted, day
+
+_REFUND_STATES: dict[RefundStatus, str] = {
+    "settled": "",
+    "sent": " (sent, not settled)",
+    "failed": " (failed)",
+    "manual": " (recorded, to be paid by hand)",
+}
 
 
 def party(customer: Customer) -> Party:
@@ -31,7 +40,19 @@ def order_proposal(
     exception: str | None = None,
     gift: bool = False,
     counted_before: bool = False,
+    basis: Sequence[str] = (),
 ) -> Proposal:
+    """`basis` is what else must stay as it is for the card to hold."""
+    if change.kind != "change_order_address":
+        refunds = earlier_refunds(order)
+        lines = "\n".join(_refund_line(order, row) for row in refunds)
+        details = [*details, *([Detail(label="Earlier refunds", value=lines)] if refunds else [])]
+        # A refund that one of our cards made shows in the amounts, so it voids no other card by itself.
+        if outside := unexplained_refunds(order):
+            basis = [*basis, f"{outside:.3f} refunded outside"]
+            needs_approver = needs_approver or (
+                f"{formatted(outside, order.currency)} of this order was refunded without a card."
+            )
     if exception:
         needs_approver = needs_approver or "It is an exception to a rule."
     if order.currency != context.shop.currency and amount:
@@ -57,7 +78,13 @@ def order_proposal(
         counted_before=counted_before,
         gift=gift,
         form=tuple(form),
+        basis=tuple(basis),
     )
+
+
+def _refund_line(order: Order, row: Transaction) -> str:
+    line = destinations(order, [row]) + (f" on {day(row.at)}" if row.at else "")
+    return line + _REFUND_STATES[row.status]
 
 
 def priced(item: Item, order: Order) -> str:
@@ -93,7 +120,12 @@ def destinations(order: Order, refunds: Sequence[Transfer]) -> str:
 def refund_sentence(order: Order, refunds: Sequence[Transfer], when: str) -> str:
     if not any(refund.amount for refund in refunds):
         return "No money moves: nothing that was paid is left to refund."
-    return f"Refunds {destinations(order, refunds)} {when}."
+    by_hand = [each for each in refunds if order.customer.is_manual(each.payment_method_id)]
+    paid = [each for each in refunds if each not in by_hand]
+    sentences = [f"Refunds {destinations(order, paid)} {when}."] if paid else []
+    if by_hand:
+        sentences.append(f"Records a refund of {destinations(order, by_hand)} {when}. Pay it by hand.")
+    return " ".join(sentences)
 
 
 def left_owing(amount: str) -> str:
@@ -105,15 +137,24 @@ def case_line(order: Order, case: Case) -> str:
     return f"{line} on {day(case.opened_at)}" if case.opened_at else line
 
 
+def same_item_cases(order: Order, item_ids: Sequence[str]) -> list[str]:
+    """As a card's basis, they make the second of two cards for one of two like units go stale."""
+    return [case.reference for case in order.cases if set(item_ids) & set(case.item_ids)]
+
+
 def same_item_details(order: Order, item_ids: Sequence[str]) -> list[Detail]:
-    """Besides informing, this makes the second of two cards for one of two like units go stale."""
     lines = [case_line(order, case) for case in order.cases if set(item_ids) & set(case.item_ids)]
     return [Detail(label="Earlier, for the same item", value="\n".join(lines))] if lines else []
 
 
-def same_product_details(order: Order, items: Sequence[Item]) -> list[Detail]:
+def same_product_units(order: Order, items: Sequence[Item]) -> list[Item]:
     """A swap before shipping leaves no case behind, so here the order's units make a second card go stale."""
     units = Counter(item.product_id for item in order.items)
     several = {item.product_id for item in items if units[item.product_id] > 1}
-    alike = [item for item in order.items if item.product_id in several]
-    return [items_detail(order, alike, "In the order before this change")] if alike else []
+    return [item for item in order.items if item.product_id in several]
+
+
+def units_of(order: Order, items: Sequence[Item]) -> dict[str, Any]:
+    """The fields by which an `ItemsChange` names these units."""
+    item_ids = tuple(item.item_id for item in items)
+    return {"order_id": order.id, "item_ids": item_ids, "line_ids": line_ids(order, items)}

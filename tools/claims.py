@@ -9,17 +9,25 @@ from tools.cards import (
     order_proposal,
     reason_details,
     refund_sentence,
+    same_item_cases,
     same_item_details,
+    units_of,
 )
 from tools.context import Context
 from tools.definition import tool
 from tools.forms import items_field, reason_field
-from tools.lookups import load_order
-from tools.money import formatted, total
+from tools.lookups import load_order, load_orders
+from tools.money import ZERO, formatted
 from tools.proposal import Detail, Proposal
 from tools.refunds import price_refund
 from tools.result import Refusal
-from tools.rules.eligibility import check_left_the_shop, check_reason, check_state
+from tools.rules.eligibility import (
+    check_is_goods,
+    check_left_the_shop,
+    check_reason,
+    check_state,
+    check_undisputed,
+)
 from tools.rules.ledger import pick_items
 from tools.shops.changes import RefundItems, ReplaceItems
 from tools.shops.model import Item, Order
@@ -37,27 +45,31 @@ async def replace_items(context: Context, order_id: OrderId, item_ids: ItemIds, 
     """
     order = await load_order(context, order_id)
     rule, items, reason = _check_claim(context, order, "replace_items", item_ids, reason)
+    check_is_goods(items, shipped=True)
+    worth = ZERO
     for item in items:
         variant = (await load_product_of(context, item)).variant(item.item_id)
         if not (variant and variant.available):
             raise Refusal(f"{item.label} is out of stock.", "Offer refund_items, or an exchange.")
-    worth = total(item.price for item in items)
+        worth += max(item.worth, variant.price if order.currency == context.shop.currency else ZERO)
+    change = ReplaceItems(**units_of(order, items), reason=reason)
     return order_proposal(
         context,
         order,
-        ReplaceItems(order_id=order.id, item_ids=tuple(item_ids), reason=reason),
+        change,
         title=f"Replace items of order {order.id}",
         details=[
             items_detail(order, items),
             *reason_details(reason),
             await _earlier_claims(context, order),
-            *same_item_details(order, item_ids),
+            *same_item_details(order, change.item_ids),
         ],
         amount=worth,
         money=f"No money moves. Goods worth {formatted(worth, order.currency)} are sent again, free.",
         rule=rule,
-        form=[items_field(order, item_ids), reason_field(context.rules.claims.reasons, reason)],
+        form=[items_field(order, items), reason_field(context.rules.claims.reasons, reason)],
         needs_approver=_NEEDS_APPROVER,
+        basis=same_item_cases(order, change.item_ids),
     )
 
 
@@ -75,27 +87,35 @@ async def refund_items(
     order = await load_order(context, order_id)
     rule, items, reason = _check_claim(context, order, "refund_items", item_ids, reason)
     # The buyer is the one out of pocket when a gift never arrives, so the money goes back to them by default.
-    refund = await price_refund(context, order, item_ids, payment_method_id, gift=False, exception=False)
+    refund = await price_refund(context, order, items, payment_method_id, claim=True)
     if not refund.amount:
         raise Refusal(f"Nothing that was paid for those items of order {order.id} is left to refund.")
+    change = RefundItems(
+        **units_of(order, items),
+        refunds=refund.transfers,
+        shipping=refund.shipping,
+        duties=refund.duties,
+        reason=reason,
+    )
     return order_proposal(
         context,
         order,
-        RefundItems(order_id=order.id, item_ids=tuple(item_ids), refunds=refund.transfers, reason=reason),
+        change,
         title=f"Refund items of order {order.id} without a return",
         details=[
             items_detail(order, items),
             *refund.details,
             *reason_details(reason),
             await _earlier_claims(context, order),
-            *same_item_details(order, item_ids),
+            *same_item_details(order, change.item_ids),
         ],
         amount=refund.amount,
         money=refund_sentence(order, refund.transfers, "now"),
         rule=rule,
-        form=[items_field(order, item_ids), reason_field(context.rules.claims.reasons, reason), *refund.form],
+        form=[items_field(order, items), reason_field(context.rules.claims.reasons, reason), *refund.form],
         needs_approver=_NEEDS_APPROVER,
         gift=refund.to_recipient,
+        basis=same_item_cases(order, change.item_ids),
     )
 
 
@@ -103,13 +123,16 @@ def _check_claim(
     context: Context, order: Order, operation: str, item_ids: Sequence[str], reason: str
 ) -> tuple[str, list[Item], str]:
     rule = check_state(context.rules, operation, order)
+    check_undisputed(order)
     items = pick_items(order, item_ids)
+    check_is_goods(items, shipped=False)
     check_left_the_shop(order, items, delivered=False)
     return rule, items, check_reason(context.rules.claims.reasons, reason, "claims")
 
 
 async def _earlier_claims(context: Context, order: Order) -> Detail:
-    others = [each for each in await context.shop.customer_orders(order.customer.id) if each.id != order.id]
+    orders = await load_orders(context, order.customer.id)
+    others = [each for each in orders if each.id != order.id]
     lines = [
         case_line(each, case)
         for each in (order, *others)
@@ -118,4 +141,9 @@ async def _earlier_claims(context: Context, order: Order) -> Detail:
     ]
     if len(lines) > CLAIMS_LISTED:
         lines[CLAIMS_LISTED:] = [f"and {len(lines) - CLAIMS_LISTED} more"]
+    reach, none = context.shop.abilities, "No others" if lines else "None"
+    if reach.history_orders and len(orders) >= reach.history_orders:
+        lines.append(f"{none} in the newest {len(orders)} orders. I did not read older ones.")
+    elif reach.history_days:
+        lines.append(f"{none} in orders of the last {reach.history_days} days. I cannot read older ones.")
     return Detail(label="Earlier claims", value="\n".join(lines) or "None")

@@ -1,8 +1,9 @@
 """Everything that a tool can reach."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import Literal, Protocol
+from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel
 
@@ -59,3 +60,11 @@ class Context:
     knowledge: Knowledge | None = None
     notes: Notes | None = None
     origin: str = ""  # a link to the request
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.shop.abilities.time_zone)
+
+    @property
+    def today(self) -> date:
+        return self.now.astimezone(self.zone).date()

@@ -11,7 +11,7 @@ from tools.context import Context
 from tools.definition import tool
 from tools.describe import customer_view
 from tools.forms import address_fields
-from tools.lookups import bare_email, known_addresses, load_customer
+from tools.lookups import bare_email, known_addresses, load_customer, load_orders
 from tools.money import ZERO, Money
 from tools.proposal import Proposal
 from tools.result import NotFound, Refusal
@@ -83,9 +83,10 @@ async def change_customer_address(context: Context, customer: CustomerRef, addre
         notifies_customer=False,
         rule="A default address can be changed at any time. Orders already placed keep theirs.",
         changes_address=True,
+        basis=(str(found.address),),
         form=tuple(address_fields(new)),
     )
 
 
 async def _with_orders(context: Context, customer: Customer) -> CustomerView:
-    return customer_view(customer, await context.shop.customer_orders(customer.id), context.shop.currency)
+    return customer_view(customer, await load_orders(context, customer.id), context.shop.currency)

@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
@@ -14,7 +14,16 @@ class StorageError(Exception):
 
 
 class Database:
-    def __init__(self, path: Path, version: int, schema: Sequence[str], *, keeps_open: bool = False) -> None:
+    def __init__(
+        self,
+        path: Path,
+        version: int,
+        schema: Sequence[str],
+        *,
+        upgrades: Mapping[int, Sequence[str]] | None = None,
+        keeps_open: bool = False,
+    ) -> None:
+        """`upgrades` gives, for each later version, the statements that lead to it."""
         self.path = path
         self._keeps_open = False
         self._idle: list[tuple[int, sqlite3.Connection]] = []
@@ -23,7 +32,7 @@ class Database:
             # Never open an existing file here: closing it would drop this process's SQLite locks.
             if not path.exists():
                 path.touch(mode=0o600)
-            self._prepare(version, schema)
+            self._prepare(version, schema, upgrades or {})
         except (OSError, sqlite3.Error) as error:
             raise self._unusable(error) from error
         self._keeps_open = keeps_open
@@ -71,7 +80,7 @@ class Database:
             uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )
 
-    def _prepare(self, version: int, schema: Sequence[str]) -> None:
+    def _prepare(self, version: int, schema: Sequence[str], upgrades: Mapping[int, Sequence[str]]) -> None:
         with self.transaction() as connection:
             found = _version(connection)
         if found > version:
@@ -81,11 +90,13 @@ class Database:
             )
         if found == 0:
             self._switch_to_wal()
+        if found < version:
             with self.transaction(write=True) as connection:
-                if _version(connection) == 0:  # another process may have been first
-                    for statement in schema:
-                        connection.execute(statement)
-                    connection.execute(f"PRAGMA user_version = {version}")
+                found = _version(connection)  # another process may have been first
+                steps = [schema] if found == 0 else [upgrades[each + 1] for each in range(found, version)]
+                for statement in (statement for step in steps for statement in step):
+                    connection.execute(statement)
+                connection.execute(f"PRAGMA user_version = {version}")
 
     def _switch_to_wal(self) -> None:
         # This one statement fails at once on a busy file, whatever the timeout.

@@ -9,26 +9,45 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from tools.address import LABELS, labelled_address
+from tools.money import formatted
 from tools.proposal import FormField, Option, Proposal
+from tools.rules.ledger import unit_id
 from tools.shops.model import Address, Item, Order, Product
 
 MOST_OPTIONS = 100  # what Slack shows in one menu
+CONDITIONS = {True: "Fit to sell: goes back into stock", False: "Not fit to sell: written off"}
 _LEAVE_OUT = "-"
 _ADDRESS, _SWAP = "address.", "swap."
 
 
-def items_field(order: Order, item_ids: Sequence[str]) -> FormField:
-    chosen = _units(item_ids)
-    units = dict(zip(_units(item.item_id for item in order.items), order.items, strict=True))
+def items_field(order: Order, items: Sequence[Item]) -> FormField:
+    chosen = _units(unit_id(order, item) for item in items)
+    units = dict(zip(_units(unit_id(order, item) for item in order.items), order.items, strict=True))
     shown = {*chosen, *[unit for unit in units if unit not in chosen][: max(MOST_OPTIONS - len(chosen), 0)]}
-    options = tuple(Option(value=unit, label=item.label) for unit, item in units.items() if unit in shown)
+    options = tuple(
+        Option(value=unit, label=_label(order, item)) for unit, item in units.items() if unit in shown
+    )
     return FormField(name="item_ids", label="Items", kind="many", options=options, values=tuple(chosen))
 
 
-def swap_fields(olds: Sequence[Item], news: Sequence[Item], products: Sequence[Product]) -> list[FormField]:
+def _label(order: Order, item: Item) -> str:
+    is_a_line = unit_id(order, item) != item.item_id
+    return f"{item.label}, {formatted(item.price, order.currency)}" if is_a_line else item.label
+
+
+def restock_field(restock: bool) -> FormField:
+    options = tuple(Option(value=str(each).lower(), label=label) for each, label in CONDITIONS.items())
+    return FormField(
+        name="restock", label="Condition", kind="one", options=options, values=(str(restock).lower(),)
+    )
+
+
+def swap_fields(
+    order: Order, olds: Sequence[Item], news: Sequence[Item], products: Sequence[Product]
+) -> list[FormField]:
     fields = []
     for unit, old, new, product in zip(
-        _units(old.item_id for old in olds), olds, news, products, strict=True
+        _units(unit_id(order, old) for old in olds), olds, news, products, strict=True
     ):
         variants = sorted(product.variants, key=lambda each: each.item_id != new.item_id)[: MOST_OPTIONS - 1]
         options = [

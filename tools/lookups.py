@@ -10,7 +10,11 @@ async def load_order(context: Context, order_id: str) -> Order:
     order = await context.shop.get_order(order_id)
     if order is None:
         raise NotFound(f"There is no order {order_id}.")
-    return order
+    return order.in_zone(context.zone)
+
+
+async def load_orders(context: Context, customer_id: str) -> list[Order]:
+    return [order.in_zone(context.zone) for order in await context.shop.customer_orders(customer_id)]
 
 
 async def load_customer(context: Context, id_or_email: str) -> Customer:

@@ -9,6 +9,9 @@ from pydantic import BaseModel
 
 ZERO = Decimal(0)
 
+# ISO 4217, which shops follow. Babel gives the forint, the rupiah and a dozen more no decimals either.
+_WHOLE = frozenset("BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF UGX UYI VND VUV XAF XOF XPF".split())  # noqa: SIM905
+
 
 class Money(BaseModel, frozen=True):
     amount: Decimal
@@ -20,7 +23,16 @@ class Money(BaseModel, frozen=True):
 
 @lru_cache(maxsize=4096)
 def _spelt(amount: str, currency: str) -> str:
-    return format_currency(Decimal(amount), currency, locale="en_US")
+    exact, places = Decimal(amount), -coin(currency).adjusted()
+    if places == get_currency_precision(currency) or exact == exact.to_integral_value():
+        return format_currency(exact, currency, locale="en_US")
+    return format_currency(exact, currency, f"¤#,##0.{'0' * places}", "en_US", currency_digits=False)
+
+
+@lru_cache(maxsize=256)
+def coin(currency: str) -> Decimal:
+    """The smallest amount there is: a cent for dollars, 1 for yen."""
+    return Decimal(1).scaleb(0 if currency in _WHOLE else -max(2, get_currency_precision(currency)))
 
 
 def formatted(amount: Decimal, currency: str) -> str:
@@ -28,8 +40,7 @@ def formatted(amount: Decimal, currency: str) -> str:
 
 
 def rounded(amount: Decimal, currency: str) -> Decimal:
-    """To the currency's smallest coin: cents for dollars, none for yen."""
-    return amount.quantize(Decimal(1).scaleb(-get_currency_precision(currency)), ROUND_HALF_UP)
+    return amount.quantize(coin(currency), ROUND_HALF_UP)
 
 
 def total(amounts: Iterable[Decimal]) -> Decimal:

@@ -5,9 +5,15 @@ from collections.abc import Callable
 from tools.context import Context
 from tools.result import Refusal
 from tools.returns import check_can_go_back
-from tools.rules.eligibility import check_left_the_shop, check_state
-from tools.rules.ledger import free_items, original_methods, refundable
-from tools.rules.windows import first_to_close, window_for
+from tools.rules.eligibility import (
+    check_address_open,
+    check_is_goods,
+    check_left_the_shop,
+    check_state,
+    check_undisputed,
+)
+from tools.rules.ledger import free_items, original_methods, refundable, unit_id
+from tools.rules.windows import first_to_close, presumed_delivered, window_for
 from tools.shops.abilities import why_not
 from tools.shops.model import STORE_CREDIT, Item, Order
 
@@ -37,7 +43,9 @@ def open_operations(context: Context, order: Order) -> list[str]:
 
 def return_outlook(context: Context, order: Order) -> str:
     """For a delivered order: until when its goods can go back, or why they can't."""
-    if order.state != "delivered" or not free_items(order):
+    if presumed_delivered(context.rules.returns, order, context.today).state != "delivered" or not free_items(
+        order
+    ):
         return ""
     try:
         items = qualifying_items(context, "return_items", order)
@@ -60,15 +68,28 @@ def qualifying_items(context: Context, operation: str, order: Order) -> list[Ite
         if not any(case.is_open for case in order.cases):
             raise Refusal(f"Order {order.id} has no open return or exchange.")
         return []
-    check_state(context.rules, operation, order)
     if operation in ("return_items", "exchange_items"):
+        check_state(context.rules, operation, presumed_delivered(context.rules.returns, order, context.today))
         return _passing(
-            order, lambda item: check_can_go_back(context, order, operation, [item.item_id], False)
+            order, lambda item: check_can_go_back(context, order, operation, [unit_id(order, item)], False)
         )
+    if operation == "change_order_address":
+        check_address_open(context.rules, order)
+    else:
+        check_state(context.rules, operation, order)
+    if operation not in ("change_order_address", "change_order_items") and (
+        operation != "cancel_order" or refundable(order)
+    ):
+        check_undisputed(order)
     if operation == "refund_items" and not refundable(order):
         raise Refusal(f"Nothing that was paid for those items of order {order.id} is left to refund.")
     if operation in ("replace_items", "refund_items"):
-        return _passing(order, lambda item: check_left_the_shop(order, [item], delivered=False))
+
+        def check(item: Item) -> None:
+            check_is_goods([item], shipped=operation == "replace_items")
+            check_left_the_shop(order, [item], delivered=False)
+
+        return _passing(order, check)
     if operation == "change_order_address" and not str(order.address):
         raise Refusal(f"Order {order.id} is not shipped to an address.")
     if operation == "change_order_payment" and not (refundable(order) and other_methods(order)):

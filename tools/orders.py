@@ -12,7 +12,8 @@ from tools.cards import (
     order_proposal,
     reason_details,
     refund_sentence,
-    same_product_details,
+    same_product_units,
+    units_of,
 )
 from tools.context import Context
 from tools.countries import country_code
@@ -20,11 +21,11 @@ from tools.definition import tool
 from tools.describe import order_view
 from tools.forms import address_fields, method_field, reason_field
 from tools.lookups import known_addresses, load_order
-from tools.money import formatted
+from tools.money import formatted, total
 from tools.proposal import Detail, Proposal
 from tools.result import Refusal
-from tools.rules.eligibility import check_reason, check_state
-from tools.rules.ledger import back_to_origin, original_methods, pick_items, refundable
+from tools.rules.eligibility import check_address_open, check_reason, check_state, check_undisputed
+from tools.rules.ledger import back_to_origin, original_methods, pick_items, refundable, shipping_left
 from tools.rules.payments import check_payer
 from tools.shops.abilities import possible_rules
 from tools.shops.changes import CancelOrder, ChangeOrderAddress, ChangeOrderItems, ChangeOrderPayment
@@ -32,6 +33,8 @@ from tools.shops.model import STORE_CREDIT, Transfer
 from tools.swaps import price_swap
 from tools.views import OrderView
 from tools.wording import all_of
+
+_HAS_GIFT_CARD = "The order holds a gift card, which may have been spent."
 
 
 @tool(effect="read")
@@ -50,7 +53,12 @@ async def cancel_order(context: Context, order_id: OrderId, reason: Reason) -> P
     reasons = context.rules.cancellations.reasons
     reason = check_reason(reasons, reason, "cancellations")
     refunds = back_to_origin(order, refundable(order))
+    if refunds:
+        check_undisputed(order)
+    # Cancelling does not take back a gift card or a download that the customer already has.
+    handed_over = [item for item in order.items if item.gift_card or not item.ships]
     money = [refund_sentence(order, refunds, "now")] if refunds or not order.authorised else []
+    shipping = formatted(min(shipping_left(order), refundable(order)), order.currency)
     if order.authorised:
         reserved = formatted(order.authorised, order.currency)
         money.append(f"Gives up the {reserved} that is authorised and not yet taken.")
@@ -62,12 +70,20 @@ async def cancel_order(context: Context, order_id: OrderId, reason: Reason) -> P
         details=[
             Detail(label="Status", before=order.status, value="cancelled"),
             items_detail(order, order.items),
+            *(
+                [Detail(label="Shipping", value=f"{shipping}, in the refund")]
+                if shipping_left(order) and refunds
+                else []
+            ),
+            *([items_detail(order, handed_over, "Not taken back by cancelling")] if handed_over else []),
             *reason_details(reason),
         ],
         amount=refundable(order) + order.authorised,
         money=" ".join(money),
         rule=rule,
         form=[reason_field(reasons, reason)],
+        needs_approver=_HAS_GIFT_CARD if any(item.gift_card for item in handed_over) else None,
+        basis=[item.item_id for item in order.items],
     )
 
 
@@ -75,21 +91,26 @@ async def cancel_order(context: Context, order_id: OrderId, reason: Reason) -> P
 async def change_order_address(context: Context, order_id: OrderId, address: NewAddress) -> Proposal:
     """Propose a new delivery address for one order that has not shipped."""
     order = await load_order(context, order_id)
-    rule = check_state(context.rules, "change_order_address", order)
+    rule = check_address_open(context.rules, order)
     if not str(order.address):
         raise Refusal(f"Order {order.id} is not shipped to an address.")
     new = parse_address(address, [order.address, *await known_addresses(context, order.customer)])
     is_abroad = country_code(new.country) != country_code(order.address.country)
     if is_abroad and not context.shop.abilities.changes_country:
         raise Refusal("This shop cannot move an order to another country.", "Offer to cancel it instead.")
+    worth = max(order.total, total(item.worth for item in order.items))
+    money = f"No money moves. Goods worth {formatted(worth, order.currency)} go to the new address."
+    if context.shop.abilities.address_moves_tax and order.state in ("pending", "items changed", "packed"):
+        money += " The shop works the tax out anew, so the customer may then owe money or be owed some."
     return order_proposal(
         context,
         order,
         ChangeOrderAddress(order_id=order.id, address=new),
         title=f"Change the address of order {order.id}",
         details=address_details(order.address, new),
-        amount=order.total,
-        money=f"No money moves. Goods worth {formatted(order.total, order.currency)} go to the new address.",
+        amount=worth,
+        money=money,
+        basis=[str(order.address)],
         rule=rule,
         form=address_fields(new),
     )
@@ -113,12 +134,12 @@ async def change_order_items(
         if old.item_id == new.item_id:
             raise Refusal(f"Order {order.id} already has {old.label}.", "List only the items that change.")
     change = ChangeOrderItems(
-        order_id=order.id,
-        item_ids=tuple(item_ids),
+        **units_of(order, swap.olds),
         new_item_ids=tuple(new_item_ids),
         difference=swap.difference,
         payment_method_id=swap.method_id,
     )
+    alike = same_product_units(order, swap.olds)
     if "items changed" not in context.rules.states.change_order_items:
         rule += " They can be changed only once."
     if "items changed" not in context.rules.states.cancel_order:
@@ -128,8 +149,12 @@ async def change_order_items(
         order,
         change,
         title=f"Change items in order {order.id}",
-        details=[*swap.details(), *same_product_details(order, swap.olds)],
-        amount=abs(swap.difference),
+        details=[
+            *swap.details(),
+            *([items_detail(order, alike, "In the order before this change")] if alike else []),
+        ],
+        amount=swap.amount,
+        basis=[item.item_id for item in alike],
         money=swap.money("now"),
         rule=rule,
         form=swap.form(),
@@ -147,6 +172,7 @@ async def change_order_payment(
     """Propose to pay for an order that has not shipped with another method, and refund the old one."""
     order = await load_order(context, order_id)
     rule = check_state(context.rules, "change_order_payment", order)
+    check_undisputed(order)
     amount, label = refundable(order), order.customer.method_label
     if not amount:
         raise Refusal(f"Nothing has been paid for order {order.id}, so there is no payment to move.")

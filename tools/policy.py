@@ -49,10 +49,12 @@ async def return_policy(
         f"Orders placed from {holiday.bought_from} to {holiday.bought_until} can go back until at least "
         f"{holiday.return_until}."
         for holiday in rules.holiday_windows
-        if holiday.return_until >= context.now.date()
+        if holiday.return_until >= context.today
     ]
     refunds = possible_rules(context.rules, context.shop.abilities).refunds
     terms.append(f"A refund goes to {refund_targets(refunds)}, once the goods are back.")
+    if refunds.shipping_with_returns:
+        terms.append("Shipping is refunded too when the whole order comes back.")
     if refunds.gifts_to_store_credit:
         terms.append("A gift is refunded as store credit for its recipient.")
     if rules.once_per_order:
@@ -69,13 +71,13 @@ async def _names_for(context: Context, asked: str) -> list[str]:
     categories = [
         *rules.excluded_categories,
         *rules.category_window_days,
-        *(p.category or "" for p in products),
+        *(name for p in products for name in (p.category or "", *p.tags)),
     ]
     named = [product for product in products if folded(product.name) == folded(asked)]
     if not named and (category := next((name for name in categories if folded(name) == folded(asked)), None)):
         return [category]
     if len(meant := named or products) == 1:
-        return list(filter(None, [meant[0].name, meant[0].category]))
+        return list(filter(None, [meant[0].name, meant[0].category, *meant[0].tags]))
     return []
 
 

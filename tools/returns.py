@@ -1,5 +1,6 @@
 """Goods that come back: opening a return or an exchange, and completing it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
@@ -14,11 +15,13 @@ from tools.cards import (
     order_proposal,
     reason_details,
     refund_sentence,
+    same_item_cases,
     same_item_details,
+    units_of,
 )
 from tools.context import Context
 from tools.definition import tool
-from tools.forms import items_field, reason_field
+from tools.forms import CONDITIONS, items_field, reason_field, restock_field
 from tools.lookups import load_order
 from tools.money import formatted, total
 from tools.personal import Personal
@@ -27,20 +30,23 @@ from tools.refunds import price_refund
 from tools.result import Refusal
 from tools.rules.eligibility import (
     check_first_return,
+    check_is_goods,
     check_left_the_shop,
-    check_not_excluded,
     check_reason,
     check_state,
+    check_undisputed,
+    exclusion,
 )
 from tools.rules.ledger import came_by_exchange, pick_items, was_replaced
 from tools.rules.payments import check_payer
-from tools.rules.windows import first_to_close
+from tools.rules.windows import first_to_close, presumed_delivered, window_days
 from tools.shops.changes import CompleteReturn, ExchangeItems, ReturnItems
 from tools.shops.model import GIFT_CREDIT, Case, Item, Order
 from tools.swaps import price_swap
 from tools.wording import all_of, counted
 
 _ON_COMPLETION = "once the goods are back, not now"
+_BROKEN = re.compile(r"damag|broke|smash|crack|fault|defect|torn|损坏|破|坏", re.IGNORECASE)
 _REPLACED = "The item has been replaced before."
 _EXCHANGED = "The item has been exchanged before."
 
@@ -63,12 +69,26 @@ async def return_items(
     reasons = context.rules.returns.reasons
     reason = check_reason(reasons, reason or "", "returns") or None
     refund = await price_refund(
-        context, order, item_ids, payment_method_id, gift=gift or order.gift, exception=exception
+        context,
+        order,
+        going_back.items,
+        payment_method_id,
+        claim=False,
+        gift=gift or order.gift,
+        exception=exception,
     )
+    change = ReturnItems(
+        **units_of(order, going_back.items),
+        refunds=refund.transfers,
+        shipping=refund.shipping,
+        duties=refund.duties,
+        reason=reason,
+    )
+    item_ids = list(change.item_ids)
     return order_proposal(
         context,
         order,
-        ReturnItems(order_id=order.id, item_ids=tuple(item_ids), refunds=refund.transfers, reason=reason),
+        change,
         title=f"{'Gift return' if refund.to_recipient else 'Return'} from order {order.id}",
         details=[
             items_detail(order, going_back.items),
@@ -79,10 +99,15 @@ async def return_items(
         amount=refund.amount,
         money=refund_sentence(order, refund.transfers, _ON_COMPLETION),
         rule=going_back.rule,
-        form=[items_field(order, item_ids), reason_field(reasons, reason, required=False), *refund.form],
+        form=[
+            items_field(order, going_back.items),
+            reason_field(reasons, reason, required=False),
+            *refund.form,
+        ],
         needs_approver=_REPLACED if was_replaced(order, item_ids) else refund.needs_approver,
         exception=" ".join(filter(None, [going_back.exception, refund.exception])) or None,
         gift=refund.to_recipient,
+        basis=same_item_cases(order, item_ids),
     )
 
 
@@ -107,12 +132,12 @@ async def exchange_items(
                 f"{old.name} can be exchanged only for another variant (rule returns.exchange_for_same_item)."
             )
     change = ExchangeItems(
-        order_id=order.id,
-        item_ids=tuple(item_ids),
+        **units_of(order, swap.olds),
         new_item_ids=tuple(new_item_ids),
         difference=swap.difference,
         payment_method_id=swap.method_id,
     )
+    item_ids = list(change.item_ids)
     warning = Detail(label="Gift", value="The price difference is settled with the buyer, not the recipient.")
     return order_proposal(
         context,
@@ -124,7 +149,8 @@ async def exchange_items(
             *([warning] if order.gift and swap.difference else []),
             *same_item_details(order, item_ids),
         ],
-        amount=abs(swap.difference),
+        amount=swap.amount,
+        basis=same_item_cases(order, item_ids),
         money=swap.money(_ON_COMPLETION),
         rule=going_back.rule,
         form=swap.form(),
@@ -140,6 +166,9 @@ async def complete_return(
     reference: Annotated[
         str | None, Field(description="The return's reference, if several are open.")
     ] = None,
+    restock: Annotated[
+        bool | None, Field(description="False if the goods are not fit to sell. Only if staff say.")
+    ] = None,
 ) -> Proposal:
     """Propose to finish an open return or exchange whose goods are back: pays the refund or releases the
     new items.
@@ -149,6 +178,11 @@ async def complete_return(
     if case.obstacle:
         raise Refusal(case.obstacle)
     amount = total(refund.amount for refund in case.refunds)
+    if amount or case.kind == "exchange":
+        check_undisputed(order)
+    restocks = context.shop.abilities.restocks and case.kind != "refund"
+    if restock is None or not restocks:
+        restock = not (restocks and _BROKEN.search(case.reason or ""))
     money = refund_sentence(order, case.refunds, "now") if case.refunds else "No money moves."
     if case.charge:
         amount, method_id = case.charge.amount, case.charge.payment_method_id
@@ -169,15 +203,23 @@ async def complete_return(
     return order_proposal(
         context,
         order,
-        CompleteReturn(order_id=order.id, reference=case.reference),
+        CompleteReturn(order_id=order.id, reference=case.reference, restock=restock),
         title=f"Complete {case.kind} {case.reference} of order {order.id}",
         details=[
-            Detail(label="Goods that came back", value=all_of(counted(order.names(case.item_ids)))),
+            Detail(
+                label="Items" if case.kind == "refund" else "Goods that came back",
+                value=all_of(counted(order.names(case.item_ids))),
+            ),
+            *([Detail(label="Condition", value=CONDITIONS[restock])] if restocks else []),
             Detail(label="Stage", before="open", value=outcome),
         ],
         amount=amount,
         money=money,
-        rule="A return or exchange is completed once its goods are back. Approve only if they are.",
+        rule="A refund that failed can be sent again."
+        if case.kind == "refund"
+        else "A return or exchange is completed once its goods are back. Approve only if they are.",
+        form=[restock_field(restock)] if restocks else [],
+        basis=[f"{each.amount:.3f} {each.payment_method_id}" for each in case.refunds],
         gift=any(refund.payment_method_id == GIFT_CREDIT for refund in case.refunds),
         counted_before=case.kind == "return" and case.opened_by_card,
     )
@@ -200,28 +242,37 @@ def check_can_go_back(
     context: Context, order: Order, operation: str, item_ids: Sequence[str], exception: bool
 ) -> _GoingBack:
     rules = context.rules.returns
+    reported, order = order, presumed_delivered(rules, order, context.today)
     rule = check_state(context.rules, operation, order)
+    if order is not reported:
+        rule += f" With no word from the carrier, it counts as delivered after {rules.transit_days} days."
+    check_undisputed(order)
     check_first_return(rules, order)
     items = pick_items(order, item_ids)
+    check_is_goods(items, shipped=True)
     check_left_the_shop(order, items, delivered=True)
-    check_not_excluded(rules, items)
-
-    first = first_to_close(rules, order, items)
-    if first is None:
+    broken = [excluded] if (excluded := exclusion(rules, order, items)) else []
+    if first := first_to_close(rules, order, items):
+        item, window = first
+        if context.today <= window.last_day:
+            rule += f" The window ({window.terms}) is open until {window.last_day}."
+        else:
+            broken.append(
+                f"The return window for {item.name} ({window.terms}) closed on {window.last_day} "
+                f"(rule {window.rule})."
+            )
+    elif any(window_days(rules, order, item)[0] != "unlimited" for item in items):
+        rule += " The shop has no date for this order, so I could not check the window."
+    if not broken:
         return _GoingBack(items, rule)
-    item, window = first
-    if context.now.date() <= window.last_day:
-        return _GoingBack(items, f"{rule} The window ({window.terms}) is open until {window.last_day}.")
-    closed = (
-        f"The return window for {item.name} ({window.terms}) closed on {window.last_day} "
-        f"(rule {window.rule})."
-    )
     if not exception:
         raise Refusal(
-            f"{closed} An approver can make an exception.",
-            "If staff have asked to take it anyway, call again with exception=true. Otherwise offer that.",
+            f"{' '.join(broken)} An approver can make an exception.",
+            "If staff have asked to take it anyway or say that it is faulty, call again with exception=true. "
+            "Otherwise offer that.",
         )
-    return _GoingBack(items, "An approver can make an exception to a return window.", closed)
+    waived = "an exclusion" if excluded else "a return window"
+    return _GoingBack(items, f"An approver can make an exception to {waived}.", " ".join(broken))
 
 
 def _open_case(order: Order, reference: str | None) -> Case:

@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from tools.cards import left_owing, priced, refund_sentence
+from tools.cards import left_owing, refund_sentence
 from tools.context import Context
 from tools.forms import method_field, swap_fields
-from tools.money import formatted, total
+from tools.money import ZERO, formatted, total
 from tools.proposal import Detail, FormField
 from tools.result import Refusal
-from tools.rules.ledger import back_to_origin
+from tools.rules.eligibility import check_is_goods, check_undisputed
+from tools.rules.ledger import back_to_origin, line_ids
 from tools.rules.payments import check_payer
-from tools.shops.model import STORE_CREDIT, Item, Order, Product
+from tools.shops.model import STORE_CREDIT, Item, Order, Product, Transfer
 from tools.shops.protocol import Abilities
 
 
@@ -24,20 +25,29 @@ class PricedSwap:
     products: Sequence[Product]
     difference: Decimal
     method_id: str
-    list_currency: str  # of the new items' prices
+    old_lists: Sequence[Decimal]  # today's list prices of the old items
+    list_currency: str  # of those, and of the new items' prices
     abilities: Abilities
+
+    @property
+    def amount(self) -> Decimal:
+        """The money that moves or the goods' added value, whichever is more."""
+        added = (max(new.price - old, ZERO) for old, new in zip(self.old_lists, self.news, strict=True))
+        return max(abs(self.difference), total(added) if self.list_currency == self.order.currency else ZERO)
 
     def details(self) -> list[Detail]:
         details = [
             Detail(
                 label=old.name,
-                before=priced(old, self.order),
+                before=f"{old.label}, {formatted(old_list, self.list_currency)}",
                 value=f"{new.label}, {formatted(new.price, self.list_currency)}",
             )
-            for old, new in zip(self.olds, self.news, strict=True)
+            for old, old_list, new in zip(self.olds, self.old_lists, self.news, strict=True)
         ]
-        if self.difference != total(new.price for new in self.news) - total(old.price for old in self.olds):
-            details.append(Detail(label="Difference", value="The shop's own figure, with tax and discounts."))
+        paid = total(old.price for old in self.olds)
+        if paid != total(self.old_lists) or self.difference != total(new.price for new in self.news) - paid:
+            paid_text = formatted(paid, self.order.currency)
+            details.append(Detail(label="Prices", value=f"Today's list prices. {paid_text} was paid."))
         return details
 
     def money(self, when: str) -> str:
@@ -50,6 +60,9 @@ class PricedSwap:
             refunds = back_to_origin(self.order, -self.difference, self.method_id)
             if [each.payment_method_id for each in refunds] != [self.method_id]:
                 return refund_sentence(self.order, refunds, when)
+        if self.difference < 0 and self.order.customer.is_manual(self.method_id):
+            refund = Transfer(payment_method_id=self.method_id, amount=-self.difference)
+            return refund_sentence(self.order, [refund], when)
         verb = "Charges" if self.difference > 0 else "Refunds"
         return (
             f"{verb} the difference of {amount} to {self.order.customer.method_label(self.method_id)} {when}."
@@ -58,7 +71,7 @@ class PricedSwap:
     def form(self) -> list[FormField]:
         methods = [method.id for method in self.order.customer.payment_methods if method.id != STORE_CREDIT]
         return [
-            *swap_fields(self.olds, self.news, self.products),
+            *swap_fields(self.order, self.olds, self.news, self.products),
             method_field("Price difference to", self.order, methods, self.method_id),
         ]
 
@@ -70,12 +83,20 @@ async def price_swap(
         raise Refusal(
             "Each item needs exactly one new item.", "Give item_ids and new_item_ids of equal length."
         )
+    check_is_goods(olds, shipped=False)
     products = [await load_product_of(context, old) for old in olds]
     news = [in_stock(product, item_id) for product, item_id in zip(products, new_item_ids, strict=True)]
-    difference = await context.shop.quote_swap(order, [old.item_id for old in olds], new_item_ids)
+    difference = await context.shop.quote_swap(
+        order, line_ids(order, olds) or [old.item_id for old in olds], new_item_ids
+    )
+    if difference < 0:
+        check_undisputed(order)
     method_id = check_payer(context.rules.payments, order, method_id, difference)
     shop = context.shop
-    return PricedSwap(order, olds, news, products, difference, method_id, shop.currency, shop.abilities)
+    lists = [product.list_price(old) for product, old in zip(products, olds, strict=True)]
+    return PricedSwap(
+        order, olds, news, products, difference, method_id, lists, shop.currency, shop.abilities
+    )
 
 
 async def load_product_of(context: Context, item: Item) -> Product:

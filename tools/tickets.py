@@ -48,7 +48,7 @@ async def urge_shipment(context: Context, order_id: OrderId, note: Notes = "") -
         urgent=True,
         opened_at=context.now,
     )
-    ticket, is_new = await _open(context, f"urge:{order.id}:{context.now.date()}", new)
+    ticket, is_new = await _open(context, f"urge:{order.id}:{context.today}", new)
     return _view(ticket, is_new, f"within {context.rules.shipping.urge_handling_hours} hours")
 
 

@@ -51,6 +51,12 @@ def check_state(rules: Rules, operation: str, order: Order) -> str:
     return f"{_OPERATIONS[operation].capitalize()} when the order is {_STATES[order.state]}."
 
 
+def check_address_open(rules: Rules, order: Order) -> str:
+    if rules.states.change_order_address and any(case.awaits_shipping for case in order.cases):
+        return "The address can be changed until the new goods are shipped."
+    return check_state(rules, "change_order_address", order)
+
+
 def check_reason(allowed: Sequence[str], reason: str, rule: str) -> str:
     """Returns the reason, in the shop's spelling where the shop has a list."""
     if not allowed:
@@ -74,19 +80,49 @@ def check_first_return(rules: Returns, order: Order) -> None:
         )
 
 
-def is_in_category(item: Item, category: str) -> bool:
-    return folded(category) in (folded(item.category or ""), folded(item.name))
+def is_in_category(order: Order, item: Item, category: str) -> bool:
+    return folded(category) in map(folded, (item.category or "", item.name, *item.tags, *order.tags))
 
 
-def check_not_excluded(rules: Returns, items: Sequence[Item]) -> None:
+def exclusion(rules: Returns, order: Order, items: Sequence[Item]) -> str | None:
+    """The sentence that says why one of the items cannot go back."""
     for item in items:
         for category in rules.excluded_categories:
-            if is_in_category(item, category):
-                raise Refusal(
+            if is_in_category(order, item, category):
+                return (
                     f'{item.name} cannot go back: "{category}" is excluded from returns and exchanges '
-                    "(rule returns.excluded_categories).",
-                    "If it arrived damaged or wrong, replace_items or refund_items applies.",
+                    "(rule returns.excluded_categories)."
                 )
+    return None
+
+
+def check_undisputed(order: Order) -> None:
+    if order.dispute == "open":
+        raise Refusal(
+            f"The payment for order {order.id} is disputed, so nothing more can be refunded or sent until "
+            "the bank has decided.",
+            "Offer to hand off.",
+        )
+    if order.dispute == "lost":
+        raise Refusal(
+            f"The customer's bank has taken back the payment for order {order.id} in a dispute, so nothing "
+            "more can be refunded or sent.",
+            "Offer to hand off.",
+        )
+
+
+def check_is_goods(items: Sequence[Item], *, shipped: bool) -> None:
+    for item in items:
+        if item.gift_card:
+            raise Refusal(
+                f"{item.name} is a gift card, and I cannot see or undo what was spent of it.",
+                "Offer to hand off.",
+            )
+        if shipped and not item.ships:
+            raise Refusal(
+                f"{item.name} is not shipped, so it can neither come back nor be sent again.",
+                "refund_items can refund it.",
+            )
 
 
 def check_left_the_shop(order: Order, items: Sequence[Item], *, delivered: bool) -> None:
@@ -97,7 +133,7 @@ def check_left_the_shop(order: Order, items: Sequence[Item], *, delivered: bool)
     sent = Counter(item_id for parcel in parcels for item_id in parcel.item_ids)
     sent.subtract(item_id for case in order.cases if case.kind != "replacement" for item_id in case.item_ids)
     sent.update(item_id for case in order.cases if not case.is_open for item_id in case.new_item_ids)
-    for item_id, wanted in Counter(item.item_id for item in items).items():
+    for item_id, wanted in Counter(item.item_id for item in items if item.ships).items():
         if wanted > sent[item_id]:
             (name,) = order.names([item_id])
             raise Refusal(

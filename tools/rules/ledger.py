@@ -2,22 +2,57 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from decimal import Decimal
-from itertools import accumulate, pairwise
+from decimal import ROUND_FLOOR, Decimal
 
-from tools.money import ZERO, rounded, total
+from tools.money import ZERO, coin, formatted, rounded, total
 from tools.result import Refusal
-from tools.shops.model import Item, Order, Transfer
+from tools.shops.model import Item, Order, Transaction, Transfer
+from tools.wording import all_of
+
+
+def _balances(order: Order) -> dict[str, Decimal]:
+    held: dict[str, Decimal] = defaultdict(Decimal)
+    for row in order.transactions:
+        if row.status != "failed":
+            held[row.payment_method_id] += row.amount if row.kind == "payment" else -row.amount
+    return held
 
 
 def held_by_method(order: Order) -> dict[str, Decimal]:
     """Per method: paid, less what was refunded or is promised to an open return. Largest first."""
-    held: dict[str, Decimal] = defaultdict(Decimal)
-    for row in order.transactions:
-        held[row.payment_method_id] += row.amount if row.kind == "payment" else -row.amount
+    held = _balances(order)
     for refund in (refund for case in order.cases if case.is_open for refund in case.refunds):
         held[refund.payment_method_id] -= refund.amount
     return dict(sorted(held.items(), key=lambda entry: -entry[1]))
+
+
+def within_what_is_left(order: Order) -> Order:
+    """With what open returns were promised cut down to what refunds made since then have left."""
+    left, cases = max(total(_balances(order).values()), ZERO), []
+    for case in order.cases:
+        if case.is_open:
+            owed = []
+            for refund in case.refunds:
+                owed.append(refund.model_copy(update={"amount": min(refund.amount, left)}))
+                left -= owed[-1].amount
+            case = case.model_copy(update={"refunds": tuple(owed)})
+        cases.append(case)
+    return order.model_copy(update={"cases": tuple(cases)})
+
+
+def earlier_refunds(order: Order) -> list[Transaction]:
+    return [row for row in order.transactions if row.kind == "refund" and row.amount]
+
+
+def unexplained_refunds(order: Order) -> Decimal:
+    """What went back with no card of ours behind it. A shop may mark the refund or only its case."""
+    rows = [row for row in earlier_refunds(order) if row.status != "failed"]
+    cases = [case for case in order.cases if case.opened_by_card and not case.is_open]
+    explained = max(
+        total(row.amount for row in rows if row.by_card),
+        total(refund.amount for case in cases for refund in case.refunds),
+    )
+    return max(total(row.amount for row in rows) - explained, ZERO)
 
 
 def refundable(order: Order) -> Decimal:
@@ -26,9 +61,7 @@ def refundable(order: Order) -> Decimal:
 
 def original_methods(order: Order) -> list[str]:
     """The methods that paid for the order, the main one first. One that was swapped for another is out."""
-    balances: dict[str, Decimal] = defaultdict(Decimal)
-    for row in order.transactions:
-        balances[row.payment_method_id] += row.amount if row.kind == "payment" else -row.amount
+    balances = _balances(order)
     paid = list(dict.fromkeys(row.payment_method_id for row in order.transactions if row.kind == "payment"))
     return (
         sorted((method for method in paid if balances[method] > 0), key=lambda m: -balances[m]) or paid[-1:]
@@ -51,37 +84,75 @@ def free_items(order: Order) -> list[Item]:
         item_id
         for case in order.cases
         if case.kind in ("return", "refund") or (case.kind == "exchange" and case.is_open)
-        for item_id in case.item_ids
+        for item_id in case.units
     )
 
 
-def pick_items(order: Order, item_ids: Sequence[str]) -> list[Item]:
-    """One free unit for each id, in the order given."""
-    free = free_items(order)
-    ordered = Counter(item.item_id for item in order.items)
-    left = Counter(item.item_id for item in free)
-    for item_id, wanted in Counter(item_ids).items():
-        if item_id not in ordered:
-            listing = "; ".join(dict.fromkeys(f"{item.item_id} = {item.label}" for item in order.items))
-            raise Refusal(
-                f"That item is not in order {order.id}.",
-                f"Its item ids are: {listing}. If it is unclear which is meant, ask.",
-            )
-        (name,) = order.names([item_id])
-        if wanted > ordered[item_id]:
-            raise Refusal(f"Order {order.id} has only {ordered[item_id]} × {name}.", "Give one id per unit.")
-        if wanted > left[item_id]:
-            cases = [case for case in order.cases if item_id in case.item_ids and case.kind != "replacement"]
-            rest = f" Only {left[item_id]} is left." if left[item_id] else ""
-            raise Refusal(
-                f"{name} in order {order.id} is already part of {cases[-1].kind} {cases[-1].reference}.{rest}"
-            )
+def kept_items(order: Order) -> list[Item]:
+    """The units that no refund has paid for, or will."""
+    return order.items_except(
+        unit for case in order.cases if case.kind in ("return", "refund") for unit in case.units
+    )
 
-    picked = []
-    for item_id in item_ids:
-        picked.append(next(item for item in free if item.item_id == item_id))
-        free.remove(picked[-1])
-    return picked
+
+def unit_id(order: Order, item: Item) -> str:
+    """What staff and the model name a unit by: its line only where that makes a difference."""
+    alike = [each for each in order.items if each.item_id == item.item_id]
+    return item.line_id if item.line_id and _cost_differently(order, alike) else item.item_id
+
+
+def line_ids(order: Order, items: Sequence[Item]) -> tuple[str, ...]:
+    """For a change: empty unless one of the variants stands in several lines."""
+    lines = {(each.item_id, each.line_id) for each in order.items}
+    per_variant = Counter(item_id for item_id, _ in lines)
+    if all(per_variant[item.item_id] == 1 for item in items):
+        return ()
+    return tuple(item.line_id or item.item_id for item in items)
+
+
+def _cost_differently(order: Order, alike: Sequence[Item]) -> bool:
+    prices = [item.price for item in alike]
+    return len({item.line_id for item in alike}) > 1 and max(prices) - min(prices) > coin(order.currency)
+
+
+def pick_items(order: Order, ids: Sequence[str]) -> list[Item]:
+    """One free unit for each item id or line id, in the order given."""
+    free, lines = free_items(order), {item.line_id for item in order.items}
+    picked: dict[str, list[Item]] = {}
+    for name, wanted in sorted(Counter(ids).items(), key=lambda entry: entry[0] not in lines):
+        left = [item for item in free if name in (item.item_id, item.line_id)]
+        if wanted > len(left):
+            raise _too_few(order, name, wanted, len(left))
+        if wanted < len(left) and _cost_differently(order, left):
+            prices = {item.line_id: formatted(item.price, order.currency) for item in reversed(left)}
+            raise Refusal(
+                f"Order {order.id} has {left[0].name} at {all_of(reversed(prices.values()))}. "
+                "Which one is meant?",
+                "Ask staff, then give that line's id as the item id: "
+                + "; ".join(f"{line} = {price}" for line, price in prices.items()),
+            )
+        picked[name] = left[:wanted]
+        for item in picked[name]:
+            free.remove(item)
+    return [picked[name].pop(0) for name in ids]
+
+
+def _too_few(order: Order, name: str, wanted: int, left: int) -> Refusal:
+    ordered = [item for item in order.items if name in (item.item_id, item.line_id)]
+    if not ordered:
+        listing = "; ".join(dict.fromkeys(f"{unit_id(order, item)} = {item.label}" for item in order.items))
+        return Refusal(
+            f"That item is not in order {order.id}.",
+            f"Its item ids are: {listing}. If it is unclear which is meant, ask.",
+        )
+    item = ordered[0]
+    cases = [case for case in order.cases if item.item_id in case.item_ids and case.kind != "replacement"]
+    if wanted > len(ordered) or not cases:
+        return Refusal(f"Order {order.id} has only {len(ordered)} × {item.name}.", "Give one id per unit.")
+    rest = f" Only {left} is left." if left else ""
+    return Refusal(
+        f"{item.name} in order {order.id} is already part of {cases[-1].kind} {cases[-1].reference}.{rest}"
+    )
 
 
 def was_replaced(order: Order, item_ids: Sequence[str]) -> bool:
@@ -99,23 +170,51 @@ def came_by_exchange(order: Order, item_ids: Sequence[str]) -> bool:
     return any(not case.is_open and set(item_ids) & set(case.new_item_ids) for case in order.cases)
 
 
-def refund_value(order: Order, items: Sequence[Item]) -> Decimal:
-    """The items' prices, or their share of what is left when less than the prices was paid."""
+def shipping_left(order: Order) -> Decimal:
+    return max(order.shipping - order.shipping_refunded, ZERO)
+
+
+def refund_value(order: Order, items: Sequence[Item], quote: Decimal | None = None) -> Decimal:
+    """What the items refund: the shop's quote or else their prices, without shipping and duties.
+
+    Where less is left than the goods cost, as after a refund by amount, each gets its share of that.
+    """
+    kept = kept_items(order)
     in_exchange = [case for case in order.cases if case.kind == "exchange" and case.is_open]
-    gone = (item_id for case in order.cases if case.kind in ("return", "refund") for item_id in case.item_ids)
-    kept_value = total(item.price for item in order.items_except(gone))
+    kept_value = total(item.price for item in kept)
     kept_value -= total(refund.amount for case in in_exchange for refund in case.refunds)
+    left = max(refundable(order) - shipping_left(order) - total(item.duties for item in kept), ZERO)
+    prices = total(item.price for item in items)
+    value = prices if quote is None else quote
+    # A shop rounds each refund by itself, so a coin for each unit is no shortfall.
+    rounding = ZERO if quote is None else coin(order.currency) * len(order.items)
+    if kept_value > left + rounding:
+        value = min(value, rounded(prices * left / kept_value, order.currency))
+    return min(value, left)
 
-    prices, left = total(item.price for item in items), refundable(order)
-    if kept_value > left:
-        prices = rounded(prices * left / kept_value, order.currency)
-    return min(prices, left)
+
+def completes_what_was_sent(order: Order, items: Sequence[Item], kinds: Sequence[str]) -> bool:
+    """Whether the items, with those of earlier cases of these kinds, are all the goods that left the shop."""
+    goods = [item for item in order.items if item.ships]
+    sent = len(goods)
+    if order.parcels and order.state != "delivered":
+        shipped = sum(len(parcel.item_ids) for parcel in order.parcels if parcel.status != "cancelled")
+        sent = min(sent, shipped)
+    digital = {item.item_id for item in order.items if not item.ships}
+    earlier = [each for case in order.cases if case.kind in kinds for each in case.item_ids]
+    now = [item.item_id for item in items if item.ships]
+    return bool(now) and len(now) + sum(each not in digital for each in earlier) >= sent
 
 
-def price_difference(order: Order, old: Sequence[Item], new: Sequence[Item]) -> Decimal:
-    """Above zero, the customer pays. They never get back more than the old items would refund."""
-    difference = total(item.price for item in new) - total(item.price for item in old)
-    return difference if difference >= 0 else ZERO - min(-difference, refund_value(order, old))
+def swap_difference(
+    order: Order, olds: Sequence[Item], old_lists: Sequence[Decimal], new_lists: Sequence[Decimal]
+) -> Decimal:
+    """Above zero, the customer pays. A cheaper variant pays back a share of what the old one would refund."""
+    difference = ZERO
+    for old, old_list, new_list in zip(olds, old_lists, new_lists, strict=True):
+        paid = refund_value(order, [old])
+        difference += price_after_swap(paid, old_list, new_list, order.currency) - paid
+    return max(difference, -refund_value(order, olds)) + ZERO
 
 
 def price_after_swap(paid: Decimal, old_list: Decimal, new_list: Decimal, currency: str) -> Decimal:
@@ -131,5 +230,9 @@ def price_after_swap(paid: Decimal, old_list: Decimal, new_list: Decimal, curren
 def shares(amount: Decimal, weights: Sequence[Decimal], currency: str) -> list[Decimal]:
     """The amount in proportion to the weights, in whole coins that add up to it."""
     weights = weights if any(weights) else [Decimal(1)] * len(weights)
-    upto = [rounded(amount * part / total(weights), currency) for part in accumulate(weights)]
-    return [after - before for before, after in pairwise([ZERO, *upto])]
+    exact = [amount * weight / total(weights) for weight in weights]
+    parts = [each.quantize(coin(currency), ROUND_FLOOR) for each in exact]
+    by_remainder = sorted(range(len(parts)), key=lambda index: parts[index] - exact[index])
+    for index in by_remainder[: int((amount - total(parts)) / coin(currency))]:
+        parts[index] += coin(currency)
+    return parts

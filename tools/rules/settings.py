@@ -77,9 +77,10 @@ class HolidayWindow(Section, frozen=True):
 
 
 class Returns(Section, frozen=True):
-    """For exchanges too. A category may also be the name of a product."""
+    """For exchanges too. A category may also be a tag, or the name of a product."""
 
     window_days: Days = 30
+    transit_days: Days = 7  # after which a parcel that no carrier reports on counts as delivered
     category_window_days: dict[str, Days] = {}
     holiday_windows: tuple[HolidayWindow, ...] = ()
     excluded_categories: tuple[str, ...] = ()
@@ -91,6 +92,8 @@ class Returns(Section, frozen=True):
 class Refunds(Section, frozen=True):
     to: tuple[RefundTarget, ...] = Field(("original", "gift_card", "store_credit"), min_length=1)
     gifts_to_store_credit: bool = True
+    shipping_with_returns: bool = False  # once everything that was sent has come back
+    duties_with_returns: bool = False
 
 
 class Payments(Section, frozen=True):
@@ -135,7 +138,12 @@ _PRESETS: dict[str, dict[str, dict[str, Any]]] = {
             "replace_items": [],
             "refund_items": [],
         },
-        "returns": {"window_days": "unlimited", "once_per_order": True, "exchange_for_same_item": False},
+        "returns": {
+            "window_days": "unlimited",
+            "transit_days": "unlimited",
+            "once_per_order": True,
+            "exchange_for_same_item": False,
+        },
         "refunds": {"to": ["original", "gift_card"], "gifts_to_store_credit": False},
         "cancellations": {"reasons": ["no longer needed", "ordered by mistake"]},
     }

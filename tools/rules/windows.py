@@ -1,12 +1,12 @@
-"""Until when an item can go back. A window that lacks the date it starts from does not close."""
+"""Until when an item can go back. Days are the shop's own: the order's times are in its zone."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 
 from tools.rules.eligibility import is_in_category
-from tools.rules.settings import Returns
-from tools.shops.model import Item, Order
+from tools.rules.settings import Days, Returns
+from tools.shops.model import Item, Order, Parcel
 
 
 @dataclass(frozen=True)
@@ -16,17 +16,19 @@ class Window:
     rule: str  # its key in the settings
 
 
-def window_for(rules: Returns, order: Order, item: Item) -> Window | None:
-    days, rule = rules.window_days, "returns.window_days"
-    for category, category_days in rules.category_window_days.items():
-        if is_in_category(item, category):
-            days, rule = category_days, "returns.category_window_days"
-            break
-    delivered_at = _delivered_at(order, item)
-    if days == "unlimited" or delivered_at is None:
-        return None
+def window_days(rules: Returns, order: Order, item: Item) -> tuple[Days, str]:
+    for category, days in rules.category_window_days.items():
+        if is_in_category(order, item, category):
+            return days, "returns.category_window_days"
+    return rules.window_days, "returns.window_days"
 
-    windows = [Window(delivered_at.date() + timedelta(days), f"{days} days from delivery", rule)]
+
+def window_for(rules: Returns, order: Order, item: Item) -> Window | None:
+    """None when it is unlimited, or the order has no date at all."""
+    days, rule = window_days(rules, order, item)
+    if days == "unlimited" or (start := _start(rules, order, item)) is None:
+        return None
+    windows = [Window(start[0] + timedelta(days), f"{days} days from {start[1]}", rule)]
     windows += [
         Window(holiday.return_until, f"{holiday.name} window", "returns.holiday_windows")
         for holiday in rules.holiday_windows
@@ -40,6 +42,34 @@ def first_to_close(rules: Returns, order: Order, items: Sequence[Item]) -> tuple
     return min(windows, key=lambda entry: entry[1].last_day, default=None)
 
 
-def _delivered_at(order: Order, item: Item) -> datetime | None:
-    parcels = (parcel for parcel in order.parcels if item.item_id in parcel.item_ids)
-    return max((parcel.delivered_at for parcel in parcels if parcel.delivered_at), default=order.delivered_at)
+def presumed_delivered(rules: Returns, order: Order, today: date) -> Order:
+    """With the parcels that no carrier reports on taken as delivered, once they have had time to arrive."""
+    if order.state not in ("processed", "partly delivered") or (transit := rules.transit_days) == "unlimited":
+        return order
+
+    def has_arrived(parcel: Parcel) -> bool:
+        left_at = parcel.shipped_at
+        return parcel.status == "shipped" and left_at is not None and (today - left_at.date()).days >= transit
+
+    sent = order.parcels
+    if not any(map(has_arrived, sent)):
+        return order
+    parcels = tuple(p.model_copy(update={"status": "delivered"}) if has_arrived(p) else p for p in sent)
+    arrived = sum(len(parcel.item_ids) for parcel in parcels if parcel.status == "delivered")
+    state = "delivered" if arrived >= sum(item.ships for item in order.items) else "partly delivered"
+    return order.model_copy(update={"parcels": parcels, "state": state})
+
+
+def _start(rules: Returns, order: Order, item: Item) -> tuple[date, str] | None:
+    parcels = [p for p in order.parcels if item.item_id in p.item_ids and p.status != "cancelled"]
+    if delivered_at := max((p.delivered_at for p in parcels if p.delivered_at), default=order.delivered_at):
+        return delivered_at.date(), "delivery"
+    if shipped_at := max((p.shipped_at for p in parcels if p.shipped_at), default=None):
+        transit = 0 if rules.transit_days == "unlimited" else rules.transit_days
+        return (
+            shipped_at.date() + timedelta(transit),
+            f"shipping plus {transit} days in transit, as there is no delivery date",
+        )
+    if placed_at := order.placed_at or min((row.at for row in order.transactions if row.at), default=None):
+        return placed_at.date(), "ordering, as there is no delivery or shipping date"
+    return None

@@ -1,6 +1,6 @@
 """What follows from a connector's `Abilities` for tools and rules."""
 
-from tools.rules.settings import Refunds, Rules
+from tools.rules.settings import Rules
 from tools.shops.changes import CHANGE_KINDS
 from tools.shops.protocol import Abilities
 from tools.shops.read_only import READ_ONLY
@@ -24,4 +24,5 @@ def possible_rules(rules: Rules, abilities: Abilities) -> Rules:
     """Without the refund destinations that the shop does not have."""
     if abilities.store_credit:
         return rules
-    return rules.model_copy(update={"refunds": Refunds(to=("original",), gifts_to_store_credit=False)})
+    refunds = rules.refunds.model_copy(update={"to": ("original",), "gifts_to_store_credit": False})
+    return rules.model_copy(update={"refunds": refunds})

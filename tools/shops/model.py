@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import datetime, tzinfo
 from decimal import Decimal
-from typing import Literal
+from typing import Literal, TypeVar
 
 from pydantic import BaseModel, Field
 
@@ -82,6 +82,9 @@ class Customer(BaseModel, frozen=True):
     def payment_method(self, method_id: str) -> PaymentMethod | None:
         return next((method for method in self.payment_methods if method.id == method_id), None)
 
+    def is_manual(self, method_id: str) -> bool:
+        return any(method.manual for method in self.payment_methods if method.id == method_id)
+
     def method_label(self, method_id: str) -> str:
         """Tells the method from the customer's others, and shows no balance."""
         if method_id == GIFT_CREDIT:
@@ -139,6 +142,11 @@ class Product(BaseModel, frozen=True):
 
     def variant(self, item_id: str) -> Variant | None:
         return next((variant for variant in self.variants if variant.item_id == item_id), None)
+
+    def list_price(self, item: Item) -> Decimal:
+        """Today's, or the last one known when the variant is no longer sold."""
+        variant = self.variant(item.item_id)
+        return variant.price if variant else item.price if item.list_price is None else item.list_price
 
     def item(self, variant: Variant) -> Item:
         """One unit of the variant, as it would stand in an order."""
@@ -243,7 +251,23 @@ class Order(BaseModel, frozen=True):
 
     @property
     def total(self) -> Decimal:
-        return total(item.price for item in self.items) if self.stated_total is None else self.stated_total
+        if self.stated_total is not None:
+            return self.stated_total
+        return total(item.price + item.duties for item in self.items) + self.shipping
+
+    def in_zone(self, zone: tzinfo) -> "Order":
+        """With every time given in that zone, so that its date is the shop's."""
+        parcels = (
+            _in_zone(parcel, zone, events=tuple(_in_zone(event, zone) for event in parcel.events))
+            for parcel in self.parcels
+        )
+        return _in_zone(
+            self,
+            zone,
+            parcels=tuple(parcels),
+            cases=tuple(_in_zone(case, zone) for case in self.cases),
+            transactions=tuple(_in_zone(row, zone) for row in self.transactions),
+        )
 
     def names(self, item_ids: Iterable[str]) -> tuple[str, ...]:
         names = {item.item_id: item.name for item in self.items}
@@ -265,3 +289,11 @@ class Order(BaseModel, frozen=True):
             else:
                 rest.append(item)
         return rest
+
+
+_Dated = TypeVar("_Dated", bound=BaseModel)
+
+
+def _in_zone(record: _Dated, zone: tzinfo, **parts: object) -> _Dated:
+    times = {name: at.astimezone(zone) for name, at in record if isinstance(at, datetime) and at.tzinfo}
+    return record.model_copy(update=times | parts)

@@ -25,7 +25,9 @@ def transfer_records(transfers: Sequence[Transfer]) -> list[Json]:
 
 
 def item_record(item: Item) -> Json:
-    return item.model_dump(exclude={"category"}) | {"price": float(item.price)}
+    return item.model_dump(include={"item_id", "product_id", "name", "options"}) | {
+        "price": float(item.price)
+    }
 
 
 def difference_details(method_id: str, difference: Decimal) -> Json:
@@ -33,18 +35,24 @@ def difference_details(method_id: str, difference: Decimal) -> Json:
     return {"charge": transfer} if difference > 0 else {"refunds": [transfer]} if difference < 0 else {}
 
 
+def _first_units(order: Order, item_ids: Sequence[str]) -> list[Item]:
+    """The file does not say which of two lines is meant."""
+    items = tuple(item.model_copy(update={"line_id": None}) for item in order.items)
+    return pick_items(order.model_copy(update={"items": items}), item_ids)
+
+
 def implied_cases(
     record: OrderRecord, order: Order, find_product: Callable[[str], Product | None]
 ) -> list[Json]:
     """The case of an order that was imported with only a status and its `return_*` or `exchange_*` fields."""
     if record.status == "return requested" and record.return_items and record.return_payment_method_id:
-        amount = refund_value(order, pick_items(order, record.return_items))
+        amount = refund_value(order, _first_units(order, record.return_items))
         refund = Transfer(payment_method_id=record.return_payment_method_id, amount=amount)
         return [case_record(order, "return", record.return_items, refunds=transfer_records([refund]))]
 
     if record.status == "exchange requested" and record.exchange_items and record.exchange_payment_method_id:
         # Both lists are sorted, so which new item stands for which old one is lost, and does not matter.
-        olds = pick_items(order, record.exchange_items)
+        olds = _first_units(order, record.exchange_items)
         new_items = []
         for old, item_id in zip(olds, record.exchange_new_items or [], strict=True):
             product = find_product(item_id)

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from babel.numbers import is_currency
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from tools.money import rounded, total
 from tools.order_ids import normalize_order_id
 from tools.shops.builtin.records import SOURCES_WITH_BALANCE, CaseRecord, Json, OrderRecord, ShopRecord
 
@@ -55,7 +57,7 @@ def check_shop(data: object) -> ShopRecord:
         shop = ShopRecord.model_validate(data)
     except ValidationError as error:
         raise _report([_describe(each) for each in error.errors()]) from None
-    if problems := list(_broken_links(shop)):
+    if problems := list(_broken_links(shop)) or list(_split_coins(shop)):
         raise _report(problems)
     return shop
 
@@ -133,12 +135,34 @@ def _broken_links(shop: ShopRecord) -> Iterator[str]:
         yield f'returns of order {key}: that order is not in "orders"'
 
 
+def _split_coins(shop: ShopRecord) -> Iterator[str]:
+    for section, name in _RECORD_NAMES.items():
+        for key, record in getattr(shop, section).items():
+            for amount in _amounts(record):
+                # A sum of floats may be off in its last digits.
+                if abs(amount - rounded(amount, shop.currency)) > Decimal("1e-6"):
+                    yield f"{name} {key}: {amount} has more decimals than {shop.currency} has"
+
+
+def _amounts(value: object) -> Iterator[Decimal]:
+    if isinstance(value, Decimal):
+        yield value
+    elif isinstance(value, BaseModel | dict):
+        for part in (value if isinstance(value, dict) else vars(value)).values():
+            yield from _amounts(part)
+    elif isinstance(value, list):
+        for part in value:
+            yield from _amounts(part)
+
+
 def _order_problems(order: OrderRecord, cases: list[CaseRecord]) -> Iterator[str]:
     if normalize_order_id(order.order_id) is None:
         yield "an order id is letters, digits and hyphens, with three digits or a leading # and one"
     if any("quantity" in (item.model_extra or {}) for item in order.items):
         yield 'items have no "quantity"; list an item once for each unit'
 
+    if (order.discount or 0) > total(item.price for item in order.items) + (order.shipping or 0):
+        yield "the discount is more than the items and the shipping cost"
     claimed = [item_id for case in cases if case.kind != "replacement" for item_id in case.item_ids]
     swapped = [
         i for case in cases if case.kind == "exchange" and case.stage == "completed" for i in case.item_ids

@@ -3,14 +3,24 @@
 from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Annotated, Any, Literal, TypeAlias
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from pydantic import BaseModel, BeforeValidator, Field, StrictBool
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    StrictBool,
+    TypeAdapter,
+    ValidationInfo,
+)
 
-from tools.shops.model import CaseKind, CaseStage, OrderState, ParcelStatus
+from tools.shops.model import CaseKind, CaseStage, Dispute, OrderState, ParcelStatus, RefundStatus
 
 Json: TypeAlias = dict[str, Any]
 
 SOURCES_WITH_BALANCE = ("gift_card", "store_credit")
+MANUAL_SOURCES = ("cash", "cash_on_delivery", "bank_transfer", "invoice", "manual")
 STATE_OF_STATUS: dict[str, OrderState] = {
     "pending": "pending",
     "pending (item modified)": "items changed",
@@ -23,15 +33,33 @@ STATE_OF_STATUS: dict[str, OrderState] = {
 }
 
 
-def _moment(value: object) -> datetime:
-    """ISO only: 01/02/2026 is two different days, and a number could be anything."""
+def _moment(value: object, info: ValidationInfo) -> datetime:
+    """ISO only: 01/02/2026 is two different days, and a number could be anything.
+
+    One without an offset is in the zone that validation is given as its context.
+    """
     try:
         moment = datetime.fromisoformat(value if isinstance(value, str) else "")
     except ValueError:
         raise ValueError("must be an ISO date such as 2026-03-14 or 2026-03-14T09:30:00Z") from None
     if not 1970 <= moment.year < 3000:
         raise ValueError("must be a date from 1970 on; leave out one that is unknown")
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return moment if moment.tzinfo else moment.replace(tzinfo=info.context or UTC)
+
+
+def _known_zone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise ValueError("must be a time zone such as America/Los_Angeles") from None
+    return name
+
+
+def _as_list(value: object) -> object:
+    """Shops export tags as one text with commas."""
+    return (
+        [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value or []
+    )
 
 
 def _known_status(value: object) -> object:
@@ -42,6 +70,8 @@ def _known_status(value: object) -> object:
 
 Moment = Annotated[datetime, BeforeValidator(_moment)]
 Amount = Annotated[Decimal, Field(ge=0, lt=10**12)]
+Tags = Annotated[list[str], BeforeValidator(_as_list)]
+TAGS = TypeAdapter(Tags)
 Id = Annotated[str, Field(min_length=1)]
 
 
@@ -54,6 +84,7 @@ class VariantRecord(Record):
     options: dict[str, str] = {}
     available: StrictBool
     price: Amount
+    stock: int | None = None
 
 
 class ProductRecord(Record):
@@ -61,6 +92,8 @@ class ProductRecord(Record):
     name: Id
     category: str | None = None
     variants: dict[str, VariantRecord]
+    description: str | None = None
+    tags: Tags = []
 
 
 class AddressRecord(Record):
@@ -101,6 +134,10 @@ class ItemRecord(Record):
     name: Id
     price: Amount
     options: dict[str, str] = {}
+    paid: Amount | None = None  # where this unit does not simply share the order's discount and tax
+    line_id: Id | None = None
+    ships: StrictBool = True
+    gift_card: StrictBool = False
 
 
 class EventRecord(Record):
@@ -117,6 +154,7 @@ class FulfillmentRecord(Record):
     expected_at: Moment | None = None
     delivered_at: Moment | None = None
     events: list[EventRecord] = []
+    tracking_url: str | None = None
 
 
 class TransferRecord(Record):
@@ -128,6 +166,8 @@ class PaymentRecord(TransferRecord):
     transaction_type: Literal["payment", "refund"]
     at: Moment | None = None
     booked_at: Moment | None = None  # `at` for an order without dates; export leaves it out
+    status: RefundStatus = "settled"
+    by_card: StrictBool = False
 
 
 class OrderRecord(Record):
@@ -142,6 +182,13 @@ class OrderRecord(Record):
     delivered_at: Moment | None = None
     gift: StrictBool = False
     note: str | None = None
+    discount: Amount | None = None
+    tax: Amount | None = None
+    shipping: Amount | None = None
+    discount_codes: Tags = []
+    tags: Tags = []
+    disputed: StrictBool | Dispute | None = None
+    on_hold: StrictBool | None = None
     cancel_reason: str | None = None
     return_items: list[str] | None = None
     return_payment_method_id: str | None = None
@@ -156,8 +203,10 @@ class CaseRecord(Record):
     kind: CaseKind
     stage: CaseStage
     item_ids: list[str] = Field(min_length=1)
+    line_ids: list[str] = []
     new_items: list[ItemRecord] = []  # of an exchange, at the prices that were agreed
     refunds: list[TransferRecord] = []
+    shipping: Amount = Decimal(0)  # a part of `refunds`
     charge: TransferRecord | None = None
     reason: str | None = None
     opened_by_card: bool = False
@@ -167,6 +216,7 @@ class CaseRecord(Record):
 
 class ShopRecord(Record):
     currency: str = "USD"
+    time_zone: Annotated[str, AfterValidator(_known_zone)] = "UTC"
     products: dict[str, ProductRecord]
     users: dict[str, UserRecord]
     orders: dict[str, OrderRecord]

@@ -3,20 +3,23 @@
 import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 from decimal import Decimal
 from pathlib import Path
 from typing import TypeVar
 
 from tools.database import Database, StorageError
-from tools.rules.ledger import pick_items, price_difference, refund_value
+from tools.money import total
+from tools.rules.ledger import pick_items
 from tools.shops.builtin.importing import Imported, ShopDataError, check_shop, summarize
 from tools.shops.builtin.records import Json
-from tools.shops.builtin.tables import FORMAT_VERSION, SCHEMA, Tables
+from tools.shops.builtin.swaps import price_swap
+from tools.shops.builtin.tables import FORMAT_VERSION, SCHEMA, UPGRADES, Tables
 from tools.shops.builtin.writes import carry_out
 from tools.shops.changes import CHANGE_KINDS, Change
-from tools.shops.model import Customer, Item, Order, Product
-from tools.shops.protocol import Abilities, CustomerQuery, Receipt, ShopRefused, ShopUnavailable
+from tools.shops.model import Customer, Order, Product
+from tools.shops.protocol import Abilities, CustomerQuery, Receipt, ShopUnavailable
 
 T = TypeVar("T")
 
@@ -29,14 +32,22 @@ class AppliedAction(Receipt, frozen=True):
 class BuiltinShop:
     """Opening it and its synchronous methods raise `StorageError` when the file cannot be used."""
 
-    abilities = Abilities(changes=CHANGE_KINDS, notifies_customers=False, charges=True, store_credit=True)
+    abilities = Abilities(
+        changes=CHANGE_KINDS, notifies_customers=False, charges=True, store_credit=True, restocks=True
+    )
 
     def __init__(self, data_dir: Path, clock: Callable[[], datetime] = lambda: datetime.now(UTC)) -> None:
-        self._database = Database(data_dir / "shop.sqlite3", FORMAT_VERSION, SCHEMA, keeps_open=True)
+        self._database = Database(
+            data_dir / "shop.sqlite3", FORMAT_VERSION, SCHEMA, upgrades=UPGRADES, keeps_open=True
+        )
         self._clock = clock
         self._writes: set[asyncio.Task[Receipt]] = set()
         with self._tables() as tables:
-            self.currency = tables.currency
+            self._learn(tables)
+
+    def _learn(self, tables: Tables) -> None:
+        self.currency = tables.currency
+        self.abilities = replace(self.abilities, time_zone=tables.zone.key)
 
     async def get_order(self, order_id: str) -> Order | None:
         stored = await self._run(lambda tables: tables.stored_order(order_id))
@@ -61,21 +72,11 @@ class BuiltinShop:
         return await self._run(lambda tables: tables.search_products(query, limit))
 
     async def quote_refund(self, order: Order, item_ids: Sequence[str]) -> Decimal:
-        return refund_value(order, pick_items(order, item_ids))
+        return total(item.price for item in pick_items(order, item_ids))
 
     async def quote_swap(self, order: Order, item_ids: Sequence[str], new_item_ids: Sequence[str]) -> Decimal:
-        def new_items(tables: Tables) -> list[Item]:
-            found = [(tables.product(item_id), item_id) for item_id in new_item_ids]
-            return [
-                product.item(variant)
-                for product, item_id in found
-                if product and (variant := product.variant(item_id))
-            ]
-
-        news = await self._run(new_items)
-        if len(news) != len(item_ids):
-            raise ShopRefused("Each item needs exactly one new item that the shop sells.")
-        return price_difference(order, pick_items(order, item_ids), news)
+        olds = pick_items(order, item_ids)
+        return (await self._run(lambda tables: price_swap(tables, order, olds, new_item_ids)))[0]
 
     async def check(self) -> str:
         orders = await self._run(lambda tables: tables.count("orders"))
@@ -89,8 +90,8 @@ class BuiltinShop:
             if receipt := _receipt(tables, action_id):
                 return receipt
             receipt = carry_out(tables, change, self._clock())
-            row = (action_id, change.kind, receipt.reference, receipt.summary)
-            tables.sql("INSERT INTO receipts VALUES (?, ?, ?, ?)", row)
+            row = (action_id, change.kind, receipt.reference, receipt.summary, receipt.refund)
+            tables.sql("INSERT INTO receipts VALUES (?, ?, ?, ?, ?)", row)
             return receipt
 
         # A thread writes on after its caller has timed out, so `find_receipt` must be able to wait for it.
@@ -131,7 +132,8 @@ class BuiltinShop:
                     "Save them with `countersign shop export`, then import with --replace."
                 )
             tables.replace_all(data, checked)
-        self.currency = checked.currency
+        with self._tables() as tables:
+            self._learn(tables)
         return summarize(checked)
 
     def export_data(self) -> Json:
@@ -150,7 +152,7 @@ class BuiltinShop:
     async def _run(self, work: Callable[[Tables], T], *, write: bool = False) -> T:
         def in_transaction() -> T:
             with self._tables(write=write) as tables:
-                self.currency = tables.currency  # another process may have imported since
+                self._learn(tables)  # another process may have imported since
                 return work(tables)
 
         try:
@@ -160,5 +162,11 @@ class BuiltinShop:
 
 
 def _receipt(tables: Tables, action_id: str) -> Receipt | None:
-    row = tables.sql("SELECT reference, summary FROM receipts WHERE action_id = ?", (action_id,)).fetchone()
-    return Receipt(reference=row[0], summary=row[1]) if row else None
+    row = tables.sql(
+        "SELECT reference, summary, refund FROM receipts WHERE action_id = ?", (action_id,)
+    ).fetchone()
+    return (
+        Receipt(reference=row[0], summary=row[1], refund=row[2], unfinished=row[2] == "manual")
+        if row
+        else None
+    )

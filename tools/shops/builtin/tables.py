@@ -4,16 +4,25 @@ import json
 import sqlite3
 from dataclasses import dataclass
 from functools import cached_property
+from zoneinfo import ZoneInfo
 
 from tools.order_ids import normalize_order_id
 from tools.shops import search_keys
 from tools.shops.builtin.cases import implied_cases
-from tools.shops.builtin.records import CaseRecord, Json, OrderRecord, ProductRecord, ShopRecord, UserRecord
+from tools.shops.builtin.records import (
+    TAGS,
+    CaseRecord,
+    Json,
+    OrderRecord,
+    ProductRecord,
+    ShopRecord,
+    UserRecord,
+)
 from tools.shops.builtin.translate import to_customer, to_order, to_product
 from tools.shops.model import Customer, Order, Product
 from tools.shops.protocol import CustomerQuery
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SCHEMA = (
     "CREATE TABLE header (record TEXT NOT NULL)",
     "CREATE TABLE products (id TEXT PRIMARY KEY, category TEXT, record TEXT NOT NULL)",
@@ -25,8 +34,10 @@ SCHEMA = (
     "CREATE TABLE orders (id TEXT PRIMARY KEY, customer_id TEXT, placed_at REAL, record TEXT, cases TEXT)",
     "CREATE INDEX orders_by_customer ON orders (customer_id, placed_at)",
     "CREATE INDEX orders_by_date ON orders (placed_at)",
-    "CREATE TABLE receipts (action_id TEXT PRIMARY KEY, kind TEXT, reference TEXT, summary TEXT)",
+    "CREATE TABLE receipts (action_id TEXT PRIMARY KEY, kind TEXT, reference TEXT, summary TEXT, "
+    "refund TEXT)",
 )
+UPGRADES = {2: ("ALTER TABLE receipts ADD COLUMN refund TEXT",)}
 _TABLES = (
     "header",
     "products",
@@ -62,6 +73,10 @@ class Tables:
     @cached_property
     def currency(self) -> str:
         return str(self._header().get("currency", "USD"))
+
+    @cached_property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self._header().get("time_zone", "UTC"))
 
     def is_empty(self) -> bool:
         return not any(self.count(table) for table in ("products", "customers", "orders"))
@@ -131,7 +146,8 @@ class Tables:
     def vocabulary(self) -> set[str]:
         rows = self.sql(
             "SELECT atom FROM products, json_tree(record) WHERE key IN ('name', 'category', 'brand') "
-            "OR path GLOB '*.options' "
+            "OR path GLOB '*.options' OR path = '$.tags' OR key = 'tags' "
+            "UNION SELECT value FROM orders, json_each(record, '$.tags') "
             "UNION SELECT atom FROM orders, json_tree(record, '$.items') "
             "WHERE key IN ('name', 'brand') OR path GLOB '*.options' "
             "UNION SELECT atom FROM customers, json_tree(record, '$.payment_methods') WHERE key = 'brand' "
@@ -145,6 +161,16 @@ class Tables:
             (json.dumps(stored.record), json.dumps(stored.cases), normalize_order_id(stored.order.id)),
         )
         self.save_user(stored.user)
+
+    def add_stock(self, item_id: str, units: int) -> None:
+        """Where the variant's stock is counted."""
+        product = self.product_of_variant(item_id)
+        variant = product.variant(item_id) if product else None
+        if product and variant and variant.stock is not None:
+            (text,) = self.sql("SELECT record FROM products WHERE id = ?", (product.id,)).fetchone()
+            record = json.loads(text)
+            record["variants"][item_id]["stock"] = variant.stock + units
+            self.sql("UPDATE products SET record = ? WHERE id = ?", (json.dumps(record), product.id))
 
     def save_user(self, user: Json) -> None:
         customer = self._customer(user)
@@ -206,20 +232,20 @@ class Tables:
         return [self._stored(json.loads(record), json.loads(cases)) for record, cases in rows]
 
     def _stored(self, raw: Json, cases: list[Json]) -> StoredOrder:
-        record = OrderRecord.model_validate(raw)
+        record = OrderRecord.model_validate(raw, context=self.zone)
         user = self.user(record.user_id) or {}
         customer = self._customer(user)
         product_ids = json.dumps([item.product_id for item in record.items])
-        categories = dict(
-            self.sql(
-                "SELECT id, category FROM products WHERE id IN (SELECT value FROM json_each(?))",
-                (product_ids,),
-            )
+        rows = self.sql(
+            "SELECT id, category, json_quote(json_extract(record, '$.tags')) FROM products "
+            "WHERE id IN (SELECT value FROM json_each(?))",
+            (product_ids,),
         )
+        groups = {key: (category, TAGS.validate_json(tags)) for key, category, tags in rows}
 
         def translated() -> Order:
-            case_records = [CaseRecord.model_validate(case) for case in cases]
-            return to_order(record, case_records, customer, categories, self.currency)
+            case_records = [CaseRecord.model_validate(case, context=self.zone) for case in cases]
+            return to_order(record, case_records, customer, groups, self.currency)
 
         order = translated()
         if not cases and (cases := implied_cases(record, order, self.product_of_variant)):

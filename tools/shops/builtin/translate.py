@@ -1,14 +1,18 @@
 """From the file format's records to the model that tools see."""
 
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 
 from tools.money import ZERO, rounded, total
+from tools.rules.ledger import shares, within_what_is_left
 from tools.shops.builtin.records import (
+    MANUAL_SOURCES,
     SOURCES_WITH_BALANCE,
     STATE_OF_STATUS,
     AddressRecord,
     CaseRecord,
     FulfillmentRecord,
+    ItemRecord,
     OrderRecord,
     PaymentMethodRecord,
     ProductRecord,
@@ -39,11 +43,19 @@ def to_product(record: ProductRecord, currency: str) -> Product:
             item_id=variant.item_id,
             options=variant.options,
             price=rounded(variant.price, currency),
-            available=variant.available,
+            available=variant.available and (variant.stock is None or variant.stock > 0),
+            stock=variant.stock,
         )
         for variant in record.variants.values()
     )
-    return Product(id=record.product_id, name=record.name, category=record.category, variants=variants)
+    return Product(
+        id=record.product_id,
+        name=record.name,
+        category=record.category,
+        variants=variants,
+        description=record.description,
+        tags=tuple(record.tags),
+    )
 
 
 def to_customer(record: UserRecord, currency: str) -> Customer:
@@ -62,9 +74,10 @@ def to_order(
     record: OrderRecord,
     cases: Sequence[CaseRecord],
     customer: Customer,
-    categories: Mapping[str, str | None],
+    groups: Mapping[str, tuple[str | None, Sequence[str]]],
     currency: str,
 ) -> Order:
+    """`groups` gives each product's category and tags."""
     state = STATE_OF_STATUS[record.status]
     usual: ParcelStatus = (
         "delivered" if state == "delivered" else "cancelled" if state == "cancelled" else "shipped"
@@ -73,7 +86,7 @@ def to_order(
     if state == "processed" and any(parcel.status == "delivered" for parcel in parcels):
         state = "partly delivered"
     arrivals = [parcel.delivered_at for parcel in parcels if parcel.delivered_at and state == "delivered"]
-    return Order(
+    order = Order(
         id=record.order_id,
         customer=customer,
         status=record.status,
@@ -86,10 +99,15 @@ def to_order(
                 product_id=item.product_id,
                 name=item.name,
                 options=item.options,
-                price=rounded(item.price, currency),
-                category=categories.get(item.product_id),
+                price=paid,
+                list_price=rounded(item.price, currency),
+                line_id=line_id(item, currency),
+                category=groups.get(item.product_id, (None, ()))[0],
+                tags=tuple(groups.get(item.product_id, (None, ()))[1]),
+                ships=item.ships,
+                gift_card=item.gift_card,
             )
-            for item in record.items
+            for item, paid in zip(record.items, _paid(record, currency), strict=True)
         ),
         transactions=tuple(
             Transaction(
@@ -97,16 +115,44 @@ def to_order(
                 payment_method_id=row.payment_method_id,
                 amount=rounded(row.amount, currency),
                 at=row.at or row.booked_at,
+                status=row.status,
+                by_card=row.by_card or row.booked_at is not None,
             )
             for row in record.payment_history
+            if row.transaction_type == "refund" or row.status != "failed"
         ),
         parcels=parcels,
-        cases=tuple(_case(case, currency) for case in cases),
+        cases=tuple(_case(case, parcels, currency) for case in cases),
         placed_at=record.placed_at,
         delivered_at=record.delivered_at or max(arrivals, default=None),
         gift=record.gift,
         note=record.note,
+        discount=rounded(record.discount or ZERO, currency),
+        tax=rounded(record.tax or ZERO, currency),
+        shipping=(shipping := rounded(record.shipping or ZERO, currency)),
+        shipping_refunded=shipping if state == "cancelled" else total(case.shipping for case in cases),
+        discount_codes=tuple(record.discount_codes),
+        tags=tuple(record.tags),
+        on_hold=bool(record.on_hold),
+        dispute="open" if record.disputed is True else record.disputed or None,
     )
+    return within_what_is_left(order)
+
+
+def line_id(item: ItemRecord, currency: str) -> str:
+    """Units of one variant and price are one line."""
+    price = rounded(item.price if item.paid is None else item.paid, currency)
+    return item.line_id or f"{item.item_id}-p{price}".replace(".", "")
+
+
+def _paid(record: OrderRecord, currency: str) -> list[Decimal]:
+    """Units that state no `paid` share what the others leave of the order's discount and tax."""
+    own = [item.price if item.paid is None and item.gift_card else item.paid for item in record.items]
+    rest = total(rounded(item.price, currency) for item in record.items) - total(filter(None, own))
+    rest = rounded(max(rest - (record.discount or ZERO) + (record.tax or ZERO), ZERO), currency)
+    weights = [item.price for item, paid in zip(record.items, own, strict=True) if paid is None]
+    shared = iter(shares(rest, weights, currency) if weights else ())
+    return [next(shared) if paid is None else rounded(paid, currency) for paid in own]
 
 
 def _address(record: AddressRecord) -> Address:
@@ -121,6 +167,7 @@ def _method(record: PaymentMethodRecord, currency: str) -> PaymentMethod:
         brand=record.brand,
         last_four=record.last_four,
         balance=rounded(record.balance or ZERO, currency) if holds_money else None,
+        manual=record.source in MANUAL_SOURCES,
     )
 
 
@@ -134,6 +181,7 @@ def _parcel(record: FulfillmentRecord, usual: ParcelStatus) -> Parcel:
         expected_at=record.expected_at,
         delivered_at=record.delivered_at,
         events=tuple(TrackingEvent(at=event.at, description=event.description) for event in record.events),
+        tracking_url=record.tracking_url,
     )
 
 
@@ -141,12 +189,16 @@ def _transfer(record: TransferRecord, currency: str) -> Transfer:
     return Transfer(payment_method_id=record.payment_method_id, amount=rounded(record.amount, currency))
 
 
-def _case(record: CaseRecord, currency: str) -> Case:
+def _case(record: CaseRecord, parcels: Sequence[Parcel], currency: str) -> Case:
+    released_at = record.completed_at if record.kind in ("replacement", "exchange") else None
+    has_left = released_at and any(p.shipped_at and p.shipped_at >= released_at for p in parcels)
     return Case(
         reference=record.reference,
         kind=record.kind,
         stage=record.stage,
         item_ids=tuple(record.item_ids),
+        line_ids=tuple(record.line_ids),
+        awaits_shipping=bool(released_at and record.opened_by_card and not has_left),
         new_item_ids=tuple(item.item_id for item in record.new_items),
         new_items_value=total(rounded(item.price, currency) for item in record.new_items),
         refunds=tuple(_transfer(refund, currency) for refund in record.refunds),

@@ -7,12 +7,14 @@ from typing import assert_never
 
 from tools.money import formatted, rounded, total
 from tools.result import Refusal
-from tools.rules.ledger import pick_items, price_difference, refund_value, refundable
+from tools.rules.eligibility import check_undisputed
+from tools.rules.ledger import pick_items, refund_value, refundable, shipping_left
 from tools.shops import changes
-from tools.shops.builtin.cases import case_record, difference_details, item_record, transfer_records
+from tools.shops.builtin.cases import case_record, difference_details, transfer_records
 from tools.shops.builtin.records import SOURCES_WITH_BALANCE, Json
+from tools.shops.builtin.swaps import price_swap, write_swap
 from tools.shops.builtin.tables import StoredOrder, Tables
-from tools.shops.model import GIFT_CREDIT, STORE_CREDIT, Item, Transfer
+from tools.shops.model import GIFT_CREDIT, STORE_CREDIT, CaseKind, RefundStatus, Transfer
 from tools.shops.protocol import Receipt, ShopRefused
 from tools.wording import all_of, counted
 
@@ -59,7 +61,12 @@ def carry_out(tables: Tables, change: changes.Change, now: datetime) -> Receipt:
     except Refusal as refusal:
         raise ShopRefused(refusal.reason) from None
     tables.save_order(stored)
-    return Receipt(reference=write.reference, summary=summary)
+    return Receipt(
+        reference=write.reference,
+        summary=summary,
+        refund=write.refund_status,
+        unfinished=write.refund_status == "manual",
+    )
 
 
 class _OrderWrite:
@@ -75,31 +82,29 @@ class _OrderWrite:
         )
         self.now = now.isoformat(timespec="seconds")
         self.reference = reference
+        self.refund_status: RefundStatus | None = None
 
     def open_return(self, change: changes.ReturnItems) -> str:
         self._require_state(_SHIPPED)
-        self._require_refund_covered(change.item_ids, change.refunds)
-        refunds = transfer_records(change.refunds)
-        self._add_case(
-            case_record(self.order, "return", change.item_ids, refunds=refunds, reason=change.reason)
-        )
+        self._add_case(self._refund_case("return", change, change.reason))
         returned = (
             item_id for case in self.cases if case["kind"] == "return" for item_id in case["item_ids"]
         )
         self.record["return_items"] = sorted(returned)
         self.record["return_payment_method_id"] = change.refunds[0].payment_method_id
         self._update_status()
+        due = "due" if self._by_hand(change.refunds) else "refunded"
         return (
             f"Return {self.reference} is open for {self._named(change.item_ids)} from order {self.order.id}. "
-            f"{self._sum(change.refunds)} is refunded when it is completed."
+            f"{self._sum(change.refunds)} is {due} when it is completed."
         )
 
     def open_exchange(self, change: changes.ExchangeItems) -> str:
         self._require_state(_SHIPPED)
-        new_items = [item_record(item) for item in self._new_items(change)]
+        new_items = self._new_items(change)
         self._require_cover(change.payment_method_id, change.difference)
         money = difference_details(change.payment_method_id, change.difference)
-        self._add_case(case_record(self.order, "exchange", change.item_ids, new_items=new_items, **money))
+        self._add_case(self._case("exchange", change, new_items=new_items, **money))
         self.record["exchange_items"] = sorted(change.item_ids)
         self.record["exchange_new_items"] = sorted(change.new_item_ids)
         self.record["exchange_payment_method_id"] = change.payment_method_id
@@ -112,77 +117,77 @@ class _OrderWrite:
         case = next((case for case in self.order.cases if case.reference == change.reference), None)
         if case is None or not case.is_open:
             raise ShopRefused(f"Order {self.order.id} has no open return {change.reference}.")
-        held = total(row.amount if row.kind == "payment" else -row.amount for row in self.order.transactions)
-        if total(refund.amount for refund in case.refunds) > held:
-            raise ShopRefused(f"That would refund more than was paid for order {self.order.id}.")
-
         record = self.cases[self.order.cases.index(case)]
         record.update(stage="completed", completed_at=self.now)
+        if case.refunds:
+            record["refunds"] = transfer_records(case.refunds)
+        if change.restock and case.kind != "refund":
+            self._move_stock(case.item_ids, 1)
+        self._move_stock(case.new_item_ids, -1)
         self.reference = case.reference
         summary = f"{case.kind.capitalize()} {case.reference} is completed."
         if case.kind == "exchange":
-            self._swap(case.item_ids, record["new_items"])
+            write_swap(self.record, self.order, case.units, record["new_items"])
             summary += " The new items are released for shipping."
         if case.charge:
             self._charge(case.charge)
             summary += f" {self._sum([case.charge])} is charged."
         if case.refunds:
-            self._pay_back(case.refunds)
-            summary += f" {self._sum(case.refunds)} is refunded."
+            summary += f" {self._pay_back(case.refunds)}."
         self._update_status()
         return summary
 
     def cancel(self, change: changes.CancelOrder) -> str:
         self._require_state(_UNSHIPPED)
         self._require_all_money(change.refunds)
-        self._pay_back(change.refunds)
         self.record.update(status="cancelled", cancel_reason=change.reason)
-        return f"Order {self.order.id} is cancelled and {self._sum(change.refunds)} is refunded."
+        self._move_stock([item.item_id for item in self.order.items], 1)
+        return f"Order {self.order.id} is cancelled and {self._pay_back(change.refunds)}."
 
     def change_items(self, change: changes.ChangeOrderItems) -> str:
         self._require_state(_UNSHIPPED)
-        self._swap(change.item_ids, [item_record(item) for item in self._new_items(change)])
+        write_swap(self.record, self.order, change.units, self._new_items(change))
+        self._move_stock(change.item_ids, 1)
+        self._move_stock(change.new_item_ids, -1)
         transfer = Transfer(payment_method_id=change.payment_method_id, amount=abs(change.difference))
         self.record["status"] = "pending (item modified)"
         summary = f"The items of order {self.order.id} are changed."
         if change.difference > 0:
             self._charge(transfer)
             return f"{summary} {self._sum([transfer])} is charged."
-        self._pay_back([transfer])
-        return f"{summary} {self._sum([transfer])} is refunded." if change.difference else summary
+        refunded = self._pay_back([transfer])
+        return f"{summary} {refunded}." if change.difference else summary
 
     def change_payment(self, change: changes.ChangeOrderPayment) -> str:
         self._require_state(_UNSHIPPED)
         self._require_all_money([change.charge])
         self._require_all_money(change.refunds)
         self._charge(change.charge)
-        self._pay_back(change.refunds)
-        return f"Order {self.order.id} is now paid with the new method, and the old one is refunded."
+        return f"Order {self.order.id} is now paid with the new method, and {self._pay_back(change.refunds)}."
 
     def change_address(self, change: changes.ChangeOrderAddress) -> str:
-        self._require_state((*_UNSHIPPED, "processed"))  # a shop whose carrier re-routes may allow it
+        if not any(case.awaits_shipping for case in self.order.cases):
+            self._require_state((*_UNSHIPPED, "processed"))  # a shop whose carrier re-routes may allow it
         self.record["address"] = change.address.model_dump()
         return f"The delivery address of order {self.order.id} is changed."
 
     def replace(self, change: changes.ReplaceItems) -> str:
         self._require_state(_SHIPPED)
-        for item in pick_items(self.order, change.item_ids):
-            self._in_stock(item, item.item_id)
-        self._add_claim(case_record(self.order, "replacement", change.item_ids, reason=change.reason))
+        check_undisputed(self.order)
+        price_swap(
+            self.tables, self.order, pick_items(self.order, change.units), change.item_ids
+        )  # in stock?
+        self._move_stock(change.item_ids, -1)
+        self._add_claim(self._case("replacement", change, reason=change.reason))
         return f"Replacement {self.reference} of {self._named(change.item_ids)} is released for shipping."
 
     def refund(self, change: changes.RefundItems) -> str:
         self._require_state(_SHIPPED)
-        self._require_refund_covered(change.item_ids, change.refunds)
-        self._pay_back(change.refunds)
-        refunds = transfer_records(change.refunds)
-        self._add_claim(
-            case_record(self.order, "refund", change.item_ids, refunds=refunds, reason=change.reason)
-        )
-        return (
-            f"{self._sum(change.refunds)} is refunded for {self._named(change.item_ids)} "
-            f"from order {self.order.id}, as {self.reference}."
-        )
+        self._add_claim(self._refund_case("refund", change, change.reason))
+        refunded, items = self._pay_back(change.refunds), self._named(change.item_ids)
+        if self.refund_status == "manual":
+            return f"For {items} from order {self.order.id}, as {self.reference}: {refunded}."
+        return f"{refunded} for {items} from order {self.order.id}, as {self.reference}."
 
     def _require_state(self, states: Sequence[str]) -> None:
         if self.order.state not in states:
@@ -190,15 +195,21 @@ class _OrderWrite:
                 f"The shop cannot do that to order {self.order.id}, which is {self.order.status}."
             )
 
-    def _require_refund_covered(self, item_ids: Sequence[str], refunds: Sequence[Transfer]) -> None:
-        for refund in refunds:
+    def _case(self, kind: CaseKind, change: changes.ItemsChange, **details: object) -> Json:
+        lines = [item.line_id for item in pick_items(self.order, change.units)]
+        return case_record(self.order, kind, change.item_ids, line_ids=lines, **details)
+
+    def _refund_case(self, kind: CaseKind, change: changes.ItemsRefund, reason: str | None) -> Json:
+        for refund in change.refunds:
             self._require_destination(refund)
-        if total(refund.amount for refund in refunds) > refund_value(
-            self.order, pick_items(self.order, item_ids)
-        ):
+        amount = total(refund.amount for refund in change.refunds)
+        most = refund_value(self.order, pick_items(self.order, change.units))
+        if amount > min(most + min(change.shipping, shipping_left(self.order)), refundable(self.order)):
             raise ShopRefused(
                 f"That would refund more than was paid for those items of order {self.order.id}."
             )
+        refunds = transfer_records(change.refunds)
+        return self._case(kind, change, refunds=refunds, shipping=float(change.shipping), reason=reason)
 
     def _require_all_money(self, transfers: Sequence[Transfer]) -> None:
         if total(transfer.amount for transfer in transfers) != refundable(self.order):
@@ -219,49 +230,50 @@ class _OrderWrite:
         if method and method.balance is not None and method.balance < amount:
             raise ShopRefused(f"The {method.label} does not cover {formatted(amount, self.order.currency)}.")
 
-    def _in_stock(self, old: Item, item_id: str) -> Item:
-        product = self.tables.product(old.product_id)
-        variant = product.variant(item_id) if product else None
-        if not (product and variant and variant.available):
-            raise ShopRefused(f"That variant of {old.name} is not available.")
-        return product.item(variant)
-
-    def _new_items(self, change: changes.Swap) -> list[Item]:
-        if len(change.item_ids) != len(change.new_item_ids):
-            raise ShopRefused("Each item needs exactly one new item.")
-        olds = pick_items(self.order, change.item_ids)
-        news = [self._in_stock(old, item_id) for old, item_id in zip(olds, change.new_item_ids, strict=True)]
-        if change.difference != price_difference(self.order, olds, news):
+    def _new_items(self, change: changes.Swap) -> list[Json]:
+        olds = pick_items(self.order, change.units)
+        difference, records = price_swap(self.tables, self.order, olds, change.new_item_ids)
+        if change.difference != difference:
             raise ShopRefused("The price difference is no longer the one that was agreed.")
-        return news
+        return records
 
-    def _swap(self, item_ids: Sequence[str], new_items: Sequence[Json]) -> None:
-        items = self.record["items"]
-        # Earlier units of the same item stand for those that were returned or refunded.
-        gone = [i for case in self.order.cases if case.kind in ("return", "refund") for i in case.item_ids]
-        slots: list[str | None] = [item["item_id"] for item in items]
-        for item_id in gone:
-            slots[slots.index(item_id)] = None
-        for item_id, new_item in zip(item_ids, new_items, strict=True):
-            position = slots.index(item_id)
-            slots[position] = None
-            items[position] = items[position] | new_item
+    def _move_stock(self, item_ids: Sequence[str], units: int) -> None:
+        for item_id in item_ids:
+            self.tables.add_stock(item_id, units)
 
     def _charge(self, charge: Transfer) -> None:
         self._require_cover(charge.payment_method_id, charge.amount)
         self._book("payment", charge, -charge.amount)
 
-    def _pay_back(self, refunds: Sequence[Transfer]) -> None:
+    def _by_hand(self, refunds: Sequence[Transfer]) -> list[Transfer]:
+        return [
+            each for each in refunds if each.amount and self.order.customer.is_manual(each.payment_method_id)
+        ]
+
+    def _pay_back(self, refunds: Sequence[Transfer]) -> str:
+        """Returns the clause that says what became of the money."""
+        if any(refund.amount for refund in refunds):
+            check_undisputed(self.order)
+            self.refund_status = "manual" if self._by_hand(refunds) else "settled"
         for refund in refunds:
             self._require_destination(refund)
             if refund.payment_method_id == STORE_CREDIT:
                 account = {"source": "store_credit", "id": STORE_CREDIT, "balance": 0}
                 self.user.setdefault("payment_methods", {}).setdefault(STORE_CREDIT, account)
             self._book("refund", refund, refund.amount)
+        paid = [each for each in refunds if each not in self._by_hand(refunds)]
+        clauses = [f"{self._sum(paid)} is refunded"] if paid or not refunds else []
+        if by_hand := self._by_hand(refunds):
+            clauses.append(f"{self._sum(by_hand)} is recorded; pay it by hand")
+        return " and ".join(clauses)
 
     def _book(self, kind: str, transfer: Transfer, balance_change: Decimal) -> None:
         date_field = "at" if self.order.placed_at else "booked_at"
         (row,) = transfer_records([transfer])
+        if kind == "refund" and self.order.placed_at:
+            row["by_card"] = True
+        if kind == "refund" and self._by_hand([transfer]):
+            row["status"] = "manual"
         self.record["payment_history"].append({"transaction_type": kind, **row, date_field: self.now})
         method = self.user.get("payment_methods", {}).get(transfer.payment_method_id)
         if method and method["source"] in SOURCES_WITH_BALANCE:

@@ -1,0 +1,66 @@
+"""Prices a swap, and writes it into an order's record."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+
+from tools.money import ZERO, rounded, total
+from tools.rules.ledger import price_after_swap, swap_difference
+from tools.shops.builtin.cases import item_record
+from tools.shops.builtin.records import Json
+from tools.shops.builtin.tables import Tables
+from tools.shops.model import Item, Order
+from tools.shops.protocol import ShopRefused
+
+
+def price_swap(
+    tables: Tables, order: Order, olds: Sequence[Item], new_item_ids: Sequence[str]
+) -> tuple[Decimal, list[Json]]:
+    """The price difference, and the records of the new units."""
+    if len(olds) != len(new_item_ids):
+        raise ShopRefused("Each item needs exactly one new item.")
+    old_lists, new_lists, records = [], [], []
+    for old, item_id in zip(olds, new_item_ids, strict=True):
+        product = tables.product(old.product_id)
+        variant = product.variant(item_id) if product else None
+        if not (product and variant and variant.available):
+            raise ShopRefused(f"That variant of {old.name} is not available.")
+        old_lists.append(product.list_price(old))
+        new_lists.append(variant.price)
+        paid = price_after_swap(old.price, old_lists[-1], variant.price, order.currency)
+        records.append(item_record(product.item(variant)))
+        if paid != variant.price or order.discount or order.tax:
+            records[-1] |= {"paid": float(paid), "line_id": f"{item_id}-s{paid}".replace(".", "")}
+    return swap_difference(order, olds, old_lists, new_lists), records
+
+
+def write_swap(record: Json, order: Order, units: Sequence[str], new_items: Sequence[Json]) -> None:
+    items = record["items"]
+    has_shares = order.discount or order.tax or any("paid" in each for each in (*items, *new_items))
+    if has_shares:  # the other units' shares must not move
+        for each, item in zip(items, order.items, strict=True):
+            each.update(paid=float(item.price), line_id=item.line_id)
+    slots: list[Item | None] = list(order.items)
+
+    def take(unit: str) -> int:
+        position = next(at for at, item in enumerate(slots) if item and unit in (item.line_id, item.item_id))
+        slots[position] = None
+        return position
+
+    # Earlier units of the same line stand for those that were returned or refunded.
+    for unit in (unit for case in order.cases if case.kind in ("return", "refund") for unit in case.units):
+        take(unit)
+    for unit, new_item in zip(units, new_items, strict=True):
+        old = items[position := take(unit)]
+        items[position] = {name: old[name] for name in old if name not in ("paid", "line_id")} | new_item
+        if has_shares:
+            items[position].setdefault("paid", new_item["price"])
+    if has_shares:
+        _restate_charges(record, order)
+
+
+def _restate_charges(record: Json, order: Order) -> None:
+    """So that prices − discount + tax is still what the items cost."""
+    prices, paid = (total(Decimal(str(item[name])) for item in record["items"]) for name in ("price", "paid"))
+    before = total(item.price for item in order.items)
+    tax = rounded(order.tax * paid / before, order.currency) if paid < before else order.tax
+    record.update(tax=float(tax), discount=float(max(prices + tax - paid, ZERO)))
