@@ -85,7 +85,7 @@ def _resolve(source, info, **arguments):
         if request.scopes.isdisjoint(scopes):
             message = f"Access denied for {name} field. Required access: `{scopes[0]}` access scope."
             raise GraphQLError(message, extensions={"code": "ACCESS_DENIED"})
-    if kind.name == "Customer" and not request.store.may_see_customers:
+    if kind.name in ("Customer", "CustomerConnection") and not request.store.may_see_customers:
         message = "This app is not approved to access the Customer object."
         raise GraphQLError(message, extensions={"code": "ACCESS_DENIED"})
     if info.parent_type.name == "Mutation":

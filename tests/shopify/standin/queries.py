@@ -1,6 +1,7 @@
 """The fields of QueryRoot."""
 
 from datetime import timedelta
+from decimal import Decimal
 
 from tests.shopify.standin.records import LineItem, ManualDiscountApplication, now
 from tests.shopify.standin.search import search
@@ -15,7 +16,11 @@ def exchange_line(store, order, given):
     line = LineItem(order, store.queries.product_variant(given["variantId"]), given["quantity"])
     if discount := given.get("appliedDiscount"):
         text = discount["description"]
-        line.take_off(discount["value"]["percentage"], ManualDiscountApplication(text, text))
+        if percent := discount["value"].get("percentage"):
+            line.take_off(percent, ManualDiscountApplication(text, text))
+            return line
+        assert line.quantity == 1, "whether an amount is for a unit or for the line is not documented"
+        line.allocate(Decimal(discount["value"]["amount"]["amount"]), ManualDiscountApplication(text, text))
     return line
 
 
@@ -38,6 +43,8 @@ class Queries:
         return {
             "name": "Northfold",
             "currency_code": "USD",
+            "iana_timezone": self._store.time_zone,
+            "plan": {"public_display_name": self._store.plan},
             "order_number_format_prefix": self._store.prefix,
             "order_number_format_suffix": self._store.suffix,
             "shop_address": {"country_code_v2": "US"},
@@ -57,7 +64,7 @@ class Queries:
     def returns(self):
         return [each for order in self.orders() for each in order.returns]
 
-    def customers(self, query, sort_key):
+    def customers(self, sort_key, query=None):
         return search(self._store.customers, query)
 
     def customer(self, id):
@@ -84,7 +91,11 @@ class Queries:
         def priced(line, units):
             subtotal, tax = line.parts(abs(units))
             sign = 1 if units > 0 else -1
-            return {"subtotal_set": order.bag(sign * subtotal), "total_tax_set": order.bag(sign * tax)}
+            return {
+                "original_unit_price_set": line.original_unit_price_set,
+                "subtotal_set": order.bag(sign * subtotal),
+                "total_tax_set": order.bag(sign * tax),
+            }
 
         return {
             "return_line_items": [

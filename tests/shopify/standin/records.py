@@ -6,7 +6,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from itertools import count
 
 _numbers = count(44_100_000_000_001)
-_RATES = {"USD": Decimal(1), "JPY": Decimal(150)}
+_RATES = {"USD": Decimal(1), "JPY": Decimal(150), "HUF": Decimal(350)}
 
 
 def now():
@@ -41,6 +41,15 @@ class MailingAddress(Node):
 
 class Customer(Node):
     default_address = phone = None
+    other_addresses = ()
+
+    @property
+    def addresses_v2(self):
+        return [each for each in (self.default_address, *self.other_addresses) if each]
+
+    def move_to(self, address):
+        self.other_addresses = [each for each in self.addresses_v2 if each is not address]
+        self.default_address = address
 
     @property
     def default_email_address(self):
@@ -57,6 +66,10 @@ class Customer(Node):
 
 class Product(Node):
     status, product_type, vendor = "ACTIVE", "Coats", "Northfold"
+    text, tags, ships, is_gift_card = "", (), True, False
+
+    def description(self, truncate_at):
+        return self.text[:truncate_at]
 
     @property
     def options(self):
@@ -68,7 +81,15 @@ class Product(Node):
 
 
 class ProductVariant(Node):
-    available_for_sale = True
+    available_for_sale, stock = True, None
+
+    @property
+    def inventory_item(self):
+        return {"tracked": self.stock is not None}
+
+    @property
+    def inventory_quantity(self):
+        return self.stock or 0
 
     @property
     def selected_options(self):
@@ -85,6 +106,10 @@ class DiscountCodeApplication:
     pass
 
 
+class AutomaticDiscountApplication:
+    pass
+
+
 @dataclass
 class CardPaymentDetails:
     company: str = "Visa"
@@ -98,17 +123,28 @@ class LineItem(Node):
         super().__init__(order=order, variant=variant, product=variant.product, quantity=quantity)
         self.title, self.variant_title, self.price = variant.product.title, variant.title, variant.price
         self.current_quantity = self.unfulfilled_quantity = quantity
-        self.discount, self.application = Decimal(0), None
+        self.requires_shipping, self.is_gift_card = variant.product.ships, variant.product.is_gift_card
+        self.allocations, self.duties = [], []
 
     def take_off(self, percent, application):
-        self.discount = coins(self.price * self.quantity * Decimal(str(percent)) / 100, self.order.currency)
-        self.application = application
+        left = self.price * self.quantity - self.discount
+        self.allocate(coins(left * Decimal(str(percent)) / 100, self.order.currency), application)
+
+    def allocate(self, amount, application):
+        assert 0 <= amount <= self.price * self.quantity - self.discount, "a discount above the price"
+        self.allocations.append((amount, application))
+
+    @property
+    def discount(self):
+        return sum((amount for amount, _ in self.allocations), Decimal(0))
+
+    @property
+    def tax_rate(self):
+        return Decimal(0) if self.is_gift_card else self.order.tax_rate
 
     @property
     def tax(self):
-        rate = self.order.tax_rate
-        share = rate / (1 + rate) if self.order.taxes_included else rate
-        return coins((self.price * self.quantity - self.discount) * share, self.order.currency)
+        return self.order.tax_on(self.price * self.quantity - self.discount, self.tax_rate)
 
     def parts(self, units, first=None):
         """Subtotal and tax of the next units to go. The shares of all units add up to the whole."""
@@ -129,20 +165,30 @@ class LineItem(Node):
 
     @property
     def tax_lines(self):
-        return [{"price_set": self.order.bag(self.tax)}]
+        return [{"price_set": self.order.bag(self.tax), "rate": float(self.tax_rate)}]
 
     @property
     def discount_allocations(self):
-        allocation = {
-            "allocated_amount_set": self.order.bag(self.discount),
-            "discount_application": self.application,
-        }
-        return [allocation] if self.application else []
+        return [
+            {"allocated_amount_set": self.order.bag(amount), "discount_application": application}
+            for amount, application in self.allocations
+        ]
+
+    calculated_discount_allocations = discount_allocations
+
+
+class Duty(Node):
+    refunded, tax_lines = Decimal(0), ()
+
+    @property
+    def price(self):
+        return self.order.bag(self.amount)
 
 
 class OrderTransaction(Node):
     status, gateway, formatted_gateway = "SUCCESS", "shopify_payments", "Shopify Payments"
     parent_transaction = payment_details = None
+    manual_payment_gateway = False
 
     @property
     def amount_set(self):
@@ -153,12 +199,13 @@ class OrderTransaction(Node):
         if self.kind not in ("SALE", "CAPTURE") or self.status != "SUCCESS":
             return 0
         refunds = [each for each in self.order.transactions if each.parent_transaction is self]
-        return self.amount - sum(each.amount for each in refunds if each.status != "FAILURE")
+        return self.amount - sum(each.amount for each in refunds if each.status not in ("FAILURE", "ERROR"))
 
 
 class Fulfillment(Node):
     status, requires_shipping = "SUCCESS", True
     estimated_delivery_at = delivered_at = None
+    location = {"id": "gid://shopify/Location/1"}  # noqa: RUF012
 
     def events(self, sort_key):
         return self.history
@@ -168,15 +215,26 @@ class FulfillmentLineItem(Node):
     pass
 
 
+class FulfillmentOrder(Node):
+    status, request_status, fulfillment_holds = "OPEN", "UNSUBMITTED", ()
+
+
 class Refund(Node):
-    note = None
+    note, refund_shipping_lines = None, ()
 
     def __init__(self, of_return=None, **fields):
         super().__init__(**{"return": of_return, "transactions": [], "refund_line_items": []} | fields)
 
 
 class ReturnLineItem(Node):
-    pass
+    @property
+    def reverse_line(self):
+        return {
+            "id": self.id.replace("ReturnLineItem", "ReverseFulfillmentOrderLineItem"),
+            "fulfillment_line_item": self.fulfillment_line_item,
+            "total_quantity": self.quantity,
+            "dispositions": [],
+        }
 
 
 class ExchangeLineItem(Node):
@@ -204,6 +262,10 @@ class InvoiceReturnOutcome:
 class Return(Node):
     status, closed_at = "OPEN", None
 
+    @property
+    def reverse_fulfillment_orders(self):
+        return [{"line_items": [each.reverse_line for each in self.return_line_items]}]
+
     def exchange_line_items(self, include_removed_items):
         return self.exchanged
 
@@ -220,12 +282,40 @@ class Return(Node):
 
 class Order(Node):
     note = phone = customer = cancelled_at = cancellation = billing_address = None
-    closed = edited = taxes_included = being_packed = False
+    closed = edited = taxes_included = duties_included = being_packed = shipping_taxed = False
     tax_rate, shipping = Decimal("0.08"), Decimal(7)
+    percent_off = 0  # by a code for the whole order, which a line that an edit adds gets too
+    shipping_refunded = Decimal(0)  # as `shipping` is, without the tax on top
+    adjustments = Decimal(0)  # refunded for no line, which the customer does not come to owe
+    tags = discount_codes = disputes = work = ()
 
     def __init__(self, **fields):
         lists = ("line_items", "transactions", "fulfillments", "refunds", "returns")
         super().__init__(**{name: [] for name in lists}, stored={}, **fields)
+
+    def tax_on(self, amount, rate):
+        return coins(amount * (rate / (1 + rate) if self.taxes_included else rate), self.currency)
+
+    def shipping_tax(self, amount):
+        return self.tax_on(amount, self.tax_rate if self.shipping_taxed else 0)
+
+    def shipping_worth(self, amount):
+        return amount if self.taxes_included else amount + self.shipping_tax(amount)
+
+    def fulfillment_orders(self, displayable):
+        return self.work
+
+    def shipping_lines(self, include_removals):
+        taxes = [{"price_set": self.bag(self.shipping_tax(self.shipping)), "rate": float(self.tax_rate)}]
+        return [{"discounted_price_set": self.bag(self.shipping), "tax_lines": taxes * self.shipping_taxed}]
+
+    @property
+    def duties(self):
+        return [duty for line in self.line_items for duty in line.duties]
+
+    @property
+    def outstanding(self):
+        return self.current_total - self.received - (0 if self.cancelled_at else self.adjustments)
 
     def bag(self, amount):
         return bag(amount, self.currency)
@@ -254,7 +344,9 @@ class Order(Node):
     @property
     def current_total(self):
         goods = sum(each.worth(each.current_quantity) for each in self.line_items)
-        return Decimal(0) if self.cancelled_at else goods + self.shipping
+        shipping = self.shipping_worth(self.shipping) - self.shipping_worth(self.shipping_refunded)
+        duties = sum(each.amount - each.refunded for each in self.duties)
+        return Decimal(0) if self.cancelled_at else goods + shipping + duties
 
     @property
     def current_total_price_set(self):
@@ -262,19 +354,24 @@ class Order(Node):
 
     @property
     def total_price_set(self):
-        return self.bag(sum(each.worth(each.quantity, 0) for each in self.line_items) + self.shipping)
+        goods = sum(each.worth(each.quantity, 0) for each in self.line_items)
+        return self.bag(goods + self.shipping_worth(self.shipping) + sum(each.amount for each in self.duties))
 
     @property
     def total_capturable_set(self):
-        is_held = self.transactions[-1].kind == "AUTHORIZATION" and not self.cancelled_at
+        is_held = [each.kind for each in self.transactions[-1:]] == [
+            "AUTHORIZATION"
+        ] and not self.cancelled_at
         return self.bag(self.transactions[-1].amount if is_held else Decimal(0))
 
     @property
     def total_outstanding_set(self):
-        return self.bag(self.current_total - self.received)
+        return self.bag(self.outstanding)
 
     @property
     def display_financial_status(self):
+        if not self.transactions:
+            return "PAID"
         if self.transactions[0].kind == "AUTHORIZATION":
             return "AUTHORIZED"
         return "PENDING" if self.transactions[0].status == "PENDING" else "PAID"
@@ -282,6 +379,8 @@ class Order(Node):
     @property
     def display_fulfillment_status(self):
         if not any(each.status == "SUCCESS" for each in self.fulfillments):
+            if {each.status for each in self.work} == {"ON_HOLD"}:
+                return "ON_HOLD"
             return "IN_PROGRESS" if self.being_packed else "UNFULFILLED"
         is_partial = any(each.unfulfilled_quantity for each in self.line_items)
         return "PARTIALLY_FULFILLED" if is_partial else "FULFILLED"
@@ -289,7 +388,12 @@ class Order(Node):
     @property
     def index(self):
         customer_id = self.customer and str(self.customer.number_in_id)
-        return {"name": self.name, "email": self.email, "customer_id": customer_id}
+        return {
+            "name": self.name,
+            "email": self.email,
+            "customer_id": customer_id,
+            "tag": " ".join(self.tags),
+        }
 
 
 class CalculatedOrder(Node):
@@ -300,7 +404,7 @@ class CalculatedOrder(Node):
         order = self.order
         added = sum(line.worth(line.quantity) for line in self.added.values())
         removed = sum(line.worth(units) for line, units in self.removed.items())
-        return order.bag(order.current_total + added - removed - order.received)
+        return order.bag(order.outstanding + added - removed)
 
 
 @dataclass
