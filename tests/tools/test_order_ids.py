@@ -53,3 +53,43 @@ def test_other_text_is_not_an_id(typed):
 )
 def test_ids_are_found_in_a_message(text, ids):
     assert find_order_ids(text) == ids
+
+
+LONGER_IDS = [
+    "2001-2",
+    "2001.2",
+    "2001/2",
+    "2001_2",
+    "2001-B",
+    "2001/B",
+    "2001.US",
+    "2001-2-1",
+    "2001-EXCHANGE",
+]
+LONGER_IDS += ["EN2001-2", "SO-2001.2", "EU/2001", "B2B-2001", "24-2001", "2024/2001", "W1234567-2"]
+
+
+@pytest.mark.parametrize("name", LONGER_IDS)
+@pytest.mark.parametrize(
+    "text", ["what is in order {}?", "Cancel #{}. She asked", "查一下订单{}的物流", "*#{}*"]
+)
+def test_an_id_is_never_cut_short_to_another_orders(name, text):
+    assert find_order_ids(text.format(name)) == [f"#{name}"]
+    assert normalize_order_id(name.lower()) == f"#{name}"
+
+
+@pytest.mark.parametrize(
+    ("text", "ids"),
+    [
+        ("cancel 2001-2, where is 2001.3? return the mug from 3001/2", ["#2001-2", "#2001.3", "#3001/2"]),
+        ("order 2001\u20112 and #2001\u20133", ["#2001-2", "#2001-3"]),
+        ("orders 2001, 2001-2 and 2001.3 are late", ["#2001", "#2001-2", "#2001.3"]),
+        ("EU-W1234567 and W7654321.2", ["#EU-W1234567", "#W7654321.2"]),
+        ("see #2001.She wrote about #2002.I think", ["#2001", "#2002"]),
+        ("#2001/#2002, W1234567/W7654321", ["#2001", "#2002", "#W1234567", "#W7654321"]),
+        ("complete RET-W1234567-1 and EXC-W7654321-2-1.", ["#W1234567", "#W7654321-2"]),
+        ("check 2026-03-12, check 206-555-0110, cancel 1200.50", []),
+    ],
+)
+def test_where_an_id_ends(text, ids):
+    assert find_order_ids(text) == ids

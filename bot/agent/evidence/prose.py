@@ -8,7 +8,7 @@ from functools import cached_property
 from bot.agent.evidence.sources import Evidence
 from bot.agent.evidence.text import pattern, plain
 from bot.privacy.scrubbed import Scrubbed, excerpts, fixed
-from tools.order_ids import find_order_ids
+from tools.order_ids import ID_TAIL, REFERENCE, find_order_ids
 
 # No check looks further than this from a word, which keeps the time linear.
 REACH = 160
@@ -19,7 +19,8 @@ _SENTENCE_END = pattern(
     (?<!\be\.g)(?<!\bi\.e)(?<!approx)(?<!\bno)(?<!\best)\.(?=\s)(?! \d{1,2}\b(?!\.))
     """
 )
-_ID = r"(?:\#(?:[a-z]{1,12}[-_]?(?:[a-z]{1,6}[-_])?)?\d{1,20}(?:-?[a-z0-9]{1,6})?|\b[a-z]\d{6,9})\b"
+_ID = rf"""(?:\#(?:[a-z]{{1,12}}[-_./]?(?:[a-z]{{1,6}}[-_])?)?\d{{1,20}}[a-z0-9]{{0,6}}
+    |\b(?:(?:{REFERENCE})-)?[a-z]\d{{6,9}}){ID_TAIL}\b"""
 _ID_LIST = pattern(rf"{_ID}(?:(?:,? and |,? or |, ?| & |、| ?[和与及] ?)(?:order |订单 ?)?{_ID}){{0,30}}")
 _LEADS_TO_IDS = pattern(
     r"(?: (?:orders?|ones?))?(?: (?:is|are|for|on|of))?(?:的?订单[是有]?)?:? ?\(?(?:order )?"
