@@ -9,10 +9,11 @@ from tools.definition import tool
 from tools.money import formatted
 from tools.result import NotFound
 from tools.shops.model import Product
-from tools.views import View
+from tools.views import ShortView, View
 
 PRODUCTS_LISTED = 8
 VARIANTS_LISTED = 100
+DESCRIPTION_LENGTH = 600
 
 
 class VariantView(View, frozen=True):
@@ -20,12 +21,15 @@ class VariantView(View, frozen=True):
     options: dict[str, str]
     price: str
     available: bool
+    stock: int | None = None  # when the shop keeps a count
 
 
-class ProductView(View, frozen=True):
+class ProductView(ShortView, frozen=True):
     product_id: str
     name: str
     category: str | None = None
+    description: str | None = None
+    tags: tuple[str, ...] = ()
     available_variants: int
     variants: tuple[VariantView, ...]  # those in stock first, cheapest first
     more_variants: int = 0
@@ -57,6 +61,8 @@ async def get_product(
         product_id=product.id,
         name=product.name,
         category=product.category,
+        description=_beginning(product.description or "") or None,
+        tags=product.tags,
         available_variants=sum(variant.available for variant in variants),
         variants=tuple(
             VariantView(
@@ -64,6 +70,7 @@ async def get_product(
                 options=variant.options,
                 price=formatted(variant.price, context.shop.currency),
                 available=variant.available,
+                stock=variant.stock,
             )
             for variant in variants[:VARIANTS_LISTED]
         ),
@@ -84,6 +91,11 @@ async def search_products(
     if not products:
         raise NotFound("No product matches those words.")
     return ProductsView(products=tuple(_summary(product, context.shop.currency) for product in products))
+
+
+def _beginning(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= DESCRIPTION_LENGTH else f"{text[:DESCRIPTION_LENGTH]}…"
 
 
 def _summary(product: Product, currency: str) -> ProductSummary:

@@ -6,19 +6,32 @@ Amounts are formatted ("$342.81") and dates are ISO ("2026-03-14"). A date is No
 from pydantic import BaseModel
 
 from tools.personal import AddressLine, CustomerId, Email, FreeText, PersonName, Phone
+from tools.shops.model import Dispute, RefundStatus
+
+NOT_SHIPPED = "not shipped"
 
 
 class View(BaseModel, frozen=True):
     """A read tool's result, or a part of one."""
 
 
-class ItemView(View, frozen=True):
-    item_id: str
+class ShortView(View, frozen=True):
+    """The model is not shown a field that has its default value."""
+
+
+class ItemView(ShortView, frozen=True):
+    item_id: str  # what tools take: the line's id, where one variant was bought at two prices
+    variant_id: str | None = None  # in get_product, when `item_id` is a line's
     product_id: str
     name: str
     options: dict[str, str] = {}
-    price: str  # of one unit
+    price: str  # what was paid for one unit, with its tax and discounts
+    list_price: str | None = None  # when that is another amount
+    duties: str | None = None  # paid on top
     quantity: int = 1
+    tags: tuple[str, ...] = ()
+    ships: bool = True
+    gift_card: bool = False
 
 
 class PaymentMethodView(View, frozen=True):
@@ -32,7 +45,7 @@ class ReturnView(View, frozen=True):
 
     reference: str
     kind: str  # "return", "exchange", "replacement" or "refund without return"
-    stage: str  # "requested", "in transit", "received" or "completed"
+    stage: str  # "requested", "in transit", "received", "completed", or NOT_SHIPPED until new goods leave
     items: tuple[str, ...]  # names, one per unit
     item_ids: tuple[str, ...]
     amount: str | None = None  # of the refund
@@ -42,16 +55,24 @@ class ReturnView(View, frozen=True):
     completed_on: str | None = None
     reason: FreeText | None = None
 
+    @property
+    def is_open(self) -> bool:
+        return self.stage not in ("completed", NOT_SHIPPED)
+
 
 class RefundView(View, frozen=True):
-    """Money that has gone back."""
+    """A refund, whoever made it. The customer has the money only once it is settled."""
 
     amount: str
     destination: str
+    status: RefundStatus = "settled"
+    meaning: str | None = None  # of any other status
     paid_on: str | None = None
+    made_on: str | None = None  # in place of `paid_on`, unless it is settled
+    by_card: bool = False  # a card of ours made it
 
 
-class OrderView(View, frozen=True):
+class OrderView(ShortView, frozen=True):
     """The result of `get_order`."""
 
     order_id: str
@@ -65,12 +86,20 @@ class OrderView(View, frozen=True):
     address: AddressLine
     items: tuple[ItemView, ...]
     total: str
+    discount: str | None = None  # this, the tax and the shipping are in the total already
+    discount_codes: tuple[FreeText, ...] = ()
+    tax: str | None = None
+    shipping: str | None = None
+    paid: str | None = None  # when that is not the total, which some shops lower after a return
     paid_with: str
     refund_methods: tuple[PaymentMethodView, ...] = ()  # where a refund may go, the default first
     tracking_numbers: tuple[str, ...] = ()
     returns: tuple[ReturnView, ...] = ()
     refunds: tuple[RefundView, ...] = ()
     gift: bool = False
+    on_hold: bool = False
+    dispute: Dispute | None = None
+    tags: tuple[FreeText, ...] = ()
     note: FreeText | None = None
 
 
@@ -81,6 +110,7 @@ class TrackingEventView(View, frozen=True):
 
 class ParcelView(View, frozen=True):
     tracking_numbers: tuple[str, ...]
+    tracking_url: FreeText | None = None  # some hold a postcode or an email
     carrier: str | None = None
     status: str  # "shipped", "in transit", "out for delivery", "delayed", "lost", "delivered", "cancelled"
     items: tuple[str, ...]  # names, one per unit
@@ -90,21 +120,28 @@ class ParcelView(View, frozen=True):
     events: tuple[TrackingEventView, ...] = ()  # newest first
 
 
-class ShipmentView(View, frozen=True):
+class ShipmentView(ShortView, frozen=True):
     """The result of `track_shipment`. An order that has not shipped has no parcels."""
 
     order_id: str
     status: str
     parcels: tuple[ParcelView, ...]
-    not_shipped: tuple[str, ...] = ()  # names of the items that are in no parcel
+    not_shipped: tuple[str, ...] = ()  # names of the items that wait for a parcel, replacements among them
+    needs_no_shipping: tuple[str, ...] = ()  # downloads, services and the like
+    on_hold: bool = False
 
 
-class OrderSummary(View, frozen=True):
+class OrderSummary(ShortView, frozen=True):
     order_id: str
     status: str
     placed_on: str | None = None
     items: tuple[str, ...]  # names, one per unit
     total: str
+    paid: str | None = None  # when that is not the total
+    refunded: str | None = None  # settled
+    refund_not_yet_paid: str | None = None  # sent, or left to a person to pay
+    on_hold: bool = False
+    dispute: Dispute | None = None
 
 
 class CustomerView(View, frozen=True):

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from tools.personal import Personal
+from tools.views import ShortView
 
 Replace = Callable[[str, str], str]
 
@@ -18,6 +19,7 @@ def dump_marked(view: BaseModel, replace: Replace) -> dict[str, Any]:
         name: _dump(value, kind, replace)
         for name, kind in _marks(type(view)).items()
         if (value := getattr(view, name)) is not None
+        and not (isinstance(view, ShortView) and value == type(view).model_fields[name].default)
     }
 
 

@@ -7,10 +7,10 @@ from bot.slack.blocks import DIVIDER, Content, actions, beside, content, context
 from bot.slack.buttons import look_button, operation_button
 from bot.slack.dates import day
 from bot.slack.markup import escape
-from bot.slack.order_card import escaped, names, status_of, titled
+from bot.slack.order_card import escaped, names, status_of, titled, warnings
 from tools import Order
-from tools.money import formatted
-from tools.views import CandidatesView, CustomerView
+from tools.describe import order_summary
+from tools.views import CandidatesView, CustomerView, OrderSummary
 
 ORDERS_SHOWN = 10
 _ITEMS_SHOWN = 4
@@ -30,7 +30,8 @@ def customer_card(customer: CustomerView, orders: Sequence[Order], tools: Collec
         DIVIDER,
     ]
     for order in orders[:ORDERS_SHOWN]:
-        facts = [status_of(order.status), escape(formatted(order.total, order.currency))]
+        summary = order_summary(order)
+        facts = [status_of(summary.status), *warnings(summary), escape(_money(summary))]
         facts += [day(order.placed_at)] if order.placed_at else []
         items = names((item.name for item in order.items), _ITEMS_SHOWN)
         opener = look_button(say("Open"), "order", order.id) if "get_order" in tools else None
@@ -42,6 +43,18 @@ def customer_card(customer: CustomerView, orders: Sequence[Order], tools: Collec
     if "change_customer_address" in tools:
         blocks.append(actions(operation_button("change_customer_address", customer.customer)))
     return content(escape(name), blocks)
+
+
+def _money(order: OrderSummary) -> str:
+    if not (order.paid or order.refunded or order.refund_not_yet_paid):
+        return order.total
+    parts = [
+        say("paid {amount}", amount=order.paid or order.total),
+        order.refunded and say("refunded {amount}", amount=order.refunded),
+        order.refund_not_yet_paid
+        and say("refund of {amount} not yet settled", amount=order.refund_not_yet_paid),
+    ]
+    return ", ".join(filter(None, parts))
 
 
 def candidates_card(found: CandidatesView) -> Content:

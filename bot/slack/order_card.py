@@ -1,5 +1,6 @@
 """An order at a glance, and where its parcels are."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
@@ -11,7 +12,8 @@ from bot.slack.dates import day, when
 from bot.slack.markup import escape
 from tools import Order, Parcel
 from tools.describe import EVENTS_LISTED, shipment_view
-from tools.views import ItemView, OrderView, ReturnView
+from tools.rules.ledger import earlier_refunds
+from tools.views import ItemView, OrderSummary, OrderView, RefundView, ReturnView
 
 
 def order_card(
@@ -19,31 +21,29 @@ def order_card(
 ) -> Content:
     """`tools` are those that get a button. `order` has the times, for dates in the reader's zone."""
     placed, delivered = view.placed_on, view.delivered_on
-    paid = [refund.paid_on for refund in view.refunds]
+    refunded_on = [refund.paid_on or refund.made_on for refund in view.refunds]
     if order is not None:
         placed, delivered = _day(order.placed_at), _day(order.delivered_at)
-        paid = [_day(row.at) for row in order.transactions if row.kind == "refund" and row.amount]
+        refunded_on = [_day(row.at) for row in earlier_refunds(order)]
     status = status_of(view.status)
     cells = [
         titled(
             say("Status"),
             status,
+            *warnings(view),
             placed and say("Placed {day}", day=placed),
             delivered and say("Delivered {day}", day=delivered),
             say("A gift") if view.gift else None,
         ),
         titled(say("Customer"), *escaped(view.name, view.email, view.phone)),
-        titled(say("Total"), *escaped(view.total, retell(view.paid_with))),
+        titled(say("Total"), *escaped(view.total, *_charges(view), retell(view.paid_with))),
         titled(say("Ships to"), escape(view.address) or "–"),
-    ]
-    refunds = [
-        " · ".join([*escaped(f"• {refund.amount} → {retell(refund.destination)}"), *filter(None, [on])])
-        for refund, on in zip(view.refunds, paid, strict=True)
     ]
     lists = {
         say("Items"): escaped(*map(_item, view.items)),
         say("Returns and claims"): escaped(*map(_return, view.returns)),
-        say("Refunds"): refunds,
+        say("Refunds"): [_refund(*each) for each in zip(view.refunds, refunded_on, strict=True)],
+        say("Tags"): escaped(", ".join(view.tags)),
         say("Note"): escaped(view.note),
     }
     title = say("Order {order}", order=view.order_id)
@@ -65,11 +65,15 @@ def order_card(
 def parcels_card(order: Order) -> Content:
     title = say("Parcels of order {order}", order=order.id)
     blocks = [header(title), *(block for parcel in order.parcels for block in _parcel(order, parcel))]
-    if waiting := shipment_view(order).not_shipped:
-        blocks += sections(titled(say("Not shipped"), names(waiting)))
-    elif not order.parcels:
+    shipment = shipment_view(order)
+    if shipment.not_shipped:
+        blocks += sections(titled(say("Not shipped"), names(shipment.not_shipped)))
+    elif not order.parcels and any(item.ships for item in order.items):
         blocks += sections(say("The shop has no record of a parcel."))
-    blocks.append(context(say("Order status: {status}", status=status_of(order.status))))
+    if shipment.needs_no_shipping:
+        blocks += sections(titled(say("Needs no shipping"), names(shipment.needs_no_shipping)))
+    status = say("Order status: {status}", status=status_of(shipment.status))
+    blocks.append(context(" · ".join([status, *warnings(order)])))
     return content(escape(title), blocks)
 
 
@@ -87,9 +91,25 @@ def _parcel(order: Order, parcel: Parcel) -> list[Block]:
         ),
         names(order.names(parcel.item_ids)),
         " · ".join(filter(None, dates)),
+        _tracking_link(parcel.tracking_url or ""),
         *(f"• {when(event.at.timestamp())}: {escape(event.description)}" for event in latest),
     ]
     return sections("\n".join(filter(None, lines)))
+
+
+def _tracking_link(url: str) -> str:
+    is_a_page = re.fullmatch(r"https?://[^\s<>|]{1,1000}", url)
+    return f"<{url.replace('&', '&amp;')}|{say('Tracking page')}>" if is_a_page else ""
+
+
+def warnings(order: Order | OrderView | OrderSummary) -> list[str]:
+    disputes = {
+        "open": ":warning: " + say("Payment disputed"),
+        "lost": ":warning: " + say("Payment dispute lost"),
+        "won": say("Payment dispute won"),
+    }
+    held = [":warning: " + say("On hold")] if order.on_hold else []
+    return held + ([disputes[order.dispute]] if order.dispute else [])
 
 
 def titled(title: str, *mrkdwn: str | None) -> str:
@@ -120,7 +140,40 @@ def _item(item: ItemView) -> str:
     line = f"{item.name}{options}, {item.price}"
     if item.quantity > 1:
         line = say("{count} × {item} each", count=item.quantity, item=line)
-    return f"• {line} · {item.item_id}"
+    facts = [
+        line,
+        item.list_price and say("list price {amount}", amount=item.list_price),
+        item.duties and say("duties {amount}", amount=item.duties),
+        say("gift card") if item.gift_card else None,
+        None if item.ships else say("needs no shipping"),
+        ", ".join(item.tags),
+        item.item_id,
+    ]
+    return "• " + " · ".join(filter(None, facts))
+
+
+def _charges(view: OrderView) -> list[str | None]:
+    codes = ", ".join(view.discount_codes)
+    discount = view.discount and say("After a discount of {amount}", amount=view.discount)
+    return [
+        view.tax and say("Includes tax of {amount}", amount=view.tax),
+        view.shipping and say("Includes shipping of {amount}", amount=view.shipping),
+        discount,
+        codes and say("Code: {codes}", codes=codes),
+        view.paid and say("Paid {amount}", amount=view.paid),
+    ]
+
+
+def _refund(refund: RefundView, on: str | None) -> str:
+    states = {
+        "settled": say("settled"),
+        "sent": say("sent, not yet settled"),
+        "failed": ":warning: " + say("failed: no money went back"),
+        "manual": ":warning: " + say("manual: a person has to pay it"),
+    }
+    maker = say("made by a card here") if refund.by_card else say("no card here explains it")
+    what = escape(f"• {refund.amount} → {retell(refund.destination)}")
+    return " · ".join(filter(None, [what, states[refund.status], on, maker]))
 
 
 def _return(case: ReturnView) -> str:

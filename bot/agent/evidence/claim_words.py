@@ -62,6 +62,7 @@ _PREPARES = pattern(r"prepared|drafted|posted|ready|queued|waiting|is up|here")
 _SAW_TO_IT = pattern(
     r"\bI(?:'ve)? (?:\w+ ){0,2}(?:processed|issued|completed|submitted|put) (?:it|that|this)\b"
 )
+_PAID_BY_THE_CUSTOMER = pattern(r"[$€£][\d.,]{1,12} was paid (?:in|for|with) (?!full)")
 _FINISHES = pattern(r"complete|finali")
 _FOR_APPROVAL = pattern(
     r"\b(?:for|awaiting|pending|needs?) (?:\w+ )?(?:approval|sign-off)|to (?:approve|confirm)"
@@ -135,6 +136,8 @@ def _light_act(verb: str, noun: Act | None, mention: Mention) -> Act | None:
             return Act.ANYTHING
         is_meant = alters and _ABOUT_THE_CASE.search(mention.lead) and "mind" not in mention.tail
         return Act.ANYTHING if is_meant and "last" not in mention.lead else None
+    if _PAID_BY_THE_CUSTOMER.match(mention.clause.strip().removeprefix("and ")):
+        return None
     if noun is Act.CARD or _FOR_APPROVAL.search(mention.clause):
         return Act.CARD
     if noun in (Act.ADDRESS, Act.PAYMENT, Act.ITEMS):

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from bot.agent.evidence.claim_words import claims_in
-from bot.agent.evidence.deeds import ON_RECORD, Act, Deed, cards, deeds
+from bot.agent.evidence.deeds import ON_RECORD, Act, Deed, awaiting_goods, cards, deeds
 from bot.agent.evidence.goods import Goods
 from bot.agent.evidence.mood import Mention, Mood
 from bot.agent.evidence.prose import Prose
@@ -18,6 +18,9 @@ _LOOKS_BACK = pattern(
     r"\b(?:earlier|before|previous|old|rejected|expired|approved|was)\b|之前|拒绝|过期|批准"
 )
 _ONLY_PROPOSES = pattern(r"set (?:\w+ )?up|submitted|put (?:\w+ )?(?:in|up)|added|removed|准备|提交|生成")
+_ONLY_SENDS = pattern(r"\b(?:sent|issued|initiated|started|submitted|on (?:its|the) way)\b|发起|提交")
+_HAS_LEFT = pattern(r"shipped|on (?:its|the) way")
+_AT_THE_CHECKOUT = pattern(r"\b(?:was|were) (?:applied|discounted)\b(?! to \w+ (?:next|account))")
 _MENTIONS_THE_CLICK = pattern(r"\b(?:approv|click|confirm)|审批|批准|点击|确认")
 _ASKED_FOR = pattern(
     r"""
@@ -97,7 +100,15 @@ class _Record:
             return True
         if act is Act.ANYTHING:
             return all(self._is_all_done(order_id, mention) for order_id in orders or [None])
+        if act in (Act.REPLACE, Act.EXCHANGE) and _HAS_LEFT.search(mention.words):
+            waiting = awaiting_goods(self._evidence)
+            if waiting.intersection(orders or waiting):
+                return False
         acts = {act, *_AS_GOOD_AS.get(act, ())}
+        if act is Act.REFUND and _ONLY_SENDS.search(mention.words):
+            acts.add(Act.SEND_REFUND)
+        if act is Act.CONCESSION and _AT_THE_CHECKOUT.search(mention.clause):
+            acts.add(Act.DISCOUNT)
         if act is Act.NOTIFY and _THE_TEAM.search(mention.clause):
             acts = {Act.TICKET, Act.HAND_OFF}
         return all(self._was_done(acts, order_id, mention) for order_id in orders or [None])

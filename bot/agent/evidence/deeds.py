@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from bot.agent.evidence.sources import Evidence, Json, children, strings
@@ -10,11 +10,13 @@ from bot.agent.evidence.statuses import current_states
 from bot.agent.evidence.text import pattern
 from bot.memory.records import Note
 from tools.order_ids import find_order_ids
+from tools.views import NOT_SHIPPED
 
 
 class Act(Enum):
     CANCEL = auto()
-    REFUND = auto()
+    REFUND = auto()  # settled
+    SEND_REFUND = auto()  # it may still fail
     RETURN = auto()  # opened, whether or not the goods are back
     RECEIVE = auto()
     COMPLETE = auto()
@@ -29,6 +31,7 @@ class Act(Enum):
     REMEMBER = auto()
     NOTIFY = auto()
     CONCESSION = auto()  # a discount, a voucher or a label, which no built-in tool gives
+    DISCOUNT = auto()  # at the checkout
     CARD = auto()
     ANYTHING = auto()  # "Done."
 
@@ -88,6 +91,7 @@ def deeds(evidence: Evidence) -> list[Deed]:
         if isinstance(message, Note) and message.executed
     ]
     done += [_executed(line.text, SUMMARIZED) for line in evidence.facts.summary if line.executed]
+    done = [_as_the_shop_has_it(deed, evidence) for deed in done]
     done += [deed for order_id, record in evidence.orders for deed in _on_record(order_id, record)]
     for order_id, states in current_states(evidence).items():
         acts = {_BY_STATE[state] for state in states & _BY_STATE.keys()}
@@ -95,6 +99,15 @@ def deeds(evidence: Evidence) -> list[Deed]:
         acts -= {act for deed in done if deed.order_id == order_id for act in deed.acts}
         done.append(Deed(frozenset(acts), order_id))
     return done
+
+
+def awaiting_goods(evidence: Evidence) -> set[str]:
+    """The orders whose replacement or exchange had not left when this turn looked."""
+    return {
+        result.order_id
+        for result in evidence.fresh
+        if result.order_id and NOT_SHIPPED in result.texts("stage")
+    }
 
 
 def cards(evidence: Evidence) -> list[tuple[Deed, bool]]:
@@ -130,18 +143,47 @@ def _acts_of(title: str) -> frozenset[Act]:
     return frozenset(next((acts for words, acts in _BY_TITLE if words.search(title)), ()))
 
 
+def _as_the_shop_has_it(deed: Deed, evidence: Evidence) -> Deed:
+    """A card's refund may have failed since."""
+    later = [result for result in evidence.results if result.position > deed.position]
+    records = (each for result in later if result.order_id == deed.order_id for each in result.records)
+    refunds = next((some for each in reversed(list(records)) if (some := children(each, "refunds"))), [])
+    ours = [each for each in refunds if each.get("by_card")] or refunds
+    return (
+        replace(deed, acts=deed.acts - {Act.REFUND, Act.SEND_REFUND})
+        if ours and not _with_status(ours, "settled")
+        else deed
+    )
+
+
+def _with_status(refunds: list[Json], status: str) -> list[Json]:
+    return [each for each in refunds if each.get("status", "settled") == status]
+
+
 def _on_record(order_id: str, order: Json) -> Iterator[Deed]:
-    refunded = []
+    refunds = children(order, "refunds")
+    settled = [each.get("amount") for each in _with_status(refunds, "settled")]
+    all_settled = len(settled) == len(refunds)
     for case in children(order, "returns"):
         acts = {act for kind, act in _BY_CASE.items() if str(case.get("kind")).startswith(kind)}
-        if case.get("stage") in ("received", "completed"):
+        stage, amount = case.get("stage"), case.get("amount")
+        if stage in ("received", "completed", NOT_SHIPPED):
             acts.add(Act.RECEIVE)
-        if case.get("stage") == "completed":
-            acts |= {Act.COMPLETE, Act.REFUND} if case.get("amount") else {Act.COMPLETE}
-        goods = ", ".join(strings(case.get("items"))) or None
-        refunded += [goods] if Act.REFUND in acts else []
-        yield Deed(frozenset(acts), order_id, goods=goods)
-    if len(children(order, "refunds")) > len(refunded):
+        if stage == "completed":
+            acts.add(Act.COMPLETE)
+        if stage in ("completed", NOT_SHIPPED) and amount:
+            acts.add(Act.REFUND)
+        # Only its amount tells which of the order's refunds is this one's.
+        if not (all_settled or amount in settled):
+            acts.discard(Act.REFUND)
+        if Act.REFUND in acts and settled:
+            settled.pop(settled.index(amount) if amount in settled else 0)
+        yield Deed(frozenset(acts), order_id, goods=", ".join(strings(case.get("items"))) or None)
+    if settled or order.get("refunded"):
         yield Deed(frozenset([Act.REFUND]), order_id)
+    if _with_status(refunds, "sent"):
+        yield Deed(frozenset([Act.SEND_REFUND]), order_id)
+    if order.get("discount"):
+        yield Deed(frozenset([Act.DISCOUNT]), order_id)
     if "modified" in str(order.get("status")):
         yield Deed(frozenset([Act.ITEMS]), order_id)

@@ -16,7 +16,7 @@ MOST_UNITS = 12
 CENT = Decimal("0.01")
 
 _NUMBER = re.compile(r"\d{1,12}(?:\.\d{1,12})?")
-_LIST_PRICES = ("price", "lowest_price", "total")
+_LIST_PRICES = ("price", "list_price", "lowest_price", "total")
 
 
 class Prices:
@@ -44,13 +44,14 @@ class Prices:
             for name in strings(record.get("name")):
                 for each in (record, *children(record, "variants")):
                     prices[name] |= values_in(each.get("price") or each.get("lowest_price"))
+                    prices[name] |= values_in(each.get("list_price"))
         return dict(prices)
 
     @cached_property
     def totals(self) -> dict[str, set[Decimal]]:
         totals: dict[str, set[Decimal]] = defaultdict(set)
         for order_id, order in self._evidence.orders:
-            totals[order_id] |= values_in(order.get("total"))
+            totals[order_id] |= values_in(order.get("total")) | values_in(order.get("paid"))
         return {order_id: values for order_id, values in totals.items() if values}
 
     @cached_property
@@ -83,13 +84,15 @@ class Prices:
 
     @cached_property
     def item_sums(self) -> set[Decimal]:
-        """Of some of one order's items."""
+        """Of some of one order's items, as paid or as listed."""
         latest = {order_id: items for order_id, o in self._evidence.orders if (items := children(o, "items"))}
         found: set[Decimal] = set()
         for items in list(latest.values())[-MOST_ORDERS:]:
-            found |= sums(
-                price for item in items for price in values_in(item.get("price")) for _ in range(_units(item))
-            )
+            units = [item for item in items for _ in range(_units(item))]
+            for field in ("price", "list_price"):
+                found |= sums(
+                    price for unit in units for price in values_in(unit.get(field) or unit.get("price"))
+                )
         return found
 
     @cached_property

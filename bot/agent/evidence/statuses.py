@@ -109,6 +109,8 @@ def current_states(evidence: Evidence) -> dict[str, set[str]]:
                 words[order_id] = str(record["status"])
                 parcels = [_meaning(str(each.get("status"))) for each in children(record, "parcels")]
                 states[order_id].update(*parcels, ["tracked"] if parcels else [])
+                if record.get("on_hold"):
+                    states[order_id].add("held")
                 if parcels and (record.get("not_shipped") or any(each != parcels[0] for each in parcels)):
                     states[order_id].add("partly")
         if result.status == "failed":  # "Order #1 is shipped, and an order can be cancelled only when…"
@@ -139,7 +141,8 @@ def _is_about_something_else(mention: Mention) -> bool:
     if _INDEFINITE.search(mention.lead):
         return True
     # A list's entry has its subject before the colon: "Return CHG-0001 (Mug): in transit".
-    subject = mention.lead if mention.lead.strip() else mention.sentence.before(mention.start)[:12]
+    has_subject = mention.lead.strip() not in ("", "not", "尚")
+    subject = mention.lead if has_subject else mention.sentence.before(mention.start)[:12]
     is_an_object = mention.words.lower() in ("processed", "shipped", "sent out", "dispatched")
     return bool(_NOT_THE_ORDER.search(subject + (mention.tail[:20] if is_an_object else "")))
 

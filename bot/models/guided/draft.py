@@ -13,7 +13,7 @@ from bot.models.guided.case import Case
 from bot.models.guided.subject import order_in_hand
 from bot.models.guided.wording import paragraphs
 from bot.models.protocol import FOR_STAFF
-from tools.views import OrderView, ParcelView, ReturnView, ShipmentView
+from tools.views import NOT_SHIPPED, OrderView, ParcelView, ReturnView, ShipmentView
 
 _NAMED_LANGUAGE = re.compile(
     r"\bin (?P<chinese>chinese|mandarin)\b|\bin (?P<english>english)\b|(?P<zh>中文|汉语)|(?P<en>英[文语])"
@@ -72,13 +72,19 @@ def _news(order: OrderView, parcels: Sequence[ParcelView]) -> Iterator[str]:
     else:
         yield say("The status of your order is: {status}.", status=say(order.status))
     for refund in () if order.gift else order.refunds:
-        yield say("We have refunded {amount} to {method}.", amount=refund.amount, method=refund.destination)
+        money = {"amount": refund.amount, "method": refund.destination}
+        if refund.status == "settled":
+            yield say("We have refunded {amount} to {method}.", **money)
+        elif refund.status == "sent":
+            yield say("A refund of {amount} to {method} is on its way.", **money)
 
 
 def _return_news(case: ReturnView, *, with_money: bool) -> str:
     goods = {"kind": say(case.kind), "items": ", ".join(dict.fromkeys(case.items))}
     if case.stage == "requested":
         news = say("We have your {kind} request ({items}).", **goods)
+    elif case.stage == NOT_SHIPPED:
+        news = say("The goods for your {kind} ({items}) have not shipped yet.", **goods)
     else:
         news = say("Your {kind} ({items}) is at this stage: {stage}.", **goods, stage=say(case.stage))
     is_owed = case.kind == "return" and case.stage in ("requested", "in transit")

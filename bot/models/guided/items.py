@@ -301,7 +301,8 @@ def narrowed(items: Sequence[ItemView], text: str) -> Sequence[ItemView]:
         return float(re.sub(r"[^\d.]", "", item.price).strip(".") or 0)
 
     def score(item: ItemView) -> int:
-        described = tokens(" ".join([*item.options.values(), item.price.replace(",", "")]))
+        prices = f"{item.price} {item.list_price or ''} {'' if price(item) else 'free'}".replace(",", "")
+        described = tokens(" ".join([*item.options.values(), prices]))
         return len(words & set(described)) + sum(is_in_name(word, name_words(item.name)) for word in words)
 
     best = max(map(score, items), default=0)

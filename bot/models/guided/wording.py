@@ -13,11 +13,18 @@ from tools.views import (
     OrderSummary,
     OrderView,
     ParcelView,
+    RefundView,
     ReturnView,
     ShipmentView,
 )
 
 _SHOWN_EVENTS = 3
+_DISPUTES = {"open": "Payment disputed", "lost": "Payment dispute lost", "won": "Payment dispute won"}
+_UNPAID_REFUNDS = {
+    "sent": "sent, not yet settled",
+    "failed": "failed: no money went back",
+    "manual": "manual: a person has to pay it",
+}
 
 
 def paragraphs(*parts: str) -> str:
@@ -35,13 +42,16 @@ def abilities(topics: Sequence[str]) -> str:
 
 
 def item_label(item: ItemView) -> str:
-    return _described(item.name, item.options)
+    """With the price, where only that tells two lines of one variant apart."""
+    return _described(item.name, item.options) + (f", {item.price}" if item.variant_id else "")
 
 
 def item_line(item: ItemView) -> str:
+    name = _described(item.name, item.options)
+    listed = item.list_price and say("list price {amount}", amount=item.list_price)
     if item.quantity == 1:
-        return f"{item_label(item)}, {item.price}"
-    return f"{item.quantity} × {item_label(item)}, {say('{price} each', price=item.price)}"
+        return _joined(name, item.price, listed)
+    return _joined(f"{item.quantity} × {name}", say("{price} each", price=item.price), listed)
 
 
 def variant_label(name: str, variant: VariantView) -> str:
@@ -69,6 +79,9 @@ def order_text(order: OrderView) -> str:
         heading + (f" ({dates})" if dates else ""),
         bullets(map(item_line, order.items)),
         say("Total {total}, paid with {method}.", total=order.total, method=order.paid_with),
+        _charges_line(order),
+        say("On hold") if order.on_hold else "",
+        say(_DISPUTES[order.dispute]) if order.dispute else "",
         _with("Address:", order.address),
         refunds_text(order),
         say("Marked as a gift.") if order.gift else "",
@@ -77,21 +90,19 @@ def order_text(order: OrderView) -> str:
 
 
 def refunds_text(order: OrderView) -> str:
-    paid = [
-        _joined(
-            say("Refund: {amount} to {method}", amount=r.amount, method=r.destination),
-            _with("paid", r.paid_on),
-        )
-        for r in order.refunds
-    ]
-    return _lines(*map(return_line, order.returns), *paid)
+    return _lines(*map(return_line, order.returns), *map(_refund_line, order.refunds))
 
 
 def shipment_text(shipment: ShipmentView) -> str:
-    if not shipment.parcels:
-        return f"{status_line(shipment)} {say('It has no parcel yet.')}"
     parcels = [_parcel_text(shipment.order_id, parcel) for parcel in shipment.parcels]
-    return paragraphs(*parcels, _with("Not shipped yet:", _counted(shipment.not_shipped)))
+    ships_nothing = shipment.needs_no_shipping and not shipment.not_shipped
+    no_parcel = status_line(shipment) + ("" if ships_nothing else f" {say('It has no parcel yet.')}")
+    return paragraphs(
+        *(parcels or [no_parcel]),
+        _with("Not shipped yet:", _counted(shipment.not_shipped)) if parcels else "",
+        _with("Needs no shipping:", _counted(shipment.needs_no_shipping)),
+        say("On hold") if shipment.on_hold else "",
+    )
 
 
 def order_line(order: OrderSummary) -> str:
@@ -130,6 +141,25 @@ def return_line(case: ReturnView) -> str:
         " ".join(filter(None, [case.amount, _with("to", case.destination)])),
         _with("opened", case.opened_on),
         _with("completed", case.completed_on),
+    )
+
+
+def _charges_line(order: OrderView) -> str:
+    codes = _one_line(_joined(*order.discount_codes))
+    charges = _joined(
+        _with("tax", order.tax),
+        _with("shipping", order.shipping),
+        _with("discount", order.discount and order.discount + (f" ({codes})" if codes else "")),
+    )
+    return _with("In the total:", charges)
+
+
+def _refund_line(refund: RefundView) -> str:
+    state = (
+        _with("paid", refund.paid_on) if refund.status == "settled" else say(_UNPAID_REFUNDS[refund.status])
+    )
+    return _joined(
+        say("Refund: {amount} to {method}", amount=refund.amount, method=refund.destination), state
     )
 
 

@@ -52,7 +52,7 @@ async def _refund(case: Case) -> str:
     if order.status.startswith("pending"):
         case.offer(CANCEL, before=status_line(order), order_id=order.order_id)
     if not (fault := _fault(case, order)) and not _NOTHING_COMES_BACK.search(case.text):
-        if any(each.stage != "completed" for each in order.returns):
+        if any(each.is_open for each in order.returns):
             case.offer(COMPLETE, RETURN, before=status_line(order), order_id=order.order_id)
         if order.status == "delivered":
             return await RETURN.run(replace(case, action=RETURN))

@@ -9,7 +9,7 @@ from bot.models.guided.words import pattern
 
 async def _complete(case: Case) -> str:
     order = which_order(case, likely=["return requested", "exchange requested"])
-    waiting = [each for each in order.returns if each.stage != "completed"]
+    waiting = [each for each in order.returns if each.is_open]
     reference = None
     if len(waiting) > 1:
         meant = [each for each in waiting if each.reference.lower() in case.text.lower()]

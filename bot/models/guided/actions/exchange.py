@@ -109,7 +109,7 @@ def _variant(
     case: Case, order: OrderView, item: ItemView, product: ProductView, text: str, answers: list[Words]
 ) -> VariantView:
     """Takes from `answers` those that it needs, as the questions came in the items' order."""
-    others = [variant for variant in product.variants if variant.item_id != item.item_id]
+    others = [variant for variant in product.variants if variant.item_id != (item.variant_id or item.item_id)]
     if _THE_SAME.search(text) and (same := [v for v in product.variants if v not in others]):
         return same[0]
     wanted = wishes(text, product.variants, item.options)

@@ -39,7 +39,7 @@ async def _show_order(case: Case) -> str:
         if not _ABOUT_A_REFUND.search(case.text):
             return order_text(order)
         refunds = refunds_text(order) or say("The shop has no return or refund on record for it.")
-        is_unpaid = any(each.amount and each.stage != "completed" for each in order.returns)
+        is_unpaid = any(each.amount and each.is_open for each in order.returns)
         unpaid = say("The money goes back once the goods have reached the shop.") if is_unpaid else ""
         return f"{status_line(order)}\n{refunds}\n{unpaid}".strip()
 
