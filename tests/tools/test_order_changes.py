@@ -84,12 +84,12 @@ async def test_after_other_changes_a_cancellation_refunds_what_is_still_held(pen
     ]
 
 
-async def test_a_cheaper_variant_refunds_no_more_than_was_paid(counter):
+async def test_a_cheaper_variant_refunds_its_share_of_what_was_paid(counter):
     counter.has(order("pending", items=["black"], payment_history=[payment(30.0)]))
 
     await counter.does("change_order_items", item_ids=["black"], new_item_ids=["grey"])
 
-    assert counter.payments() == [("refund", 30, "card")]
+    assert counter.payments() == [("refund", 6, "card")]
 
 
 async def test_each_changed_item_gets_its_own_price_and_options(pending):

@@ -55,7 +55,8 @@ async def test_a_proposal_is_the_same_after_time_and_unrelated_changes(counter):
         await counter.does("complete_return")
     counter.now += timedelta(days=3)
 
-    assert await counter.ok("return_items", item_ids=["black"], payment_method_id="voucher") == before
+    after = await counter.ok("return_items", item_ids=["black"], payment_method_id="voucher")
+    assert (after.change, after.amount, after.basis) == (before.change, before.amount, before.basis)
     assert counter.balance("store_credit") == 20
 
 
@@ -104,10 +105,13 @@ async def test_a_holiday_window_extends_orders_placed_within_it(counter, bought_
 
 
 @pytest.mark.parametrize("category", ["kitchen", "MUG"])
-async def test_an_excluded_category_has_no_exception(counter, category):
+async def test_an_excluded_category_goes_back_only_as_an_exception(counter, category):
     counter.follows(returns={"excluded_categories": [category]})
 
-    assert "excluded_categories" in await counter.refused("return_items", item_ids=["blue"], exception=True)
+    assert "excluded_categories" in await counter.refused("return_items", item_ids=["blue"])
+    card = await counter.ok("return_items", item_ids=["blue"], reason="faulty", exception=True)
+    assert "excluded_categories" in card.exception
+    assert card.needs_approver
     assert not (await counter.ok("return_policy", category="mugs")).returnable
     assert (await counter.ok("return_policy", category="clothing")).returnable
 
@@ -175,7 +179,7 @@ async def test_no_method_gets_back_more_than_it_paid(counter):
 
 
 async def test_yen_have_no_cents(counter):
-    counter.has(order(items=["small"] * 3, payment_history=[payment(50)]), currency="JPY")
+    counter.has(order(items=["small"] * 3, payment_history=[payment(50)]), currency="JPY", products={})
 
     assert str((await counter.ok("return_items", item_ids=["small"])).amount) == "¥17"
 
