@@ -7,7 +7,7 @@ from typing import Any
 from bot.evals.scenario import Scenario
 from tools.shops.builtin.records import Json
 
-_FLAGS = ("available", "gift", "opened_by_card")
+_FLAGS = ("available", "gift", "opened_by_card", "ships", "gift_card", "by_card", "on_hold", "disputed")
 
 
 def shop_of(scenario: Scenario, usual: Json, today: date) -> Json:

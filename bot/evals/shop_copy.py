@@ -13,9 +13,10 @@ from pydantic_core import to_jsonable_python
 
 from bot.evals.sightings import Sightings
 from bot.evals.stand_ins import Person, StandIns
-from tools.shops.builtin.records import STATE_OF_STATUS, Json
+from tools.shops.builtin.records import MANUAL_SOURCES, STATE_OF_STATUS, Json
 from tools.shops.model import Case, Customer, Item, Order, Parcel, Product
 from tools.shops.protocol import ShopReader
+from tools.views import NOT_SHIPPED
 
 MAX_ORDERS = 25
 MAX_PRODUCTS = 100
@@ -34,6 +35,7 @@ async def copy_of(shop: ShopReader, seen: Sightings, people: StandIns) -> Json:
     catalogue = {variant.item_id: each.item(variant) for each in products for variant in each.variants}
     copy: Json = {
         "currency": orders[0].currency if orders else shop.currency,
+        "time_zone": shop.abilities.time_zone,
         "products": {each.id: _product(each) for each in products},
         "users": {},
         "orders": {},
@@ -68,6 +70,8 @@ def _product(product: Product) -> Json:
         "product_id": product.id,
         "name": product.name,
         "category": product.category,
+        "description": product.description,
+        "tags": product.tags or None,
         "variants": variants,
     }
 
@@ -85,7 +89,11 @@ def _user(person: Person) -> Json:
 
 
 def _methods(customer: Customer) -> Json:
-    return {each.id: each.model_dump() for each in customer.payment_methods}
+    return {
+        each.id: each.model_dump(exclude={"manual"})
+        | ({"source": "manual"} if each.manual and each.source not in MANUAL_SOURCES else {})
+        for each in customer.payment_methods
+    }
 
 
 def _order(
@@ -95,8 +103,8 @@ def _order(
     view, buyer = sighting.result if sighting else {}, people.customer(order.customer.id)
     if sighting and not sighting.outdated:
         order = _set_back(order, view)
-    events = {
-        tuple(each.get("tracking_numbers", ())): each.get("events", ())
+    parcels = {
+        tuple(each.get("tracking_numbers", ())): each
         for each in (tracked.result.get("parcels", ()) if tracked else ())
     }
     record = {
@@ -108,7 +116,7 @@ def _order(
         "address": (people.owner(view["address"]) if "address" in view else buyer).address,
         "items": [_item(each) for each in order.items],
         "fulfillments": [
-            _parcel(each, events.get(each.tracking_numbers, ()), people) for each in order.parcels
+            _parcel(each, parcels.get(each.tracking_numbers, {}), people) for each in order.parcels
         ],
         "payment_history": [
             {"transaction_type": each.kind, **each.model_dump(exclude={"kind"})}
@@ -117,9 +125,15 @@ def _order(
         "placed_at": order.placed_at,
         "delivered_at": order.delivered_at,
         "gift": order.gift or None,
+        **{name: getattr(order, name) or None for name in ("discount", "tax", "shipping", "on_hold")},
+        "disputed": order.dispute,
+        **{name: list(map(people.fill, view.get(name, ()))) or None for name in ("discount_codes", "tags")},
         "note": people.fill(view["note"]) if view.get("note") else None,
     }
-    return record, [_case(each, catalogue) for each in order.cases]
+    cases = [_case(each, catalogue) for each in order.cases]
+    if refunding := [each for each in cases if each["refunds"]]:
+        refunding[-1]["shipping"] = order.shipping_refunded or None
+    return record, cases
 
 
 def _set_back(order: Order, view: Json) -> Order:
@@ -135,7 +149,9 @@ def _set_back(order: Order, view: Json) -> Order:
             )
         arrived = order.delivered_at if state == "delivered" else None
         changes = {"status": view["status"], "state": state, "parcels": parcels, "delivered_at": arrived}
-    stages = {each["reference"]: each["stage"] for each in view.get("returns", ())}
+    stages = {
+        each["reference"]: each["stage"].replace(NOT_SHIPPED, "completed") for each in view.get("returns", ())
+    }
     cases = [
         each.model_copy(update={"stage": stages[each.reference]})
         for each in order.cases
@@ -143,17 +159,24 @@ def _set_back(order: Order, view: Json) -> Order:
     ]
     refunds = [each for each in order.transactions if each.kind == "refund"][: len(view.get("refunds", ()))]
     payments = [each for each in order.transactions if each.kind == "payment"]
-    items = [
-        Item.model_validate(each | {"price": Decimal(re.sub(r"[^\d.]", "", each["price"]).strip("."))})
-        for each in view["items"]
-        for _ in range(each.get("quantity", 1))
-    ]
+    items = [_seen_item(each) for each in view["items"] for _ in range(each.get("quantity", 1))]
+    changes |= {"on_hold": view.get("on_hold", False), "dispute": view.get("dispute")}
     # A shop's status need not say that items were changed, as Shopify's does not.
-    if order.state == "items changed" and not changes and _ids(items) != _ids(order.items):
-        changes = {"state": "pending"}
+    if order.state == "items changed" and "state" not in changes and _ids(items) != _ids(order.items):
+        changes["state"] = "pending"
     return order.model_copy(
         update=changes | {"cases": cases, "transactions": [*payments, *refunds], "items": items}
     )
+
+
+def _seen_item(view: Json) -> Item:
+    amounts = {
+        name: Decimal(re.sub(r"[^\d.]", "", view[name]).strip("."))
+        for name in ("price", "list_price", "duties")
+        if view.get(name)
+    }
+    line = {"item_id": view["variant_id"], "line_id": view["item_id"]} if view.get("variant_id") else {}
+    return Item.model_validate(_lean(view) | amounts | line)
 
 
 def _ids(items: Iterable[Item]) -> list[str]:
@@ -161,15 +184,19 @@ def _ids(items: Iterable[Item]) -> list[str]:
 
 
 def _item(item: Item) -> Json:
-    return item.model_dump(exclude={"category"})
+    listed = item.price if item.list_price is None else item.list_price
+    fields = item.model_dump(exclude={"category", "tags", "list_price", "duties"}, exclude_defaults=True)
+    return fields | {"price": listed, "paid": item.price}
 
 
-def _parcel(parcel: Parcel, events: list[Json], people: StandIns) -> Json:
+def _parcel(parcel: Parcel, view: Json, people: StandIns) -> Json:
     return {
         "tracking_id": parcel.tracking_numbers,
         **parcel.model_dump(exclude={"tracking_numbers", "events"}),
+        "tracking_url": people.fill(view["tracking_url"]) if view.get("tracking_url") else None,
         "events": [
-            {"at": each["on"], "description": people.fill(each["description"])} for each in reversed(events)
+            {"at": each["on"], "description": people.fill(each["description"])}
+            for each in reversed(view.get("events", ()))
         ],
     }
 
@@ -180,7 +207,9 @@ def _case(case: Case, catalogue: Mapping[str, Item]) -> Json:
         return Item(item_id=item_id, product_id=item_id, name=f"Item {item_id}", price=price)
 
     new_items = [_item(catalogue.get(each) or no_longer_sold(each)) for each in case.new_item_ids]
-    return case.model_dump(exclude={"reason", "new_item_ids", "new_items_value"}) | {"new_items": new_items}
+    return case.model_dump(exclude={"reason", "awaits_shipping", "new_item_ids", "new_items_value"}) | {
+        "new_items": new_items
+    }
 
 
 def _lean(value: Any) -> Any:

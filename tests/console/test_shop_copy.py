@@ -18,7 +18,9 @@ _LEFT_OUT = {
     "customer": {"id", "name", "email", "phone", "address"},
     "address": True,
     "note": True,
-    "parcels": {"__all__": {"events"}},
+    "tags": True,
+    "discount_codes": True,
+    "parcels": {"__all__": {"events", "tracking_url"}},
     "cases": {"__all__": {"reason"}},
 }
 
