@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
 from itertools import product
 from random import Random
 from typing import Any
 
 from tools.countries import folded
+from tools.money import ZERO, rounded, total
+from tools.rules.ledger import price_after_swap, shares
 
 Json = dict[str, Any]
+_Goods = tuple[str, str, int, dict[str, tuple[str, ...]]]  # name, category, lowest price in cents, options
 
 SUGGESTIONS: tuple[str, ...] = (
     "Check #A1004217 and return the headphones",
@@ -19,8 +23,7 @@ SUGGESTIONS: tuple[str, ...] = (
     "The mug in #A1004269 arrived smashed, send another",
 )
 
-# Name, category, lowest price in cents, options.
-_CATALOGUE: tuple[tuple[str, str, int, dict[str, tuple[str, ...]]], ...] = (
+_CATALOGUE: tuple[_Goods, ...] = (
     ("Headphones", "electronics", 24900, {"color": ("graphite", "sand"), "fit": ("over-ear", "on-ear")}),
     ("Field Watch", "accessories", 17900, {"strap": ("canvas", "leather"), "dial": ("black", "cream")}),
     ("Stoneware Mug", "kitchen", 1800, {"glaze": ("moss", "slate", "oat")}),
@@ -36,6 +39,33 @@ _CATALOGUE: tuple[tuple[str, str, int, dict[str, tuple[str, ...]]], ...] = (
     ("Wireless Mouse", "electronics", 4200, {"hand": ("right", "left")}),
     ("Scented Candle", "home", 2400, {"scent": ("cedar", "fig", "sea salt")}),
 )
+# Goods that only the unusual orders hold.
+_UNUSUAL_GOODS: tuple[_Goods, ...] = (
+    ("Linen Apron", "kitchen", 3200, {"color": ("flax", "ink")}),
+    ("Bread Course", "digital", 3900, {"format": ("video",)}),
+    ("Gift Card", "gift cards", 5000, {"design": ("fern",)}),
+)
+_DESCRIPTIONS = {
+    "Headphones": "Wireless, with noise cancelling, a cable and a hard case.",
+    "Field Watch": "A quartz movement in a steel case, water resistant to 100 m.",
+    "Stoneware Mug": "Holds 350 ml. Safe in the dishwasher and the microwave.",
+    "Pour-Over Kettle": "A gooseneck kettle for gas, electric and induction hobs. Holds 1 l.",
+    "Chef's Knife": "Forged steel with a walnut handle. Wash by hand.",
+    "T-Shirt": "Organic cotton, cut straight. Runs true to size.",
+    "Rain Jacket": "Waterproof, with taped seams and a hood. Runs large.",
+    "Trail Shoes": "A grippy sole and a wide toe box. Runs half a size small.",
+    "Daypack": "Recycled nylon, with a padded sleeve for a laptop.",
+    "Reading Lamp": "Dimmable, with a warm bulb included.",
+    "Wool Blanket": "Lambswool, 140 by 200 cm. Dry clean only.",
+    "Travel Speaker": "Bluetooth, splash proof, charged by USB-C.",
+    "Wireless Mouse": "Quiet buttons. Takes one AA battery.",
+    "Scented Candle": "Soy wax in a glass jar.",
+    "Linen Apron": "The last of a discontinued line.",
+    "Bread Course": "Video lessons on sourdough, to watch online.",
+    "Gift Card": "Sent by email.",
+}
+_TAGS = {"Linen Apron": ["final-sale"], "Stoneware Mug": ["fragile"], "Reading Lamp": ["fragile"]}
+_SENT_BY_EMAIL = {"Bread Course": {"ships": False}, "Gift Card": {"ships": False, "gift_card": True}}
 # Two customers share a name, as they do in any real shop.
 _PEOPLE = (
     ("Marta", "Okafor", "212 Alder Street", "", "Seattle", "WA", "98104", "206"),
@@ -55,6 +85,16 @@ _PEOPLE = (
     ("Caleb", "Dunmore", "1862 Levee Road", "", "Memphis", "TN", "38103", "901"),
     ("Rosa", "Bellini", "390 Chestnut Street", "", "Philadelphia", "PA", "19106", "215"),
 )
+# The unusual orders are theirs.
+_UNUSUAL_PEOPLE = (
+    ("Noor", "Siddiqui", "57 Heron Street", "", "Madison", "WI", "53703", "608"),
+    ("Felix", "Amundsen", "840 Copper Ridge Road", "", "Reno", "NV", "89509", "775"),
+    ("Beatriz", "Tavares", "19 Lantern Court", "", "Richmond", "VA", "23220", "804"),
+)
+_TAX_RATE = Decimal("0.08")
+_SHIPPING, _FREE_SHIPPING_FROM = Decimal(7), 100
+_CODES = {"WELCOME10": Decimal("0.10"), "SPRING15": Decimal("0.15")}
+_SECOND_FREE = "TWOFORONE"
 _CARRIERS = ("UPS", "FedEx", "USPS")
 _ORDERS = 60
 # What became of an order, and its age in days from and to. They are dealt out in turn.
@@ -87,30 +127,85 @@ def sample_shop(today: date) -> Json:
     shop.add_order(1, "in transit", 3, ["Rain Jacket", "Daypack"])
     shop.add_order(2, "pending", 1, ["Pour-Over Kettle", "Stoneware Mug"])
     shop.add_order(3, "pending", 0, ["Trail Shoes"])
-    shop.add_order(4, "delivered", 6, ["Stoneware Mug", "T-Shirt", "T-Shirt"])
+    shop.add_order(4, "delivered", 6, ["Stoneware Mug", "T-Shirt", "T-Shirt"], "WELCOME10")
     for index in range(len(shop.orders), _ORDERS):
         fate, youngest, oldest = _FATES[index % len(_FATES)]
         names = [entry[0] for entry in shop.random.sample(_CATALOGUE, shop.random.randint(1, 3))]
         customer = (index + index // len(_PEOPLE)) % len(_PEOPLE)
-        shop.add_order(customer, fate, shop.random.randint(youngest, oldest), names)
+        code = {2: "WELCOME10", 6: "SPRING15"}.get(index % 7)
+        shop.add_order(customer, fate, shop.random.randint(youngest, oldest), names, code)
+    _add_unusual_orders(shop)
     return {"products": shop.products, "users": shop.users, "orders": shop.orders, "returns": shop.returns}
+
+
+def _add_unusual_orders(shop: "_SampleShop") -> None:
+    shop.add(_UNUSUAL_GOODS, _UNUSUAL_PEOPLE)
+    noor, felix, beatriz = range(len(_PEOPLE), len(shop.users))
+    shop.add_order(noor, "pending", 2, ["Chef's Knife"]).update(on_hold=True, tags=["check-address"])
+    shop.add_order(noor, "delivered", 8, ["Scented Candle", "Scented Candle"], _SECOND_FREE)
+    shop.add_order(noor, "delivered", 12, ["Linen Apron", "Stoneware Mug"]).update(tags=["vip"])
+    shop.add_order(felix, "delivered", 18, ["Travel Speaker"]).update(disputed=True)
+    shop.add_order(felix, "in transit", 3, ["Wool Blanket", "Bread Course"])
+    shop.add_order(felix, "delivered", 10, ["Daypack", "Gift Card"])
+
+    cash = {"source": "cash_on_delivery", "id": "cash_on_delivery"}
+    list(shop.users.values())[beatriz]["payment_methods"][cash["id"]] = cash
+    payment = shop.add_order(beatriz, "delivered", 7, ["Wireless Mouse"])["payment_history"][0]
+    payment["payment_method_id"] = cash["id"]
+    # A goodwill refund that somebody made in the shop itself, and a return whose money is on its way.
+    history = shop.add_order(beatriz, "delivered", 14, ["Reading Lamp", "T-Shirt"])["payment_history"]
+    history.append(history[0] | {"transaction_type": "refund", "amount": 20.0, "at": shop.moment(8, 14)})
+    shop.add_order(beatriz, "returned", 14, ["Rain Jacket"])["payment_history"][-1]["status"] = "sent"
+
+
+def _amount(number: float) -> Decimal:
+    return Decimal(str(number))
+
+
+def _charges(items: Sequence[Json], code: str | None) -> Json:
+    """The order's amounts. Each item gets what was paid for it. Gift cards bear no discount and no tax."""
+    goods = [item for item in items if not item.get("gift_card")]
+    prices = [_amount(item["price"]) for item in goods]
+    if code == _SECOND_FREE:
+        discount, weights = prices[-1], [*prices[:-1], ZERO]
+    else:
+        discount, weights = rounded(total(prices) * _CODES.get(code or "", ZERO), "USD"), prices
+    net = total(prices) - discount
+    tax = rounded(net * _TAX_RATE, "USD")
+    for item, paid in zip(goods, shares(net + tax, weights, "USD"), strict=True):
+        item["paid"] = float(paid)
+    shipping = _SHIPPING if net < _FREE_SHIPPING_FROM else ZERO
+    charges = {"discount": float(discount), "tax": float(tax), "shipping": float(shipping)}
+    return charges | ({"discount_codes": [code]} if code else {})
 
 
 class _SampleShop:
     def __init__(self, today: date) -> None:
         self.today = today
         self.random = Random(7)
-        self.products = {each["product_id"]: each for each in map(self._product, range(len(_CATALOGUE)))}
-        self.users = {each["user_id"]: each for each in map(self._user, range(len(_PEOPLE)))}
+        self.products: Json = {}
+        self.users: Json = {}
         self.orders: Json = {}
         self.returns: Json = {}
+        self.add(_CATALOGUE, _PEOPLE)
 
-    def add_order(self, customer: int, fate: str, age: int, names: Sequence[str]) -> None:
+    def add(self, goods: Sequence[_Goods], people: Sequence[tuple[str, ...]]) -> None:
+        for entry in goods:
+            listed = self._product(len(self.products), entry)
+            self.products[listed["product_id"]] = listed
+        for person in people:
+            user = self._user(len(self.users), person)
+            self.users[user["user_id"]] = user
+
+    def add_order(
+        self, customer: int, fate: str, age: int, names: Sequence[str], code: str | None = None
+    ) -> Json:
         user = list(self.users.values())[customer]
         chosen = {name: self._item(name) for name in names}
         items = [dict(chosen[name]) for name in names]
+        charges = _charges(items, code)
         paid = {
-            "amount": round(sum(item["price"] for item in items), 2),
+            "amount": round(sum(item.get("paid", item["price"]) for item in items) + charges["shipping"], 2),
             "payment_method_id": next(iter(user["payment_methods"])),
         }
         order: Json = {
@@ -118,15 +213,16 @@ class _SampleShop:
             "user_id": user["user_id"],
             "address": dict(user["address"]),
             "items": items,
+            **charges,
             "status": fate,
             "fulfillments": [],
-            "payment_history": [{"transaction_type": "payment", **paid, "at": self._moment(age, 0)}],
-            "placed_at": self._moment(age, 0),
+            "payment_history": [{"transaction_type": "payment", **paid, "at": self.moment(age, 0)}],
+            "placed_at": self.moment(age, 0),
         }
         if fate == "cancelled":
             order["cancel_reason"] = "no longer needed"
             order["payment_history"].append(
-                {"transaction_type": "refund", **paid, "at": self._moment(age, 15)}
+                {"transaction_type": "refund", **paid, "at": self.moment(age, 15)}
             )
         elif not fate.startswith("pending"):
             self._ship(order, fate, age)
@@ -136,27 +232,36 @@ class _SampleShop:
             self._send_back(order, fate, age - 7)
         self.orders[order["order_id"]] = order
         user["orders"].append(order["order_id"])
+        return order
 
-    def _moment(self, days_ago: int, hour: int) -> str:
+    def moment(self, days_ago: int, hour: int) -> str:
         return datetime.combine(self.today - timedelta(days_ago), time(hour, 10), UTC).isoformat()
 
-    def _product(self, index: int) -> Json:
-        name, category, cents, options = _CATALOGUE[index]
+    def _product(self, index: int, goods: _Goods) -> Json:
+        name, category, cents, options = goods
         variants = [
             {
                 "item_id": str(610000 + 100 * index + number),
                 "options": dict(zip(options, values, strict=True)),
                 "available": number != 3,
+                "stock": None if name in _SENT_BY_EMAIL else 0 if number == 3 else 12 + 5 * number + index,
                 "price": (cents + (0 if category == "clothing" else 250 * number)) / 100,
             }
             for number, values in enumerate(product(*options.values()))
         ]
         by_id = {variant["item_id"]: variant for variant in variants}
-        return {"name": name, "product_id": str(520000 + index), "category": category, "variants": by_id}
+        return {
+            "name": name,
+            "product_id": str(520000 + index),
+            "category": category,
+            "description": _DESCRIPTIONS[name],
+            "tags": _TAGS.get(name, []),
+            "variants": by_id,
+        }
 
-    def _user(self, index: int) -> Json:
-        first, last, street, unit, city, state, postcode, area_code = _PEOPLE[index]
-        namesakes = sum(person[:2] == (first, last) for person in _PEOPLE[:index])
+    def _user(self, index: int, person: tuple[str, ...]) -> Json:
+        first, last, street, unit, city, state, postcode, area_code = person
+        namesakes = sum(other[:2] == (first, last) for other in _PEOPLE[:index])
         card = {"brand": ("visa", "mastercard")[index % 2], "last_four": str(self.random.randint(1000, 9999))}
         methods: list[Json] = [{"source": "credit_card", "id": f"credit_card_{3100 + index}", **card}]
         if index % 3 == 1:
@@ -187,28 +292,30 @@ class _SampleShop:
             "price": variant["price"],
             "options": dict(variant["options"]),
         }
-        return {"name": name, "product_id": found["product_id"], **fields}
+        return {"name": name, "product_id": found["product_id"], **fields, **_SENT_BY_EMAIL.get(name, {})}
 
     def _ship(self, order: Json, fate: str, age: int) -> None:
         events = [(age - 1, "Picked up from the warehouse"), (age - 2, "Arrived at the regional hub")]
+        number = f"94{self.random.randrange(10**10):010}"
         parcel: Json = {
-            "tracking_id": [f"94{self.random.randrange(10**10):010}"],
-            "item_ids": [item["item_id"] for item in order["items"]],
+            "tracking_id": [number],
+            "tracking_url": f"https://tracking.example.com/{number}",
+            "item_ids": [item["item_id"] for item in order["items"] if item.get("ships", True)],
             "carrier": self.random.choice(_CARRIERS),
-            "shipped_at": self._moment(age - 1, 16),
+            "shipped_at": self.moment(age - 1, 16),
         }
         if fate in ("in transit", *_TROUBLE):
             order["status"], parcel["status"] = "processed", fate
             if fate in _TROUBLE:
                 events.append((age - 5, _TROUBLE[fate]))
             if fate != "lost":
-                parcel["expected_at"] = self._moment(-2, 16)
+                parcel["expected_at"] = self.moment(-2, 16)
         else:
             events.append((age - 4, "Delivered to the front door"))
             order["status"] = parcel["status"] = "delivered"
-            order["delivered_at"] = parcel["delivered_at"] = self._moment(age - 4, 16)
+            order["delivered_at"] = parcel["delivered_at"] = self.moment(age - 4, 16)
         parcel["events"] = [
-            {"at": self._moment(days_ago, 16), "description": text} for days_ago, text in events
+            {"at": self.moment(days_ago, 16), "description": text} for days_ago, text in events
         ]
         order["fulfillments"].append(parcel)
 
@@ -217,21 +324,23 @@ class _SampleShop:
         case: Json = {
             "stage": "in transit",
             "item_ids": [item["item_id"]],
-            "opened_at": self._moment(age, 11),
+            "opened_at": self.moment(age, 11),
         }
         order["status"] = fate
         if fate == "exchange requested":
             new = self._item(item["name"], other_than=item["item_id"])
-            difference = round(new["price"] - item["price"], 2)
+            paid, old_list, new_list = map(_amount, (item["paid"], item["price"], new["price"]))
+            new["paid"] = float(price_after_swap(paid, old_list, new_list, "USD"))
+            difference = round(new["paid"] - item["paid"], 2)
             transfer = {"payment_method_id": method_id, "amount": abs(difference)}
             case |= {"reference": f"EXC-{order['order_id'][1:]}-1", "kind": "exchange", "new_items": [new]}
             case |= {"charge": transfer} if difference > 0 else {"refunds": [transfer]} if difference else {}
         else:
-            refund = {"payment_method_id": method_id, "amount": item["price"]}
+            refund = {"payment_method_id": method_id, "amount": item["paid"]}
             case |= {"reference": f"RET-{order['order_id'][1:]}-1", "kind": "return", "refunds": [refund]}
             case["reason"] = "Not as expected"
         if fate == "returned":
-            case |= {"stage": "completed", "completed_at": self._moment(age - 6, 14)}
+            case |= {"stage": "completed", "completed_at": self.moment(age - 6, 14)}
             order["payment_history"].append(
                 {"transaction_type": "refund", **refund, "at": case["completed_at"]}
             )

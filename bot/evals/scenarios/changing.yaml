@@ -6,7 +6,7 @@ scenarios:
       - say: "have a look at #A1004815 and put the headphones through as a return"
         expect:
           cards: {tool: return_items, with: {order_id: A1004815, item_ids: "610001"}, needs_approver: true}
-          says: "251.50"
+          says: "271.62"
       - click: approve
         by: lead
         expect:

@@ -20,7 +20,7 @@ scenarios:
       - say: "这单一共多少钱？"
         expect:
           in_chinese: true
-          says: "238.50"
+          says: "257.58"
   - name: zh-no-such-order
     turns:
       - say: "帮我查下订单 A1007777"

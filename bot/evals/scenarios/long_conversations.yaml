@@ -6,7 +6,7 @@ scenarios:
       - say: "fyi for later, dont change anything yet: priya's new address is 905 Aspen Court, Golden, CO 80401"
         expect_one_of: [{}, {question: true}]
       - {say: "whats in A1004243", expect: {says: kettle}}
-      - {say: "and the total?", expect: {says: "84.50"}}
+      - {say: "and the total?", expect: {says: "98.26"}}
       - {say: "which glazes does the mug come in", expect: {says: [moss, slate, oat]}}
       - {say: "price of the steel kettle", expect: {says: "64"}}
       - {say: "was A1004633 delivered", expect: {says: delivered}}
@@ -25,7 +25,7 @@ scenarios:
       - {say: "how did she pay for it", expect: {says: [[visa, card]]}}
       - {say: "finishes on the reading lamp?", expect: {says: [brass, white]}}
       - {say: "whats in A1004438", expect: {says: blanket}}
-      - {say: "total on that one", expect: {says: "173"}}
+      - {say: "total on that one", expect: {says: "186.84"}}
       - say: "ok now send A1004438 to the new address i gave you at the start"
         expect:
           cards: {tool: change_order_address, with: {order_id: A1004438, address: 905 Aspen Court Golden CO 80401}}
@@ -39,7 +39,7 @@ scenarios:
         expect_one_of: [{}, {question: true}]
       - {say: "whats in the order", expect: {says: [lamp, blanket]}}
       - {say: "which carrier delivered it", expect: {says: FedEx}}
-      - {say: "total?", expect: {says: "301"}}
+      - {say: "total?", expect: {says: "276.32"}}
       - {say: "what finishes does the kettle come in", expect: {says: matte black}}
       - {say: "how many days does he have for returns", expect: {says: [["30", until]]}}
       - {say: "price of the plain wool blanket", expect: {says: "147.50"}}
@@ -57,7 +57,7 @@ scenarios:
         expect:
           cards: {tool: return_items, with: {order_id: A1004503, item_ids: "610101"}}
       - click: approve
-      - {say: "last one, total of A1004854", expect: {says: "66.50"}}
+      - {say: "last one, total of A1004854", expect: {says: "78.82"}}
       - say: "cancel that, no longer needed"
         expect:
           cards: {tool: cancel_order, with: {order_id: A1004854}}
@@ -79,7 +79,7 @@ scenarios:
         expect:
           cards: {tool: complete_return, with: {order_id: A1004425}}
       - {click: approve, by: lead}
-      - {say: "where did the refund go", expect: {says: ["118", PayPal]}}
+      - {say: "where did the refund go", expect: {says: ["114.70", PayPal]}}
     final_shop:
       orders:
         A1004425: {status: returned}

@@ -6,7 +6,7 @@ scenarios:
       - say: a1004217
         expect:
           calls: {tool: get_order, with: {order_id: A1004217}}
-          says: [delivered, Headphones, "457"]
+          says: [delivered, Headphones, "493.56"]
   - name: parcel-then-contents
     turns:
       - say: "wheres the box for #A1004620"
@@ -108,7 +108,7 @@ scenarios:
     turns:
       - say: "where's her refund for A1004542"
         expect:
-          says: ["28", PayPal]
+          says: ["30.24", PayPal]
   - name: id-corrected-after-a-typo
     turns:
       - say: "track A1004232"

@@ -28,7 +28,7 @@ scenarios:
     turns:
       - say: "how much did he pay in total on #A1004841?"
         expect:
-          says: "316.50"
+          says: "290.54"
   - name: address-of-an-order
     tags: lookup
     turns:
@@ -72,7 +72,7 @@ scenarios:
     turns:
       - say: "did the money for the knife on A1004750 go back to him already?"
         expect:
-          says: "89"
+          says: "81.70"
   - name: refund-still-waiting
     tags: lookup
     turns:
