@@ -1,7 +1,9 @@
 """Settings, from the environment or `.env`. `.env.example` explains each one."""
 
 import io
+import os
 import re
+from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -13,21 +15,35 @@ from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, Validati
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
 
 from bot.errors import SetupError, describe_problem
+from bot.setting_names import near_misses
+from tools.shops.near_misses import corrections
 
 ENV_FILE = Path(".env")
 MIN_SECRET_LENGTH = 32
+EVERYONE = "everyone"
+
+
+def _words(value: str) -> list[str]:
+    return re.findall(r"[^\s,;]+", value)
+
+
+def _slack_id(word: object) -> str:
+    if not re.fullmatch(r"[UWS][A-Z0-9_]+", slack_id := str(word).upper()):
+        raise ValueError(f"{slack_id} is not a Slack id; use member ids (U…) and user-group ids (S…)")
+    return slack_id
 
 
 def _people(value: object) -> object:
-    if isinstance(value, str):
-        value = re.findall(r"[^\s,;]+", value)
-    if not isinstance(value, list | tuple):
+    words = _words(value) if isinstance(value, str) else value
+    return tuple(map(_slack_id, words)) if isinstance(words, list | tuple) else value
+
+
+def _staff(value: object) -> object:
+    """As other people, and `everyone` may stand among them."""
+    words = _words(value) if isinstance(value, str) else value
+    if not isinstance(words, list | tuple):
         return value
-    ids = tuple(str(each).upper() for each in value)
-    for each in ids:
-        if not re.fullmatch(r"[UWS][A-Z0-9_]+", each):
-            raise ValueError(f"{each} is not a Slack id; use member ids (U…) and user-group ids (S…)")
-    return ids
+    return tuple(EVERYONE if str(each).lower() == EVERYONE else _slack_id(each) for each in words)
 
 
 def _channel(value: str) -> str:
@@ -131,9 +147,10 @@ class Settings(BaseSettings):
     busy_backlog: int = Field(default=1000, gt=0)
 
     console_token: ApiKey | None = None
+    proxies: int = Field(default=0, ge=0)
     api_channel: Annotated[str, AfterValidator(_channel)] | None = None
 
-    staff: People = ()
+    staff: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_staff)] = ()
     approvers: People = ()
     self_approval_limit: Decimal = Field(default=Decimal(200), ge=0)
     approval_seconds: int = Field(default=86400, gt=0, le=366 * 86400)
@@ -152,6 +169,13 @@ class Settings(BaseSettings):
             raise SetupError(
                 "Neither SLACK_APP_TOKEN nor SLACK_SIGNING_SECRET is set: "
                 "set the first for Socket Mode, or the second for HTTP."
+            )
+
+    def require_staff(self) -> None:
+        if not self.staff:
+            raise SetupError(
+                "COUNTERSIGN_STAFF is not set: list who may see customers' data, as member ids (U…) and "
+                f"user-group ids (S…), or write `{EVERYONE}` for all full members of the workspace."
             )
 
     def require_model(self) -> None:
@@ -175,7 +199,7 @@ VARIABLES = {
 
 
 def read_env_file() -> dict[str, str]:
-    """The library skips a line that it can't read, and a skipped COUNTERSIGN_STAFF would let everyone in."""
+    """The library skips a line that it can't read, and a skipped COUNTERSIGN_READ_ONLY would allow writes."""
     try:
         text = ENV_FILE.read_text("utf-8-sig") if ENV_FILE.is_file() else ""
     except UnicodeDecodeError:
@@ -193,7 +217,7 @@ def read_env_file() -> dict[str, str]:
 
 
 def load_settings() -> Settings:
-    read_env_file()
+    on_file = read_env_file()
     try:
         settings = Settings()
     except ValidationError as error:
@@ -205,11 +229,22 @@ def load_settings() -> Settings:
         raise SetupError(
             'COUNTERSIGN_MODEL_OPTIONS is wrong: write a JSON object, such as {"top_p": 1}.'
         ) from None
+    _refuse_near_misses(on_file, settings.policy_file)
     if "policy_file" in settings.model_fields_set and not settings.policy_file.is_file():
         raise SetupError(f"COUNTERSIGN_POLICY_FILE is wrong: there is no file {settings.policy_file}.")
     if settings.data_dir.exists() and not settings.data_dir.is_dir():
         raise SetupError(f"COUNTERSIGN_DATA_DIR is wrong: {settings.data_dir} is a file; name a folder.")
     return settings
+
+
+def _refuse_near_misses(on_file: dict[str, str], policy_file: Path) -> None:
+    meant = near_misses(on_file, os.environ, VARIABLES)
+    # The policy file names variables of the operator's own, which hold keys.
+    with suppress(OSError):
+        for named in re.findall(r"""["'{](\w+)["'}]""", policy_file.read_text("utf-8", "replace")):
+            meant.pop(named.upper(), None)
+    if meant:
+        raise SetupError(corrections(meant))
 
 
 def read_key(variable: str) -> SecretStr | None:

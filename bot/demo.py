@@ -87,6 +87,7 @@ def demo_settings(settings: Settings, workspace: Workspace, url: str) -> Setting
             "slack_app_token": SecretStr(workspace.app_token),
             "slack_api_url": f"{url}workspace/api/",
             "model": settings.model or "local",
+            "staff": (AGENT.id,),
             "approvers": (LEAD.id,),
             "api_channel": CHANNELS[0].id,
             "mcp": False,

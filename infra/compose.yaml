@@ -1,4 +1,4 @@
-# From the repository's root, with .env filled in and REDIS_PASSWORD added to it:
+# From the repository's root, with .env filled in (COUNTERSIGN_STAFF too) and REDIS_PASSWORD added to it:
 #   docker compose -f infra/compose.yaml --env-file .env up --build
 name: countersign
 
@@ -12,10 +12,13 @@ x-bot: &bot
     COUNTERSIGN_DATA_DIR: /data
     HOST: 0.0.0.0
     PORT: "3000"
+  # The bot works in the repository's root, as it would without Docker, and so follows a countersign.toml there.
+  working_dir: /project
   volumes:
     - data:/data
-    # If you have a countersign.toml. Without this line its rules and roles don't apply.
-    # - ../countersign.toml:/data/countersign.toml:ro
+    - ..:/project:ro
+    # Only its owner can read .env, and env_file has passed its values on.
+    - /dev/null:/project/.env:ro
   depends_on:
     redis:
       condition: service_healthy

@@ -140,6 +140,7 @@ async def open_rig(command: tuple[str, ...], folder: Path, orders: int = 1000) -
                 "REDIS_URL": redis.url,
                 "COUNTERSIGN_SECRET": SECRET,
                 "COUNTERSIGN_MODEL": "scripted",
+                "COUNTERSIGN_STAFF": "everyone",
                 "COUNTERSIGN_MODEL_URL": f"http://127.0.0.1:{own_port}/model",
                 "COUNTERSIGN_DATA_DIR": str(folder),
                 "PYTHONPATH": os.pathsep.join(sys.path),

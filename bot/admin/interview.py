@@ -10,7 +10,7 @@ import typer
 from pydantic import TypeAdapter, ValidationError
 
 from bot.admin.manifest import creation_link
-from bot.config import VARIABLES, Settings, is_local_model
+from bot.config import EVERYONE, VARIABLES, Settings, is_local_model
 from bot.errors import describe_problem
 from tools.shops.connectors import GROUP
 
@@ -71,7 +71,7 @@ class Interview:
     def _people(self) -> None:
         _heading("People")
         typer.echo("Give member ids (profile > ⋮ > Copy member ID) or user-group ids, with commas between.")
-        self._ask("COUNTERSIGN_STAFF", "Staff; none means every full member of the workspace")
+        self._ask("COUNTERSIGN_STAFF", f"Staff, or `{EVERYONE}` for all full members of the workspace")
         self._ask("COUNTERSIGN_APPROVERS", "Approvers")
         limit = str(Settings.model_fields["self_approval_limit"].default)
         self._ask("COUNTERSIGN_SELF_APPROVAL_LIMIT", "The most that staff may confirm alone", default=limit)

@@ -13,12 +13,12 @@ EVENTS_PATH = "/slack/events"
 SCOPES = {
     "app_mentions:read": "hearing mentions",
     "channels:history": "follow-ups, edits and earlier messages in public channels",
-    "channels:read": "telling whether a public channel is shared outside",
+    "channels:read": "telling whether a public channel is shared outside or holds a guest",
     "chat:write": "answering",
     "commands": "the slash command and the message shortcut",
     "files:read": "reading attached text, emails and voice transcripts",
     "groups:history": "follow-ups, edits and earlier messages in private channels",
-    "groups:read": "telling whether a private channel is shared outside",
+    "groups:read": "telling whether a private channel is shared outside or holds a guest",
     "im:history": "direct messages",
     "im:write": "reaching an approver, or someone whose answer could not be posted",
     "reactions:write": "showing that a message was seen",
@@ -43,7 +43,14 @@ def manifest(command: str = "/cs", url: str | None = None) -> dict[str, Any]:
         "name": "Ask Countersign",
         "description": "Hand this message to Countersign",
     }
-    events = ["app_home_opened", "app_mention", "message.channels", "message.groups", "message.im"]
+    events = [
+        "app_home_opened",
+        "app_mention",
+        "member_joined_channel",
+        "message.channels",
+        "message.groups",
+        "message.im",
+    ]
     return {
         "display_information": {
             "name": "Countersign",

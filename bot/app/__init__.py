@@ -25,8 +25,10 @@ from bot.models.protocol import Model
 from bot.models.routing import build_model
 from bot.privacy.scanner import Finder, Scanner, load_detector
 from bot.slack.directory import Directory
+from bot.slack.joins import Joins
 from bot.slack.outbox import Outbox
 from bot.storage.compaction import keep_compact
+from bot.storage.eviction import require_no_eviction
 from bot.tasks import alongside
 from bot.warmup import MODEL, SCRUBBER, Warmup
 from tools import Shop
@@ -63,6 +65,7 @@ async def run_bot(
         settings.require_model()
     async with AsyncExitStack() as stack:
         stores = await stack.enter_async_context(open_stores(settings, report, shop))
+        await require_no_eviction(stores.redis)
         api, installation = await stack.enter_async_context(open_slack(settings))
 
         warmup = Warmup(report)
@@ -86,7 +89,7 @@ async def run_bot(
             installation=installation,
             outbox=Outbox(api, installation),
             directory=directory,
-            admission=Admission(directory, settings, stores.policy),
+            admission=Admission(directory, Joins(stores.redis), settings, stores.policy),
             callers=Callers(stores.redis),
             scanner=scanner,
             model=model,

@@ -13,8 +13,10 @@ from bot.downloads import Progress
 from bot.slack import gesture_listeners, listeners
 from bot.slack.api import Installation, SlackApi, open_session
 from bot.slack.connection import SlackIngress
+from bot.slack.joins import Joins
 from bot.slack.outbox import Outbox
 from bot.storage.connection import try_a_write
+from bot.storage.eviction import require_no_eviction
 from bot.tasks import alongside
 
 
@@ -50,7 +52,7 @@ async def open_ingress(
 ) -> AsyncIterator[SlackIngress]:
     ingress = SlackIngress(api, installation, settings)
     gesture_listeners.register(ingress.app, stores.inbox, api)
-    listeners.register(ingress.app, stores.inbox, api, installation, stores.policy)
+    listeners.register(ingress.app, stores.inbox, api, installation, stores.policy, Joins(stores.redis))
     busy = BusyNotices(stores.inbox, Outbox(api, installation), settings.busy_backlog)
     stores.inbox.on_stored = busy.consider
     try:
@@ -64,9 +66,10 @@ async def open_ingress(
 @asynccontextmanager
 async def run_ingress(settings: Settings, report: Progress) -> AsyncIterator[Service]:
     settings.require_slack()
-    async with (
-        open_stores(settings, report, check_shop=False) as stores,
-        open_slack(settings) as (api, installation),
-        open_ingress(settings, stores, api, installation) as ingress,
-    ):
-        yield Service(stores, ingress)
+    async with open_stores(settings, report, check_shop=False) as stores:
+        await require_no_eviction(stores.redis)
+        async with (
+            open_slack(settings) as (api, installation),
+            open_ingress(settings, stores, api, installation) as ingress,
+        ):
+            yield Service(stores, ingress)

@@ -21,4 +21,6 @@ def init(command: Command = "/cs", url: Url = None) -> None:
     for name, value in changes.items():
         if os.environ.get(name) not in (None, "", value):
             typer.echo(f"{name} is also set in the environment, which wins over the file.")
+    if not (read_env_file().get("COUNTERSIGN_STAFF") or os.environ.get("COUNTERSIGN_STAFF")):
+        typer.echo("You named no staff, and the bot does not start until COUNTERSIGN_STAFF is set.")
     typer.echo("Next: `countersign doctor`, then `countersign serve`.")

@@ -28,6 +28,7 @@ def serve(
     settings.require_slack(listens=role is not Role.WORKER)
     if role is not Role.INGRESS:
         settings.require_model()
+    settings.require_staff()
     run_until_stopped(_serve(settings, role))
 
 

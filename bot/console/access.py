@@ -7,7 +7,10 @@ import time
 from urllib.parse import urlsplit
 
 from aiohttp import web
-from pydantic import SecretStr
+
+from bot.config import Settings
+from bot.console.guesses import Guesses
+from bot.privacy.secret import current_secret
 
 COOKIE = "countersign_console"
 SESSION_SECONDS = 12 * 3600
@@ -19,16 +22,26 @@ class Access:
     A session is a signed expiry time, so any worker can check it, and a new token ends them all.
     """
 
-    def __init__(self, token: SecretStr | None) -> None:
+    def __init__(self, settings: Settings) -> None:
+        token = settings.console_token
         self.is_open = token is None
         self._token = _encoded(token.get_secret_value()) if token else secrets.token_bytes(32)
+        # Were the token the whole key, a made-up cookie would test a guess without being counted.
+        self._key = hmac.digest(_encoded(current_secret(settings)[0]), b"console\0" + self._token, "sha256")
+        self._guesses = Guesses(settings.proxies)
 
-    def is_token(self, given: str) -> bool:
-        return hmac.compare_digest(_encoded(given.strip()), self._token)
+    def is_token(self, request: web.Request, given: str) -> bool:
+        """Raises TooManyGuesses, for the right token too: else the answer would still tell which it is."""
+        if self.is_open or not given.strip():
+            return False
+        self._guesses.require_a_try_left(request)
+        if not (is_right := hmac.compare_digest(_encoded(given.strip()), self._token)):
+            self._guesses.note_wrong(request)
+        return is_right
 
     def has_bearer(self, request: web.Request) -> bool:
         scheme, _, given = request.headers.get("Authorization", "").partition(" ")
-        return scheme.lower() == "bearer" and self.is_token(given)
+        return scheme.lower() == "bearer" and self.is_token(request, given)
 
     def has_session(self, request: web.Request) -> bool:
         claim, _, signature = request.cookies.get(COOKIE, "").rpartition(".")
@@ -66,7 +79,7 @@ class Access:
         return False
 
     def _signature(self, purpose: str, value: str) -> str:
-        return hmac.new(self._token, _encoded(f"{purpose}\0{value}"), "sha256").hexdigest()
+        return hmac.new(self._key, _encoded(f"{purpose}\0{value}"), "sha256").hexdigest()
 
     def _is_signed(self, purpose: str, value: str, signature: str) -> bool:
         return hmac.compare_digest(_encoded(signature), self._signature(purpose, value).encode())

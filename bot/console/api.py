@@ -10,6 +10,7 @@ from redis.exceptions import RedisError
 
 from bot.console.access import is_cross_site
 from bot.console.guard import CHALLENGE, REBOUND, REDIS_AWAY
+from bot.console.guesses import TooManyGuesses
 from bot.console.relay import Relay, Streams
 from bot.console.site import SITE, Problem, Site
 from bot.desk.api_requests import ApiRequests
@@ -38,6 +39,8 @@ async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
         if access.is_open and is_cross_site(request):
             return _error(403, "Requests from other sites are refused.")
         return await handler(request)
+    except TooManyGuesses as refusal:
+        return _error(429, str(refusal), refusal.headers)
     except Problem as problem:
         return _error(problem.status, str(problem))
     except RedisError:

@@ -8,6 +8,7 @@ from aiohttp.typedefs import Handler
 from redis.exceptions import RedisError
 
 from bot.console.access import COOKIE, is_cross_site
+from bot.console.guesses import TooManyGuesses
 from bot.console.site import SITE, Problem, Site, form_of
 from bot.errors import SetupError
 from bot.replay import CannotReplay
@@ -41,6 +42,10 @@ async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
     site = request.app[SITE]
     try:
         return await _admit(site, request) or await handler(request)
+    except TooManyGuesses as refusal:
+        response = await site.page(request, "sign_in", 429, wanted=HOME, problem=str(refusal))
+        response.headers.update(refusal.headers)
+        return response
     except Problem as problem:
         status, sentence = problem.status, str(problem)
     except (SetupError, CannotReplay) as error:
@@ -66,7 +71,7 @@ async def _admit(site: Site, request: web.Request) -> web.Response | None:
         raise Problem(403, REBOUND)
     public, bearer = request.match_info.route.name in _PUBLIC, access.has_bearer(request)
     if not (public or bearer or access.is_open or access.has_session(request)):
-        return await _ask_for_token(request, HOME if changes else request.raw_path, wrong=False)
+        return await _ask_for_token(request, HOME if changes else request.raw_path)
     if changes and is_cross_site(request):
         raise Problem(403, "Requests from other sites are refused.")
     needs_key = changes and not (public or bearer)
@@ -75,8 +80,8 @@ async def _admit(site: Site, request: web.Request) -> web.Response | None:
     return None
 
 
-async def _ask_for_token(request: web.Request, wanted: str, *, wrong: bool) -> web.Response:
-    response = await request.app[SITE].page(request, "sign_in", 401, wanted=wanted, wrong=wrong)
+async def _ask_for_token(request: web.Request, wanted: str, problem: str = "") -> web.Response:
+    response = await request.app[SITE].page(request, "sign_in", 401, wanted=wanted, problem=problem)
     response.headers.update(CHALLENGE)
     return response
 
@@ -94,9 +99,9 @@ async def sign_in_again(_: web.Request) -> web.Response:
 async def sign_in(request: web.Request) -> web.Response:
     access, form = request.app[SITE].access, await form_of(request)
     wanted = form["wanted"] if _OWN_PAGE.fullmatch(form.get("wanted", "")) else HOME
-    if not access.is_token(form.get("token", "")):
+    if not access.is_token(request, form.get("token", "")):
         log.warning("console sign-in refused")
-        return await _ask_for_token(request, wanted, wrong=True)
+        return await _ask_for_token(request, wanted, "That is not the token.")
     access.start_session(request, response := see(wanted))
     return response
 

@@ -26,7 +26,7 @@ class Problem(Exception):
 class Site:
     def __init__(self, settings: Settings, bot: Callable[[], Bot | None]) -> None:
         self.settings = settings
-        self.access = Access(settings.console_token)
+        self.access = Access(settings)
         self.names = Names(lambda: self.bot.parts.api)
         self.shelf = Shelf(settings.data_dir)
         self._bot = bot

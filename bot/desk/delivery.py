@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import structlog
 
 from bot.desk import turn_trace
-from bot.desk.admission import Admission
+from bot.desk.admission import NO_LONGER_INTERNAL, Admission
 from bot.desk.answer import Answer, trace_line
 from bot.desk.cards import Cards
 from bot.desk.hand_off import HandOffs
@@ -50,6 +50,8 @@ class Delivery:
     async def _deliver(self, work: Work, said: Said, answer: Answer, step: str) -> None:
         live = LiveMessage(self.outbox, work, said)
         try:
+            if answer.text or answer.cards or answer.hand_off is not None:  # a refusal has none of them
+                await self.admission.require_internal(said.place.channel)
             await self._post(work, said, answer, live, step)
         except SlackRefused as refusal:
             await self._tell_directly(work, said, answer, refusal)
@@ -84,10 +86,11 @@ class Delivery:
     async def _tell_directly(self, work: Work, said: Said, answer: Answer, refusal: SlackRefused) -> None:
         log.error("answer not posted", channel=said.place.channel, code=refusal.code)
         turn_trace.not_posted(refusal.code)
-        text = say(
-            "I could not answer you in {channel}: Slack said `{code}`.",
-            channel=f"<#{said.place.channel}>",
-            code=escape(refusal.code),
+        channel, code = f"<#{said.place.channel}>", escape(refusal.code)
+        text = (
+            say("I did not answer you in {channel}, as a guest or an outsider has joined.", channel=channel)
+            if refusal.code == NO_LONGER_INTERNAL
+            else say("I could not answer you in {channel}: Slack said `{code}`.", channel=channel, code=code)
         )
         # Words about a card or a hand-off would mislead without it.
         messages = () if answer.cards or answer.hand_off is not None else answer.messages

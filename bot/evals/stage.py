@@ -13,7 +13,7 @@ from aiohttp import web
 from pydantic import SecretStr
 
 from bot.app import Bot, run_bot
-from bot.config import Settings
+from bot.config import EVERYONE, Settings
 from bot.desk.report import TurnReport
 from bot.downloads import Progress
 from bot.embedding import Embedder, EmbedderUnavailable
@@ -148,6 +148,7 @@ def _settings(model: Candidate, scene: Scene, workspace: Workspace, port: int, d
             "helpdesk": "builtin",
             "data_dir": data_dir,
             "policy_file": policy_file,
+            "staff": (EVERYONE,),
             "approvers": (PEOPLE["lead"].id,),
         }
     )

@@ -28,10 +28,12 @@ _NO_SUCH_METHOD = (400, 404, 405, 501)
 _PROMISED = {
     "chat.startStream": "ts",
     "conversations.info": "channel",
+    "conversations.members": "members",
     "conversations.open": "channel",
     "files.info": "file",
     "usergroups.users.list": "users",
     "users.info": "user",
+    "users.list": "members",
     "views.open": "view",
 }
 _SLACK_HOSTS = ("slack.com", "slack-gov.com")

@@ -2,17 +2,25 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Collection
+from collections.abc import AsyncIterator, Callable, Collection, Coroutine
+from contextlib import suppress
 from datetime import timedelta, timezone
 from typing import Any
 
 from bot.inbox.jobs import Caller
-from bot.slack.api import Installation, SlackApi, SlackRefused
+from bot.slack.api import Installation, SlackApi, SlackBusy, SlackRefused
 from bot.slack.readers import Reader
 
 USUAL_SECONDS = 60.0
 GROUP_SECONDS = 30.0
-_NOT_FULL_MEMBER = ("deleted", "is_bot", "is_restricted", "is_ultra_restricted", "is_stranger")
+MEMBERS_SECONDS = 15.0
+GUEST_SECONDS = 300.0
+_NOT_A_MEMBER = ("deleted", "is_bot", "is_stranger")
+# For more people than this, the workspace's list is cheaper than a call for each.
+_MOST_ASKED_SINGLY = 20
+_PAGE = 999
+# Slack itself never answers so. A look-alike that keeps no lists of members does.
+_NO_SUCH_METHOD = ("unknown_method", "empty_answer", "no_reason_given")
 
 
 class Directory:
@@ -22,13 +30,19 @@ class Directory:
         self._api = api
         self._ours = {installation.team_id, installation.enterprise_id} - {None}
         self._team_id = installation.team_id
-        self._answers: dict[tuple[str, str], tuple[float, asyncio.Task[Any]]] = {}
+        self._answers: dict[tuple[str, str], tuple[float, object, asyncio.Task[Any]]] = {}
+        self._is_guest: dict[str, tuple[float, bool]] = {}
 
-    async def is_full_member(self, caller: Caller, max_age: float = USUAL_SECONDS) -> bool:
+    async def is_member(
+        self, caller: Caller, guests: Collection[str], max_age: float = USUAL_SECONDS
+    ) -> bool:
+        """A full member of the workspace, or one of these `guests`."""
         # On Enterprise Grid a member's home team can be a sibling workspace, so only users.info can tell.
         if caller.team is not None and caller.team not in self._ours and len(self._ours) == 1:
             return False
         is_member, _ = await self._profile(caller.user, max_age)
+        if self._is_guest[caller.user][1] and caller.user not in guests:
+            return False
         return caller.team == self._team_id if is_member is None else is_member
 
     async def reader(self, user: str) -> Reader:
@@ -39,17 +53,18 @@ class Directory:
             return Reader()
 
     async def _profile(self, user: str, max_age: float) -> tuple[bool | None, Reader]:
-        """None for someone who is no guest, but whose profile names no team."""
+        """None for someone whose profile names no team."""
 
         def judge(answer: dict[str, Any]) -> tuple[bool | None, Reader]:
-            user = answer["user"]
-            grid = user.get("enterprise_user") or {}
-            belongs = user.get("team_id") == self._team_id or self._team_id in grid.get("teams", ())
-            zone = timezone(timedelta(seconds=user.get("tz_offset") or 0))
-            reader = Reader(str(user.get("locale")).startswith("zh"), zone)
-            if any(user.get(flag) for flag in _NOT_FULL_MEMBER):
+            found = answer["user"]
+            self._note_kind(user, found)
+            grid = found.get("enterprise_user") or {}
+            belongs = found.get("team_id") == self._team_id or self._team_id in grid.get("teams", ())
+            zone = timezone(timedelta(seconds=found.get("tz_offset") or 0))
+            reader = Reader(str(found.get("locale")).startswith("zh"), zone)
+            if any(found.get(flag) for flag in _NOT_A_MEMBER):
                 return False, reader
-            return (belongs if user.get("team_id") or grid else None), reader
+            return (belongs if found.get("team_id") or grid else None), reader
 
         profile: tuple[bool | None, Reader] = await self._ask(
             "users.info", "user", user, judge, max_age, include_locale=1
@@ -67,6 +82,59 @@ class Directory:
         return not (await self._flags(channel, max_age)).isdisjoint(
             ("is_ext_shared", "is_pending_ext_shared")
         )
+
+    async def guests_in(
+        self, channel: str, max_age: float = USUAL_SECONDS, joined: object = None
+    ) -> set[str]:
+        """`joined` marks the channel's latest join: a list that was fetched under another mark is old."""
+
+        async def fetch() -> set[str]:
+            members = {each async for each in self._listed("conversations.members", channel=channel)}
+            await self._learn_kinds(members)
+            return {each for each in members if self._is_guest[each][1]}
+
+        try:
+            age = min(max_age, MEMBERS_SECONDS)
+            return set(await self._kept(("conversations.members", channel), fetch, age, joined))
+        except SlackRefused as refusal:
+            if refusal.code in _NO_SUCH_METHOD:
+                return set()
+            raise
+
+    async def _learn_kinds(self, people: set[str]) -> None:
+        def unknown() -> list[str]:
+            oldest = time.monotonic() - GUEST_SECONDS
+            return [each for each in people if each not in self._is_guest or self._is_guest[each][0] < oldest]
+
+        async def read_everyone() -> None:
+            async for each in self._listed("users.list", team_id=self._team_id):
+                self._note_kind(each["id"], each)
+
+        if len(unknown()) > _MOST_ASKED_SINGLY:
+            with suppress(SlackRefused):
+                await self._kept(("users.list", ""), read_everyone, USUAL_SECONDS)
+        while batch := unknown()[:_MOST_ASKED_SINGLY]:
+            await asyncio.gather(*(self._profile(each, 0) for each in batch))
+            people = people - {*batch}
+
+    def _note_kind(self, user: str, found: dict[str, Any]) -> None:
+        is_guest = found.get("is_restricted") or found.get("is_ultra_restricted")
+        self._is_guest[user] = (time.monotonic(), bool(is_guest and not found.get("deleted")))
+
+    async def _listed(self, method: str, **params: str) -> AsyncIterator[Any]:
+        while True:
+            try:
+                page = await self._api.read(method, limit=_PAGE, **params)
+            except SlackBusy as busy:
+                if "cursor" not in params:
+                    raise
+                await asyncio.sleep(busy.seconds)  # to start again would meet the same limit
+                continue
+            for each in page["members"]:
+                yield each
+            if not (cursor := (page.get("response_metadata") or {}).get("next_cursor")):
+                return
+            params["cursor"] = cursor
 
     async def is_public(self, channel: str) -> bool:
         return (await self._flags(channel, USUAL_SECONDS)).isdisjoint(("is_private", "is_im", "is_mpim"))
@@ -110,10 +178,21 @@ class Directory:
         async def fetch() -> Any:
             return keep(await self._api.read(method, **{name: subject}, **more))
 
-        asked_at, answer = self._answers.get((method, subject), (0, None))
-        if answer is None or (
-            answer.done() and (answer.exception() or time.monotonic() - asked_at > max_age)
+        return await self._kept((method, subject), fetch, max_age)
+
+    async def _kept(
+        self,
+        question: tuple[str, str],
+        fetch: Callable[[], Coroutine[None, None, Any]],
+        max_age: float,
+        mark: object = None,
+    ) -> Any:
+        asked_at, marked, answer = self._answers.get(question, (0, None, None))
+        if (
+            answer is None
+            or marked != mark
+            or (answer.done() and (answer.exception() or time.monotonic() - asked_at > max_age))
         ):
             answer = asyncio.create_task(fetch())
-            self._answers[method, subject] = (time.monotonic(), answer)
+            self._answers[question] = (time.monotonic(), mark, answer)
         return await asyncio.shield(answer)

@@ -15,6 +15,7 @@ from bot.slack import choices, controls, forms
 from bot.slack.api import Installation, SlackApi, SlackAway, SlackRefused
 from bot.slack.buttons import Button, approval_id_in
 from bot.slack.intake import put_in_conversation
+from bot.slack.joins import Joins
 from bot.slack.payloads import (
     form_values,
     parse_click,
@@ -30,7 +31,7 @@ _ANY = re.compile(".*")
 
 
 def register(
-    app: AsyncApp, inbox: Inbox, api: SlackApi, installation: Installation, policy: PolicyFile
+    app: AsyncApp, inbox: Inbox, api: SlackApi, installation: Installation, policy: PolicyFile, joins: Joins
 ) -> None:
     async def converse(job: Said | Revised, once: str) -> None:
         if isinstance(job, Said) and job.private:
@@ -45,6 +46,10 @@ def register(
             is_new = isinstance(job, Said) and not job.edited
             once = job.ts if is_new else f"{job.ts} revised {body['event'].get('ts')}"
             await converse(job, once)
+
+    @app.event("member_joined_channel")
+    async def on_join(event: Json) -> None:
+        await joins.note(event["channel"])
 
     @app.action(re.compile(f"^{choices.ACTION_PREFIX}"))
     async def on_choice(ack: AsyncAck, body: Json) -> None:

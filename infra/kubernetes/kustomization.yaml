@@ -1,4 +1,4 @@
-# Name your image below, and put the settings, REDIS_URL and COUNTERSIGN_SECRET among them, in a Secret:
+# Name your image below, and put the settings in a Secret. It needs REDIS_URL, COUNTERSIGN_SECRET and COUNTERSIGN_STAFF:
 #   kubectl create secret generic countersign --from-env-file=.env
 #   kubectl apply -k infra/kubernetes
 apiVersion: kustomize.config.k8s.io/v1beta1

@@ -72,16 +72,25 @@ async def test_the_command_exits_with_1_after_a_failure(office):
 
 
 async def test_settings_that_would_be_passed_over_in_silence_are_pointed_out():
-    save(".env", "COUNTERSIGN_STAF=U1\nAPPROVERS=U1\nCOUNTERSIGN_MODEL=other\nBACKUP_KEY=x\n")
+    save(".env", "COUNTERSIGN_MODEL=other\nBACKUP_KEY=x\n")
     save("countersign.toml.txt", "")
     assert_each_says(
         await findings("Settings", "warn"),
         "chmod 600",
         "rename it to countersign.toml",
-        "did you mean COUNTERSIGN_APPROVERS",
-        "did you mean COUNTERSIGN_STAFF",
         "COUNTERSIGN_MODEL in the environment hides",
     )
+
+
+async def test_no_staff_a_misspelt_setting_and_a_guest_among_the_approvals_all_fail(office, monkeypatch):
+    monkeypatch.delenv("COUNTERSIGN_STAFF")
+    office.slack.change_channel(APPROVALS, guests=(GUEST,))
+    save("countersign.toml", f"[approvals]\nchannel = '{APPROVALS}'")
+    assert_each_says(
+        await findings("People", "FAIL"), "COUNTERSIGN_STAFF is not set", f"guests in it ({GUEST})"
+    )
+    save(".env", "COUNTERSIGN_STAF=U1")
+    assert_each_says(await findings(), "rename it to COUNTERSIGN_STAFF")
 
 
 async def test_a_missing_scope_fails_unless_the_bot_can_do_without_it(office):
@@ -101,16 +110,16 @@ async def test_an_app_token_that_is_wrong_absent_or_of_another_app(office, monke
 
 async def test_it_names_the_staff_and_approvers_and_those_who_would_be_refused(monkeypatch):
     monkeypatch.setenv("COUNTERSIGN_STAFF", f"U0AGENT,{GUEST},U0NOBODY")
-    monkeypatch.setenv("COUNTERSIGN_APPROVERS", f"{LEADS_GROUP},S0NONE")
+    monkeypatch.setenv("COUNTERSIGN_APPROVERS", f"{LEADS_GROUP},S0NONE,U0OTHERBOT")
     save("countersign.toml", "[approvals]\nbackup = ['U0LEAD2']")
     assert_each_says(
         await findings("People"),
-        "Staff: Agent, and",
+        "Staff: Agent, Guest, and",
         "over 200: S0LEADS (Lead).",
         "backup: Lead2.",
-        f"Guest ({GUEST}) in COUNTERSIGN_STAFF is a guest",
         "U0NOBODY in COUNTERSIGN_STAFF (user_not_found)",
         "S0NONE in COUNTERSIGN_APPROVERS (no_such_subteam)",
+        "Other bot (U0OTHERBOT) in COUNTERSIGN_APPROVERS is a guest, a bot",
     )
 
 
@@ -214,8 +223,9 @@ async def test_each_redis_server_must_keep_what_it_is_given(monkeypatch, tmp_pat
         assert [each.verdict async for each in check_redis(load_settings(), print)] == ["ok"] * servers
         careless = topology.servers[-1]
         careless.client.config_set("appendonly", "no", "maxmemory-policy", "volatile-lru")
-        failures = [each.text async for each in check_redis(load_settings(), print) if each.verdict == "FAIL"]
-    assert_each_says(failures, "set `appendonly yes`", "set `maxmemory-policy noeviction`")
+        failures = [each.text async for each in check_redis(load_settings(), print) if each.verdict != "ok"]
+    about_the_file = "relies on replication" if layout == "sentinel" else "set `appendonly yes`"
+    assert_each_says(failures, about_the_file, "set `maxmemory-policy noeviction`")
     assert all(f":{careless.port} " in each for each in failures)
 
 

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from bot.config import load_settings
-from bot.console import access
+from bot.console import access, guesses
 from bot.errors import SetupError
 from tests.support.console import BEARER, TOKEN, serving
 
@@ -45,7 +45,8 @@ async def test_without_a_token_there_is_no_console_and_no_api(monkeypatch):
         assert (await http.post("/api/chat", json=MESSAGE, headers=BEARER)).status_code == 404
 
 
-async def test_a_missing_or_wrong_token_gets_401_everywhere(http):
+async def test_a_missing_or_wrong_token_gets_401_everywhere(http, monkeypatch):
+    monkeypatch.setattr(guesses, "MOST_GUESSES", 100)
     for given in (None, "Bearer", "Bearer wrong", f"Basic {TOKEN}", f"Bearer {TOKEN}x", "Bearer é".encode()):
         headers = {"Authorization": given} if given else {}
         for page in PAGES:
@@ -155,3 +156,52 @@ def test_anything_else_as_the_api_s_channel_stops_start_up(monkeypatch, typed):
     monkeypatch.setenv("COUNTERSIGN_API_CHANNEL", typed)
     with pytest.raises(SetupError, match=r"COUNTERSIGN_API_CHANNEL is wrong: give the channel's id"):
         load_settings()
+
+
+async def guess(http, door, token, **headers):
+    if door == "form":
+        return await http.post("/console/sign-in", data={"token": token}, headers=headers)
+    return await http.get(door, headers=headers | {"Authorization": f"Bearer {token}"})
+
+
+@pytest.mark.parametrize("door", ["form", "/console", "/api/chat/abc"])
+async def test_guessing_closes_every_door_to_that_address_for_a_while(http, door, monkeypatch):
+    for at in range(guesses.MOST_GUESSES):
+        assert (
+            await guess(http, door, f"no-{at}", **{"X-Forwarded-For": f"192.0.2.{at}"})
+        ).status_code == 401
+    for any_door in ("form", "/console", "/api/chat/abc"):
+        refused = await guess(http, any_door, TOKEN)
+        assert (refused.status_code, "Too many wrong tokens" in refused.text) == (429, True)
+        assert 0 < int(refused.headers["Retry-After"]) <= guesses.WINDOW_SECONDS
+
+    monkeypatch.setattr(guesses, "WINDOW_SECONDS", 0)
+    assert (await guess(http, "form", TOKEN)).status_code == 303
+
+
+async def test_someone_who_is_signed_in_is_not_put_out_by_guesses(http):
+    await sign_in(http)
+    for _ in range(guesses.MOST_GUESSES):
+        await guess(http, "/api/chat/abc", "no")
+    assert (await http.get("/console")).status_code == LET_THROUGH
+
+
+async def test_behind_a_proxy_the_right_token_works_from_another_address(monkeypatch):
+    monkeypatch.setenv("COUNTERSIGN_PROXIES", "1")
+    async with serving(lambda: None) as http:
+
+        async def status(token, forwarded):
+            return (await guess(http, "/api/chat/abc", token, **{"X-Forwarded-For": forwarded})).status_code
+
+        for at in range(guesses.MOST_GUESSES):
+            assert await status("no", f"192.0.2.{at}, 2001:db8::{at}") == 401
+        assert await status(TOKEN, "2001:db8::ff") == 429
+        assert await status(TOKEN, "192.0.2.1") == LET_THROUGH
+
+
+async def test_the_token_alone_makes_no_cookie_so_a_cookie_tests_no_guess(http, monkeypatch):
+    await sign_in(http)
+    monkeypatch.setenv("COUNTERSIGN_SECRET", "n" * 32)
+    async with serving(lambda: None) as other:
+        other.cookies = http.cookies
+        assert (await other.get("/console")).status_code == 401

@@ -204,6 +204,8 @@ async def test_only_what_is_signed_and_stored_is_acknowledged(office, environmen
         ({"SLACK_BOT_TOKEN": ""}, "SLACK_BOT_TOKEN is not set"),
         ({"SLACK_BOT_TOKEN": "xoxb-wrong"}, "Slack refused SLACK_BOT_TOKEN"),
         ({"SLACK_APP_TOKEN": "xapp-wrong"}, "Slack refused SLACK_APP_TOKEN"),
+        ({"COUNTERSIGN_STAFF": ""}, "COUNTERSIGN_STAFF is not set"),
+        ({"COUNTERSIGN_READONLY": "true"}, "rename it to COUNTERSIGN_READ_ONLY"),
         ({"COUNTERSIGN_SECRET": ""}, "COUNTERSIGN_SECRET is not set"),
         ({"REDIS_URL": "unix:///nowhere/redis.sock"}, "REDIS_URL"),
     ],

@@ -20,7 +20,7 @@ async def test_from_an_empty_folder_to_a_first_answer(office, tmp_path, monkeypa
         "scripted",
         f"{office.url}/v1",
         "",
-        "",
+        "everyone",
         f"{LEAD},{SECOND_LEAD}",
     ]
     assert (await countersign("init", typed="\n".join(answers) + "\n" * 9))[0] == 0

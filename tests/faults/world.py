@@ -60,6 +60,7 @@ class World:
             "COUNTERSIGN_MODEL": "scripted",
             "COUNTERSIGN_MODEL_URL": f"{self.url}/model",
             "COUNTERSIGN_MODEL_TIMEOUT_SECONDS": "6",
+            "COUNTERSIGN_STAFF": "everyone",
             "COUNTERSIGN_APPROVERS": LEAD,
             "FAULTS_SHOP_URL": f"{self.url}/shop",
         }

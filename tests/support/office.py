@@ -87,6 +87,7 @@ class Office:
             "COUNTERSIGN_MODEL": "scripted",
             "COUNTERSIGN_MODEL_URL": f"{self.url}/v1",
             "COUNTERSIGN_DATA_DIR": str(data_dir),
+            "COUNTERSIGN_STAFF": "everyone",
             "COUNTERSIGN_APPROVERS": f"{LEAD},{SECOND_LEAD}",
         }
 

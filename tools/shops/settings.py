@@ -1,11 +1,14 @@
 """A connector's own settings, from the environment or `.env`."""
 
+import os
 import re
 from typing import Annotated, Self
 
+from dotenv import dotenv_values
 from pydantic import AfterValidator, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from tools.shops.near_misses import corrections, given_names, misspelt
 from tools.shops.protocol import ShopNeedsFix
 
 
@@ -32,6 +35,7 @@ class ShopSettings(BaseSettings):
     @classmethod
     def load(cls) -> Self:
         """Raises `ShopNeedsFix`, which names the variable and never its value."""
+        cls._refuse_near_misses()
         try:
             return cls()
         except ValidationError as error:
@@ -44,3 +48,12 @@ class ShopSettings(BaseSettings):
         variable = (cls.model_config.get("env_prefix", "") + name if field else name).upper()
         fault = "is not set" if problem["type"] == "missing" else f"is wrong: {cause}"
         raise ShopNeedsFix(f"{variable} {fault}. {(field and field.description) or ''}".strip())
+
+    @classmethod
+    def _refuse_near_misses(cls) -> None:
+        if prefix := cls.model_config.get("env_prefix"):
+            given = given_names(dotenv_values(".env", encoding="utf-8-sig")) | given_names(os.environ)
+            fields = cls.model_fields.items()
+            ours = [str(field.validation_alias or prefix + name).upper() for name, field in fields]
+            if meant := misspelt(given, ours):
+                raise ShopNeedsFix(corrections(meant))

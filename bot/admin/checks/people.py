@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack
 from bot.admin.checks.finding import Finding, Findings, failure, fine, warning
 from bot.app.ingress import open_slack
 from bot.approvals.authority import every_approver, mandate_for
-from bot.config import Settings
+from bot.config import EVERYONE, Settings
 from bot.errors import SetupError
 from bot.inbox.jobs import Caller
 from bot.policy import Policy
@@ -30,18 +30,24 @@ async def check_people(settings: Settings, policy: Policy) -> Findings:
             yield warning("Not checked: put the bot token right first.")
             return
         try:
-            async for finding in _check(settings, policy, api, _Roll(api, Directory(api, installation))):
+            async for finding in _check(settings, policy, api, Directory(api, installation)):
                 yield finding
         except SlackAway:
             yield failure("Slack stopped answering, or asked to slow down: try again in a minute.")
 
 
-async def _check(settings: Settings, policy: Policy, api: SlackApi, roll: "_Roll") -> Findings:
+async def _check(settings: Settings, policy: Policy, api: SlackApi, directory: Directory) -> Findings:
+    roll = _Roll(api, directory, settings.staff)
     file, usual = settings.policy_file, mandate_for(settings, policy, "")
-    if settings.staff:
-        yield fine(f"Staff: {await roll.call(settings.staff, 'COUNTERSIGN_STAFF')}, and the approvers.")
+    try:
+        settings.require_staff()
+    except SetupError as error:
+        yield failure(str(error))
     else:
-        yield fine("Staff: every full member of the workspace. COUNTERSIGN_STAFF narrows that.")
+        named = [each for each in settings.staff if each != EVERYONE]
+        who = ["every full member of the workspace"] if EVERYONE in settings.staff else []
+        who += [await roll.call(named, "COUNTERSIGN_STAFF")] if named else []
+        yield fine(f"Staff: {', '.join(who)}, and the approvers.")
     if not usual.approvers:
         yield warning(
             f"There is no approver, so nothing over {usual.limit} can be confirmed: "
@@ -70,13 +76,14 @@ async def _check(settings: Settings, policy: Policy, api: SlackApi, roll: "_Roll
     ):
         channels |= {channel: source} if channel else {}
     for channel, source in channels.items():
-        yield await _about_channel(api, channel, source)
+        yield await _about_channel(api, directory, settings.staff, channel, source)
 
 
 class _Roll:
     """Puts names to ids, and notes each id that the bot would not let in."""
 
-    def __init__(self, api: SlackApi, directory: Directory) -> None:
+    def __init__(self, api: SlackApi, directory: Directory, staff: Collection[str]) -> None:
+        self._staff = staff
         self.problems: list[str] = []
         self._api = api
         self._directory = directory
@@ -96,7 +103,7 @@ class _Roll:
         if not is_let_in:
             self.problems.append(
                 f"{name} ({user}) in {source} is a guest, a bot, deactivated or of another organisation: "
-                "name a full member instead."
+                "name a full member instead. A guest counts only if COUNTERSIGN_STAFF names them."
             )
         return name if is_let_in else None
 
@@ -122,10 +129,12 @@ class _Roll:
     async def _look_up(self, user: str) -> tuple[str, bool]:
         found = (await self._api.read("users.info", user=user))["user"]
         name = "".join(filter(str.isprintable, found.get("real_name") or found.get("name") or user))
-        return name, await self._directory.is_full_member(Caller(user=user))
+        return name, await self._directory.is_member(Caller(user=user), self._staff)
 
 
-async def _about_channel(api: SlackApi, channel: str, source: str) -> Finding:
+async def _about_channel(
+    api: SlackApi, directory: Directory, staff: Collection[str], channel: str, source: str
+) -> Finding:
     try:
         found = (await api.read("conversations.info", channel=channel))["channel"]
     except SlackRefused as refusal:
@@ -140,4 +149,13 @@ async def _about_channel(api: SlackApi, channel: str, source: str) -> Finding:
         return failure(f"{named} is shared outside, so it gets no customer data: name an internal channel.")
     if not found.get("is_member", True):
         return failure(f"{named} does not have the bot in it: type `/invite @Countersign` there.")
+    try:
+        guests = sorted(await directory.guests_in(channel) - {*staff})
+    except SlackRefused as refusal:
+        return failure(f"Slack does not tell who is in {named} ({refusal.code}): check the bot's scopes.")
+    if guests:
+        return failure(
+            f"{named} has guests in it ({', '.join(guests[:_MOST_NAMED])}), so it gets no customer data: "
+            "name another channel, or add them to COUNTERSIGN_STAFF."
+        )
     return fine(f"{named} has the bot in it.")

@@ -2,10 +2,9 @@
 
 import os
 from collections.abc import Iterator
-from difflib import get_close_matches
 
 from bot.admin.checks.finding import Finding, Findings, fine, warning
-from bot.config import ENV_FILE, VARIABLES, Settings, read_env_file
+from bot.config import ENV_FILE, Settings, read_env_file
 from bot.trace.otlp_settings import export_is_configured
 
 
@@ -31,12 +30,7 @@ def _about_files(settings: Settings) -> Iterator[Finding]:
 
 
 def _about_names() -> Iterator[Finding]:
-    on_file = read_env_file()
-    for name in sorted({*on_file, *os.environ} - VARIABLES.keys()):
-        meant = get_close_matches(name, VARIABLES, n=1, cutoff=0.9) or [f"COUNTERSIGN_{name}"]
-        if meant[0] in VARIABLES and (name in on_file or name.startswith("COUNTERSIGN_")):
-            yield warning(f"{name} is not a setting: did you mean {meant[0]}?")
-    for name, value in on_file.items():
+    for name, value in read_env_file().items():
         if value and os.environ.get(name) not in (None, "", value):
             yield warning(f"{name} in the environment hides the one in {ENV_FILE}: remove one of them.")
         elif value and name.startswith("OTEL_") and name not in os.environ:

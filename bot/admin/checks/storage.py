@@ -19,6 +19,7 @@ from bot.privacy.keyring import check_secret
 from bot.privacy.secret import current_secret
 from bot.storage.clients import each_server, is_cluster
 from bot.storage.connection import open_redis
+from bot.storage.eviction import eviction_problem
 
 _OLDEST = (7, 2)
 _NEARLY_FULL = 0.8
@@ -94,25 +95,31 @@ def _version(facts: dict[str, Any]) -> str:
     return str(facts.get("redis_version", "0"))
 
 
+def _without_a_file(name: str, facts: dict[str, Any]) -> Finding:
+    if facts.get("connected_slaves") or facts.get("role") == "slave":
+        return warning(
+            f"{name} keeps no append-only file and relies on replication: a failover can lose the last "
+            "writes, and losing every node loses open cards. Keep automatic failover and backups on."
+        )
+    return failure(
+        f"{name} has no append-only file and no replica, so a restart loses open cards and the record of "
+        "what was done: set `appendonly yes` or, where that is not offered, add a replica."
+    )
+
+
 def _problems(name: str, facts: dict[str, Any]) -> Iterator[Finding]:
     if tuple(int(part) for part in _version(facts).split(".")[:2]) < _OLDEST:
         yield failure(f"{name} is Redis {_version(facts)}: upgrade it to 7.2 or later, or use Valkey.")
     if not facts.get("aof_enabled"):
-        yield failure(
-            f"{name} keeps no append-only file, so a restart loses open cards and the record of what "
-            "was done: set `appendonly yes`."
-        )
+        yield _without_a_file(name, facts)
     elif facts.get("aof_last_write_status", "ok") != "ok":
         yield failure(f"{name} can't write its append-only file: free some space on its disk.")
     elif facts.get("appendfsync") == "no":
         yield warning(f"{name} may lose half a minute of writes in a power cut: set `appendfsync everysec`.")
     if (eviction := facts.get("maxmemory_policy")) is None:
         yield warning(f"{name} does not tell its eviction policy: make sure that it is `noeviction`.")
-    elif eviction != "noeviction":
-        yield failure(
-            f"{name} has the eviction policy {eviction}, so it drops cards and messages when it is full: "
-            "set `maxmemory-policy noeviction`."
-        )
+    elif problem := eviction_problem(name, eviction):
+        yield failure(problem)
     if facts.get("maxmemory") and (share := facts["used_memory"] / facts["maxmemory"]) > _NEARLY_FULL:
         yield warning(
             f"{name} uses {share:.0%} of its memory, and refuses writes when full: raise `maxmemory`."

@@ -53,6 +53,7 @@ class Channel:
     shared_outside: bool = False
     archived: bool = False
     has_bot: bool = True
+    guests: tuple[str, ...] = ()  # every full member is in every channel
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,13 @@ class Directory:
 
     def can_see(self, user_id: str, channel: Channel) -> bool:
         return not isinstance(channel, DirectMessages) or channel.user == user_id
+
+    def members(self, channel: Channel) -> list[str]:
+        if isinstance(channel, DirectMessages):
+            return [channel.user, BOT.id]
+        absent = (SLACKBOT,) if channel.has_bot else (SLACKBOT, BOT)
+        full = [each for each in self.people.values() if each.team == TEAM_ID and not each.guest]
+        return list(dict.fromkeys([*(each.id for each in full if each not in absent), *channel.guests]))
 
     def dm(self, user_id: str) -> Channel:
         channel = DirectMessages(f"D{self.person(user_id).id[1:]}", "directmessage", user=user_id)

@@ -63,10 +63,12 @@ class Methods:
             "chat.delete": Method(self._delete, "chat:write"),
             "chat.getPermalink": Method(self._permalink),
             "conversations.info": Method(self._describe_channel),
+            "conversations.members": Method(self._list_members),
             "conversations.open": Method(self._open_dm, "im:write"),
             "conversations.history": Method(self._read_channel),
             "conversations.replies": Method(self._read_thread),
             "users.info": Method(self._describe_user, "users:read"),
+            "users.list": Method(self._list_users, "users:read"),
             "usergroups.users.list": Method(self._list_group, "usergroups:read"),
             "reactions.add": Method(self._add_reaction, "reactions:write"),
             "reactions.remove": Method(self._remove_reaction, "reactions:write"),
@@ -149,6 +151,16 @@ class Methods:
         channel = self.find.channel(arguments)
         self.installation.require(scope_for(channel, "read"))
         return {"channel": channel_json(channel)}
+
+    def _list_members(self, arguments: Json) -> Json:
+        channel = self.find.channel(arguments)
+        self.installation.require(scope_for(channel, "read"))
+        return _page_of_people(self.directory.members(channel), arguments)
+
+    def _list_users(self, arguments: Json) -> Json:
+        people = self.directory.people
+        page = _page_of_people([each.id for each in people.values() if each.team == TEAM_ID], arguments)
+        return page | {"members": [user_json(people[each], with_locale=False) for each in page["members"]]}
 
     def _open_dm(self, arguments: Json) -> Json:
         if not (users := arguments.get("users")):
@@ -243,6 +255,20 @@ class Methods:
                 body.get("metadata", {}).pop("event_payload", None)
         page: Json = {"messages": bodies, "has_more": end < len(messages)}
         return page | {"response_metadata": {"next_cursor": cursors[end]}} if page["has_more"] else page
+
+
+def _page_of_people(ids: list[str], arguments: Json) -> Json:
+    limit = str(arguments.get("limit") or 100)
+    if not limit.isdecimal() or not 0 < int(limit) < _LARGEST_PAGE:
+        raise Refused("invalid_limit", limit)
+    cursors = [base64.b64encode(f"user:{each}".encode()).decode() for each in ids]
+    cursor = arguments.get("cursor")
+    if cursor and cursor not in cursors:
+        raise Refused("invalid_cursor")
+    start = cursors.index(cursor) if cursor else 0
+    end = start + int(limit)
+    following = cursors[end] if end < len(ids) else ""
+    return {"members": ids[start:end], "response_metadata": {"next_cursor": following}}
 
 
 def _emoji_name(arguments: Json) -> str:

@@ -112,6 +112,11 @@ def home_opened(person: Person, dm: Channel, tab: str, view: Json | None, ts: st
     return _callback(event | ({"view": view} if view and tab == "home" else {}), dm)
 
 
+def joined(person: Person, channel: Channel, ts: str) -> Json:
+    event = {"type": "member_joined_channel", "user": person.id, "channel": channel.id, "event_ts": ts}
+    return _callback(event | {"channel_type": "C", "team": person.team}, channel)
+
+
 def forwarded(message: Json, author: Person, channel: Channel, link: str) -> Json:
     """The attachment that carries a message which someone forwards."""
     return {

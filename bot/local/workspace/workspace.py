@@ -184,6 +184,12 @@ class Workspace(Installation):
             dm, ts = self.directory.dm(user_id), self.history.next_ts()
             await self.deliver(payloads.home_opened(person, dm, tab, home.json() if home else None, ts))
 
+    async def join(self, guest_id: str, channel_id: str) -> None:
+        person, channel = self._open_channel(guest_id, channel_id)
+        self.change_channel(channel_id, guests=(*channel.guests, guest_id))
+        if self.hears("member_joined_channel"):
+            await self.deliver(payloads.joined(person, channel, self.history.next_ts()))
+
     async def submit(self, user_id: str, values: Entries = _NO_ENTRIES) -> Json | None:
         """Errors that Slack's client finds, such as an empty required field, come back as the bot's do."""
         person, modal = self._open_modal(user_id)
