@@ -36,7 +36,9 @@ def build_desk(parts: Parts, counter: Counter, surfaces: Surfaces) -> Desk:
         policy=policy,
         observe=parts.observe,
     )
-    reading = Reading(Files(parts.api), Threads(parts.api, parts.installation), admission)
+    reading = Reading(
+        Files(parts.api), Threads(parts.api, parts.installation), admission, stores.memories.erased
+    )
     private, screens = surfaces.private, surfaces.screens
     conversations = Conversations(
         history=history,

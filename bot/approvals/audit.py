@@ -6,7 +6,7 @@ details and changes no entry, so the chain still verifies.
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -141,6 +141,28 @@ class AuditTrail:
         if last != start:
             await self._trim([TRAIL, ENDS], [stored, self._signed("start", last), f"{last.number + 1}-0"])
 
+    async def chained_anew(
+        self, keyring: Keyring, rewrite: Callable[[str], str]
+    ) -> AsyncIterator[tuple[str, ...]]:
+        """The commands that put the trail under another keyring. What did not verify before still won't."""
+        new = AuditTrail(self._redis, keyring)
+        old_last = last = _link(await self._stored_end("start"))
+        head = _link(await self._stored_end("head"))
+        ends = {"start": last, "head": head}
+        yield ("DEL", TRAIL)
+        async for link, body in self._stored():
+            digest = link.digest
+            if digest == self._chained(old_last, body):
+                body = rewrite(body)
+                digest = new._chained(last, body)
+            old_last, last = link, Link(link.number, digest)
+            if link == head:
+                ends["head"] = last
+            yield ("XADD", TRAIL, f"{link.number}-0", "entry", body, "digest", digest)
+        for end, link in ends.items():
+            if (stored := await self._stored_end(end)) and stored == self._signed(end, _link(stored)):
+                yield ("HSET", ENDS, end, new._signed(end, link))
+
     async def _stored(self) -> AsyncIterator[tuple[Link, str]]:
         after = "-"
         while True:
@@ -155,11 +177,11 @@ class AuditTrail:
             after = f"({page[-1][0].decode()}"
 
     def _chained(self, before: Link, body: str) -> str:
-        return self._keyring.digest("audit", f"{before.number}\0{before.digest}\0{body}")
+        return self._keyring.sign("audit", f"{before.number}\0{before.digest}\0{body}")
 
     def _signed(self, end: str, link: Link) -> str:
         # Unsigned, an end could be moved to any entry, and the rest cut off unseen.
-        signature = self._keyring.digest(f"audit {end}", f"{link.number} {link.digest}")
+        signature = self._keyring.sign(f"audit {end}", f"{link.number} {link.digest}")
         return f"{link.number} {link.digest} {signature}"
 
     async def _stored_end(self, end: str) -> str:

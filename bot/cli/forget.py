@@ -14,18 +14,21 @@ from bot.logs import configure_logs
 def forget(
     customer: Annotated[str, typer.Option(help="The customer's email, or their id in the shop.")],
 ) -> None:
-    """Erase a customer from conversations, cards and the audit trail's details."""
+    """Erase a customer from conversations, cards, saved copies and the audit trail's details."""
     configure_logs(logging.WARNING)
     print(asyncio.run(_forget(customer.strip())))
 
 
 async def _forget(customer: str) -> str:
     from bot.app import open_stores
+    from bot.desk.erasure import NobodyFound
     from tools import ShopNeedsFix, ShopUnavailable
 
     async with open_stores(load_settings(), report) as stores:
         try:
             return str(await stores.erasure.erase(customer, secrets.token_hex(6)))
+        except NobodyFound as nobody:
+            return str(nobody)
         except ShopNeedsFix as error:
             raise SetupError(f"Nothing was erased. {error}") from None
         except ShopUnavailable:

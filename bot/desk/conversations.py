@@ -11,6 +11,7 @@ from bot.desk.answer import Answer, plainly, trace_line
 from bot.desk.answering import is_a_look_up
 from bot.desk.delivery import Delivery
 from bot.desk.history import History
+from bot.desk.reading import not_read_again
 from bot.desk.turns import Turns, joins_a_thread
 from bot.inbox.jobs import MAX_MESSAGE_CHARACTERS, Said
 from bot.inbox.lanes import thread_of
@@ -88,6 +89,10 @@ class Conversations:
             return await self._mute(said, thread, mute=mute), None
         if muted or (phrases.is_thanks(said.text) and not said.files):
             return Answer(), None
+        # An old message comes back through the shortcut, an edit, or one of its buttons.
+        erased = self.history.memories.erased
+        if await erased.since(said.place.channel, said.place.thread_ts, [(said.ts, said.text)]):
+            return plainly(not_read_again()) if for_the_bot else Answer(), None
         if not for_the_bot:
             return Answer(), await self.history.with_remark(work, said)
         if said.chosen and not (said.private or await self._is_first_to_choose(work, said)):

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from bot.desk.erasure import Erasure
+from bot.desk.erasure import Erasure, NobodyFound
 from bot.desk.lookups import NoAnswer
 from bot.desk.threads import Threads
 from bot.inbox.jobs import Command, Forget, Place
@@ -50,6 +50,8 @@ class ForgetCommand:
             return notice(say("Give the customer's email or id: {usage}", usage=usage))
         try:
             erased = await self.erasure.erase(who.strip("`*<>"), work.trace_id, command.caller.user)
+        except NobodyFound as nobody:
+            raise NoAnswer(str(nobody)) from None
         except ShopUnavailable:
             raise NoAnswer("The shop did not answer, so nothing was erased.", outage=True) from None
         return notice(escape(retell(str(erased))))

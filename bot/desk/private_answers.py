@@ -8,6 +8,7 @@ from bot.approvals.record import State
 from bot.approvals.store import ApprovalStore
 from bot.desk.adoption import adoption
 from bot.desk.answer import Answer, CaseThread
+from bot.desk.copies import SHAREABLE
 from bot.desk.lookups import NoAnswer
 from bot.desk.threads import Threads, is_direct
 from bot.inbox.gestures import Act, Gesture
@@ -51,7 +52,7 @@ class PrivateAnswers:
     async def kept(self, trace_id: str, gesture: Gesture) -> Content:
         """Slack does not send a private message back with a click on it."""
         inbox, owner = self.threads.inbox, f"{gesture.channel}:{gesture.user}:{trace_id}"
-        if not isinstance(sealed := await inbox.redis.get(key("shareable", owner)), bytes):
+        if not isinstance(sealed := await inbox.redis.get(key(SHAREABLE, owner)), bytes):
             raise NoAnswer("This answer is too old to share. Ask again.")
         return Content.model_validate_json(inbox.keyring.open(sealed, owner))
 
@@ -93,7 +94,7 @@ class PrivateAnswers:
     async def _keep(self, work: Work, said: Said, message: Content) -> None:
         inbox, owner = self.threads.inbox, f"{said.place.channel}:{said.caller.user}:{work.trace_id}"
         sealed = inbox.keyring.seal(message.model_dump_json().encode(), owner)
-        await inbox.redis.set(key("shareable", owner), sealed, ex=SHAREABLE_SECONDS)
+        await inbox.redis.set(key(SHAREABLE, owner), sealed, ex=SHAREABLE_SECONDS)
 
     async def _quote(self, said: Said) -> list[str]:
         """Slack does not show what was typed after a command."""

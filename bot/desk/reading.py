@@ -7,6 +7,7 @@ from bot.agent.progress import Progress
 from bot.desk.admission import Admission
 from bot.inbox.jobs import MAX_MESSAGE_CHARACTERS, File, Said
 from bot.language import say
+from bot.memory.erased import ErasedCustomers
 from bot.slack.files import Files, NotRead
 from bot.slack.markup import escape, quoted
 from bot.slack.threads import Earlier, Threads
@@ -35,6 +36,7 @@ class Reading:
     files: Files
     threads: Threads
     admission: Admission
+    erased: ErasedCustomers
 
     async def attachments(self, said: Said, progress: Progress) -> tuple[Said, Material]:
         """The message with its files' words in its text."""
@@ -43,6 +45,8 @@ class Reading:
             return said, found
         progress.step(say("Reading the attachment…"))
         text = await self._with_files(said.text, said.files, said.source, said.caller.user, found)
+        if await self.erased.since(said.place.channel, None, [(said.ts, text)]):
+            return said, Material(caveats=[not_read_again()])
         return said.model_copy(update={"text": text}), found
 
     async def thread(self, said: Said, known: Sequence[str], progress: Progress) -> Material:
@@ -51,6 +55,14 @@ class Reading:
         messages = await self.threads.before(said.place, said.ts)
         if messages is None:
             return Material(caveats=[say("Slack would not show me the earlier messages of this thread.")])
+        found = await self._read(messages, said, known)
+        texts = [*found.earlier, *((each.ts, each.text) for each in messages)]
+        if erased_at := await self.erased.since(said.place.channel, said.place.thread_ts, texts):
+            found = await self._read([each for each in messages if float(each.ts) > erased_at], said, known)
+            found.caveats.append(not_read_again())
+        return found
+
+    async def _read(self, messages: Sequence[Earlier], said: Said, known: Sequence[str]) -> Material:
         found, room = Material(), MAX_THREAD_CHARACTERS
         # The first says what the case is, and the latest where it stands.
         for each in (*messages[:1], *reversed(messages[1:])):
@@ -93,6 +105,10 @@ class Reading:
             (own if file.dictated else pasted).append(words)
             room -= len(words)
         return "\n".join(filter(None, [*own, *pasted]))
+
+
+def not_read_again() -> str:
+    return say("A customer in this conversation was erased, so I don't read what was written before that.")
 
 
 def _beginning(text: str, most: int) -> str:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from datetime import UTC
 from pathlib import Path
 
+from bot.desk.copies import RUNS, SCENARIOS
 from bot.errors import SetupError
 from bot.evals.results import Run, save_run
 
@@ -15,8 +16,8 @@ MAX_SCENARIOS = 1000
 
 class Shelf:
     def __init__(self, data_dir: Path) -> None:
-        self.scenarios = data_dir.absolute() / "scenarios"
-        self.runs = data_dir.absolute() / "eval-runs"
+        self.scenarios = data_dir.absolute() / SCENARIOS
+        self.runs = data_dir.absolute() / RUNS
 
     def scenario_files(self) -> list[Path]:
         return sorted(self.scenarios.glob("*.yaml"))

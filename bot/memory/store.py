@@ -9,6 +9,7 @@ from redis.asyncio import Redis
 
 from bot.memory.album import Album
 from bot.memory.conversation import Conversation
+from bot.memory.erased import ErasedCustomers
 from bot.privacy.keyring import Keyring
 from bot.privacy.vault import Vault
 from bot.storage.keys import every, key
@@ -36,6 +37,7 @@ class MemoryStore:
     def __init__(self, redis: Redis, keyring: Keyring) -> None:
         self._redis = redis
         self._keyring = keyring
+        self.erased = ErasedCustomers(redis, keyring)
 
     async def load(self, conversation_id: str, keep_seconds: int) -> Memory:
         with recording.step("memory", "read conversation") as step:

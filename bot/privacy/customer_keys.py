@@ -17,7 +17,7 @@ class CustomerKeys:
 
     def reference(self, customer_id: str) -> str:
         """What stands for a customer in Redis: an id can hold a name."""
-        return self._keyring.digest("customer", customer_id)[:32]
+        return self._keyring.keyed(self._keyring.digest("customer", customer_id)[:32])
 
     async def seal(self, reference: str, plain: str, keep_seconds: int) -> str:
         name = key("customer-key", reference)
@@ -46,5 +46,6 @@ class CustomerKeys:
 
         return list(map(opened, sealed))
 
-    async def destroy(self, reference: str) -> None:
-        await self._redis.delete(key("customer-key", reference))
+    async def destroy(self, reference: str) -> bool:
+        """False when there was none."""
+        return bool(await self._redis.delete(key("customer-key", reference)))

@@ -14,7 +14,7 @@ from redis.asyncio import Redis
 
 from bot.errors import SetupError
 
-_RECORD = "cs:keyring"
+RECORD = "cs:keyring"
 _VERSION = b"\x01"
 _NONCE_BYTES = 12
 _WRONG_SECRET = (
@@ -48,15 +48,52 @@ class Sealer:
 
 
 class Keyring(Sealer):
-    """The current secret's key, then those of the secrets before it."""
+    """The current secret's key, then those of the secrets before it.
 
-    def __init__(self, keys: Sequence[bytes]) -> None:
+    A digest can't be undone, so a stored one is keyed anew by taking its digest under the new key. `naming`
+    lists the keys that stored digests have passed through, oldest first.
+    """
+
+    def __init__(self, keys: Sequence[bytes], naming: Sequence[bytes] = ()) -> None:
         super().__init__(keys)
-        # Digests name Redis keys and chain the audit trail, so they must not change with the secret.
-        self._digest_key = hmac.digest(keys[-1], b"digests", "sha256")
+        self._keys = list(keys)
+        self._naming = list(naming or keys[-1:])
+        self._digest_keys = [hmac.digest(each, b"digests", "sha256") for each in self._naming]
 
     def digest(self, purpose: str, value: str) -> str:
-        return hmac.new(self._digest_key, f"{purpose}\0{value}".encode(), hashlib.sha256).hexdigest()
+        """The same under every secret. Pass it through `keyed` if it stands for a person."""
+        return _mac(self._digest_keys[0], f"{purpose}\0{value}")
+
+    def keyed(self, digest: str) -> str:
+        """As it is stored under the current secret."""
+        for key in self._digest_keys[1:]:
+            digest = _mac(key, digest)[: len(digest)]
+        return digest
+
+    def keyed_anew(self, stored: str) -> str:
+        """What `keyed` gives now for a digest that was stored before the last rotation."""
+        return _mac(self._digest_keys[-1], stored)[: len(stored)]
+
+    def sign(self, purpose: str, value: str) -> str:
+        return _mac(self._digest_keys[-1], f"{purpose}\0{value}")
+
+    @property
+    def is_renewed(self) -> bool:
+        """Whether all that is stored has been sealed and keyed under the current secret."""
+        return self._naming[-1] == self._keys[0]
+
+    def renewed(self) -> "Keyring":
+        return Keyring(self._keys, [*self._naming, self._keys[0]])
+
+    def as_record(self) -> bytes:
+        retired, naming = ([each.hex() for each in keys] for keys in (self._keys[1:], self._naming))
+        return self.seal(
+            json.dumps({"retired": retired, "naming": naming} if retired else []).encode(), RECORD
+        )
+
+
+def _mac(key: bytes, text: str) -> str:
+    return hmac.new(key, text.encode(), hashlib.sha256).hexdigest()
 
 
 def derive_key(secret: str) -> bytes:
@@ -65,34 +102,38 @@ def derive_key(secret: str) -> bytes:
 
 async def open_keyring(redis: Redis, secret: str, previous_secret: str | None = None) -> Keyring:
     """Redis holds the retired keys, sealed under the current one. Opening them proves the secret."""
-    current = derive_key(secret)
-    await redis.set(_RECORD, _seal_retired(current, []), nx=True)
-    record = await redis.get(_RECORD)
+    await redis.set(RECORD, Keyring([derive_key(secret)]).as_record(), nx=True)
+    record = await redis.get(RECORD)
     assert isinstance(record, bytes)
-    if (retired := _open_retired(current, record)) is not None:
-        return Keyring([current, *retired])
-    if previous_secret is not None:
-        previous = derive_key(previous_secret)
-        if (retired := _open_retired(previous, record)) is not None:
-            await redis.set(_RECORD, _seal_retired(current, [previous, *retired]))
-            return Keyring([current, previous, *retired])
-    raise SetupError(_WRONG_SECRET)
+    keyring = _from_record(record, secret, previous_secret)
+    if not _opens(record, secret):
+        await redis.set(RECORD, keyring.as_record())
+    return keyring
 
 
-async def check_secret(redis: Redis, secret: str, previous_secret: str | None = None) -> None:
-    """Raises as `open_keyring` would, but neither binds a new Redis to the secret nor rotates it."""
-    record = await redis.get(_RECORD)
-    keys = [derive_key(each) for each in (secret, previous_secret) if each]
-    if isinstance(record, bytes) and all(_open_retired(key, record) is None for key in keys):
-        raise SetupError(_WRONG_SECRET)
+async def check_secret(redis: Redis, secret: str, previous_secret: str | None = None) -> bool:
+    """Raises as `open_keyring` would, but changes nothing. True if opening would rotate the secret."""
+    if not isinstance(record := await redis.get(RECORD), bytes):
+        return False
+    _from_record(record, secret, previous_secret)
+    return not _opens(record, secret)
 
 
-def _seal_retired(key: bytes, retired: list[bytes]) -> bytes:
-    return Sealer([key]).seal(json.dumps([each.hex() for each in retired]).encode(), _RECORD)
-
-
-def _open_retired(key: bytes, record: bytes) -> list[bytes] | None:
+def _opens(record: bytes, secret: str) -> bytes | None:
     try:
-        return [bytes.fromhex(each) for each in json.loads(Sealer([key]).open(record, _RECORD))]
+        return Sealer([derive_key(secret)]).open(record, RECORD)
     except Unreadable:
         return None
+
+
+def _from_record(record: bytes, secret: str, previous_secret: str | None) -> Keyring:
+    keys = []
+    for each in filter(None, (secret, previous_secret)):
+        keys.append(derive_key(each))
+        if plain := _opens(record, each):
+            stored = json.loads(plain)
+            if isinstance(stored, list):  # never keyed anew
+                stored = {"retired": stored, "naming": []}
+            retired, naming = (list(map(bytes.fromhex, stored[name])) for name in ("retired", "naming"))
+            return Keyring([*keys, *retired], naming)
+    raise SetupError(_WRONG_SECRET)

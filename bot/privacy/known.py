@@ -39,7 +39,7 @@ def _fold(word: str) -> str:
     return "".join(c for c in unicodedata.normalize("NFKD", word.casefold()) if not unicodedata.combining(c))
 
 
-def _words(text: str) -> Words:
+def folded_words(text: str) -> Words:
     return tuple(_fold(word) for word in _WORD.findall(text))
 
 
@@ -60,6 +60,11 @@ def same_value_key(kind: str, value: str) -> str:
     if kind in ("PERSON", "ADDRESS"):
         return f"{kind}:{' '.join(word.casefold() for word in _WORD.findall(value))}"
     return f"{kind}:{value.casefold()}"
+
+
+def phones_in(text: str) -> list[str]:
+    """Equal for two spellings of one number."""
+    return [_last_digits(run[0]) for run in _DIGIT_RUN.finditer(text)]
 
 
 class _Phrases:
@@ -87,7 +92,7 @@ class _Phrases:
 def _shop_phrases(vocabulary: frozenset[str]) -> _Phrases:
     phrases = _Phrases()
     for name in vocabulary:
-        phrases.add(_words(name), "shop")
+        phrases.add(folded_words(name), "shop")
     return phrases
 
 
@@ -100,7 +105,7 @@ class KnownValues:
         if kind == "PHONE":
             self._phones.add(_last_digits(value))
         elif kind != "TEXT" and not (value.isdigit() and len(value) < 5):
-            for words in (_words(value), *_parts(kind, value)):
+            for words in (folded_words(value), *_parts(kind, value)):
                 if len("".join(words)) > 1:
                     self._phrases.add(words, kind)
 
@@ -125,11 +130,11 @@ class KnownValues:
 def _parts(kind: str, value: str) -> list[Words]:
     """The pieces of a value that give it away by themselves."""
     if kind == "ADDRESS":
-        street = _words(re.split(r"[,\n]", value)[0])
+        street = folded_words(re.split(r"[,\n]", value)[0])
         return [street] if len(street) > 2 else []
     if kind != "PERSON":
         return []
-    words = _words(value)
+    words = folded_words(value)
     if re.fullmatch(rf"[{_HAN}]{{3,4}}", value):
         return [words[-2:]]  # the given name
     return [(word,) for word in words if word not in _NOT_A_NAME_ALONE and not word.isdigit()]

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
-from functools import lru_cache, partial
+from functools import lru_cache
 from hashlib import blake2s
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -61,7 +61,7 @@ class TraceStore:
         self._reviewed = redis.register_script(scripts.REVIEWED)
         self._remove = redis.register_script(scripts.REMOVE)
         self._evict = redis.register_script(scripts.EVICT)
-        self._term = partial(_digest, bytes.fromhex(keyring.digest("trace", "index")))
+        self._index_key = bytes.fromhex(keyring.digest("trace", "index"))
         self._word_term = lru_cache(maxsize=4096)(self._term)
 
     async def save(self, trace: Trace, drawn_on: Iterable[str] = ()) -> Trace:
@@ -257,16 +257,16 @@ class TraceStore:
         """A click is counted under the model that made its card."""
         return origin.model if trace_id and (origin := await self._summary(trace_id)) else ""
 
+    def _term(self, word: str) -> str:
+        digest = blake2s(word.encode(errors="replace"), key=self._index_key, digest_size=TERM_LENGTH // 2)
+        return self._keyring.keyed(digest.hexdigest())
+
     def _open(self, trace_id: str, body: bytes) -> Trace:
         return Trace.model_validate_json(zlib.decompress(self._keyring.open(body, trace_id)))
 
     @property
     def _oldest_kept(self) -> float:
         return max(0, time.time() - self._limits().trace_seconds)
-
-
-def _digest(key: bytes, word: str) -> str:
-    return blake2s(word.encode(errors="replace"), key=key, digest_size=TERM_LENGTH // 2).hexdigest()
 
 
 def _microseconds(at: float) -> int:

@@ -56,6 +56,16 @@ class BuiltinHelpdesk:
             )
             return ticket
 
+    def erase_words(self, ticket_ids: list[str]) -> int:
+        """Returns how many still had any. A ticket keeps its number and its order, as work may be open."""
+        with self._database.transaction(write=True) as connection:
+            connection.execute("PRAGMA secure_delete = ON")
+            return connection.executemany(
+                "UPDATE tickets SET record = json_set(record, '$.subject', '(erased)', '$.body', '') "
+                "WHERE id = ? AND json_extract(record, '$.subject') != '(erased)'",
+                [(each,) for each in ticket_ids],
+            ).rowcount
+
     def _open_once(self, key: str, new: NewTicket) -> tuple[Ticket, bool]:
         with self._database.transaction(write=True) as connection:
             if row := connection.execute("SELECT record FROM tickets WHERE key = ?", (key,)).fetchone():

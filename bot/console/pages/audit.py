@@ -33,7 +33,7 @@ async def trail(request: web.Request) -> web.Response:
             verdict = False, _tampered(finding)
     before = whole_number(request, "before")
     entries, older = await newest_entries(site.stores.redis, _selection(request).takes, PAGE, before)
-    events = [*Event, "customer_erased"]
+    events = [*Event, "customer_erased", "contact_erased"]
     return await site.page(request, "audit", entries=entries, older=older, events=events, verdict=verdict)
 
 
