@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from redis.asyncio import Redis
 
+from bot.app.rotation import open_renewed_keyring
 from bot.approvals.audit import AuditTrail
 from bot.approvals.store import ApprovalStore
 from bot.config import Settings
@@ -18,7 +19,6 @@ from bot.memory.notes import NoteStore
 from bot.memory.store import MemoryStore
 from bot.policy import PolicyFile
 from bot.privacy.customer_keys import CustomerKeys
-from bot.privacy.keyring import open_keyring
 from bot.privacy.secret import current_secret
 from bot.storage.connection import open_redis
 from bot.trace.store import TraceStore
@@ -65,7 +65,7 @@ async def open_stores(
         else:
             url = settings.redis_url.get_secret_value()
         redis = await stack.enter_async_context(open_redis(url))
-        keyring = await open_keyring(redis, secret, previous_secret)
+        keyring = await open_renewed_keyring(redis, secret, previous_secret, report)
         inbox, memories, audit = (
             Inbox(redis, keyring),
             MemoryStore(redis, keyring),
@@ -75,5 +75,5 @@ async def open_stores(
         approvals = ApprovalStore(redis, keys, lambda: policy.current.retention)
         notes = NoteStore(redis, keys, lambda: policy.current.retention.notes_seconds)
         traces = TraceStore(redis, keyring, lambda: policy.current.retention)
-        erasure = Erasure(shop, memories, notes, approvals, audit, inbox, redis, traces)
+        erasure = Erasure(shop, memories, notes, approvals, audit, inbox, redis, traces, settings.data_dir)
         yield Stores(redis, policy, shop, inbox, memories, notes, approvals, audit, erasure, traces)

@@ -42,7 +42,7 @@ def erase_tickets(data_dir: Path, terms: set[str]) -> int:
 
 
 def erase_evals(data_dir: Path, terms: set[str]) -> int:
-    """Takes their scenarios, and all attempts at those, out of the files. Returns how many. Raises OSError."""
+    """Takes their scenarios, and all attempts at those, out of the files. Raises OSError."""
     scenarios = {path: _parsed(path, "scenarios") for path in (data_dir / SCENARIOS).glob("*.y*ml")}
     listed = [each for file in scenarios.values() for each in file["scenarios"]]
     names = [each.get("name") for each in listed if isinstance(each, dict) and _speaks_of(each, terms)]

@@ -76,7 +76,7 @@ class Erasure:
     inbox: Inbox
     redis: Redis
     traces: TraceStore
-    data_dir: Path | None = None
+    data_dir: Path
 
     async def erase(self, id_or_email: str, trace_id: str, user: str | None = None) -> Erased:
         """Raises ShopUnavailable or NobodyFound before anything is erased."""
@@ -133,7 +133,7 @@ class Erasure:
         """How many went, and what could not be done."""
         erased = await erase_shareable(self.redis, self.inbox.keyring, terms, conversations)
         caveats = []
-        for erase in (erase_evals, erase_tickets) if self.data_dir else ():
+        for erase in (erase_evals, erase_tickets):
             try:
                 erased += await asyncio.to_thread(erase, self.data_dir, terms)
             except (OSError, StorageError) as error:
