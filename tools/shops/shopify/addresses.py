@@ -53,6 +53,11 @@ def to_input(new: Address, old: MailingAddress | None) -> dict[str, str]:
     return fields | {"city": f"{new.city}, {new.state}"}  # such as a county, which Shopify would drop
 
 
+def as_input(found: MailingAddress) -> dict[str, str]:
+    fields = found.model_dump(by_alias=True, exclude={"id", "province", "country_code_v2"})
+    return fields | {"countryCode": found.country_code_v2}
+
+
 def is_same_place(found: MailingAddress | None, wanted: Address) -> bool:
     """Shopify tidies case and spaces, and the postcode speaks for the state."""
     if found is None or found.country_code_v2 != country_code(wanted.country):

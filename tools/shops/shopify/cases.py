@@ -1,108 +1,184 @@
 """An order's returns, exchanges, replacements and refunds without a return."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from decimal import Decimal
 
 from tools.money import ZERO, total
 from tools.rules.ledger import back_to_origin, original_methods
-from tools.shops.model import Case, CaseStage, Order, Transfer
+from tools.shops.model import Case, Item, Order, Transfer
+from tools.shops.shopify.debts import Debts
 from tools.shops.shopify.ids import short_id
 from tools.shops.shopify.marks import unmarked
-from tools.shops.shopify.payments import paid_back
-from tools.shops.shopify.records import Line, OrderRecord, Return
+from tools.shops.shopify.payments import attempts, is_by_card, paid_back
+from tools.shops.shopify.records import Line, OrderRecord, Refund, Return
 from tools.shops.shopify.units import Units, item_id
 
 
-def with_cases(order: Order, record: OrderRecord, units: Units, balances: Mapping[str, Decimal]) -> Order:
-    """`balances` has what the customer will owe on each open return, or below zero get back."""
-    order = order.model_copy(update={"cases": (*_refunds(record, units), *_replacements(record))})
-    for each in record.live_returns:  # one by one, so that no payment is promised twice
-        case = _return(order, record, units, each, balances.get(each.id, ZERO))
-        order = order.model_copy(update={"cases": (*order.cases, case)})
+def with_cases(
+    order: Order,
+    record: OrderRecord,
+    units: Units,
+    balances: Mapping[str, Decimal],
+    free_orders: Mapping[str, OrderRecord],
+) -> Order:
+    """One by one, so that no payment is promised twice."""
+    debts = Debts(record, units)
+
+    def plus(*cases: Case) -> Order:
+        return order.model_copy(update={"cases": (*order.cases, *cases)})
+
+    for refund in record.refunds:
+        if case := _refund(order, record, units, debts, refund):
+            order = plus(case)
+    order = plus(*_replacements(record, units, free_orders))
+    for found in record.live_returns:
+        case = _return(order, record, units, debts, found, balances.get(found.id, ZERO))
+        is_swapped = case.kind == "exchange" and found.status == "CLOSED"
+        order = plus(*_goods_and_money(case, found, units)) if is_swapped and case.is_open else plus(case)
     return order
+
+
+def promised_shipping(record: OrderRecord) -> Decimal:
+    """What returns were promised, and Shopify does not show as refunded yet."""
+    return total(
+        entry.shipping
+        for found in record.live_returns
+        if (entry := record.entries.get(found.mark or ""))
+        and not any(each.refund_shipping_lines for each in record.refunds_of(found))
+    )
+
+
+def title(found: Return) -> str:
+    return f"{'Exchange' if found.exchange_line_items else 'Return'} {found.name}"
 
 
 def not_approved(found: Return) -> str:
     return f"The customer's request {found.name} must first be approved in Shopify."
 
 
-def _return(order: Order, record: OrderRecord, units: Units, found: Return, balance: Decimal) -> Case:
-    olds = [units.item(line) for line in units.returned(found)]
+def _return(
+    order: Order, record: OrderRecord, units: Units, debts: Debts, found: Return, balance: Decimal
+) -> Case:
+    olds = _items(units, units.returned(found))
     news = sorted(found.exchange_line_items, key=lambda new: new.product_id)
     if news:
         olds.sort(key=lambda old: old.product_id)  # in step with the new ones
     entry = record.entries.get(found.mark or "")
-    if found.status == "CLOSED":
-        refunds = paid_back(record, [each for each in record.refunds if each.return_id == found.id])
-        added = [units.lines[line_id] for new in news for line_id in new.line_items or ()]
-        new_value = total(units.item(line).price * line.quantity for line in added)
+    owed = back_to_origin(order, debts.of_return(found, olds, balance), entry.refund_to if entry else None)
+    added = units.brought_by(found)
+    if found.status != "CLOSED" and news and found.is_processed:
+        balance = record.owing  # its difference has gone into the order's
+    if added:
+        new_value = total(item.price for line in added for item in units.items(line))
+    elif entry and entry.prices:
+        new_value = total(price for _, price in entry.prices)
     else:
-        if news and found.is_processed:  # its difference has gone into the order's balance
-            balance = max(record.total_outstanding_set, ZERO)
-        refunds = back_to_origin(order, max(-balance, ZERO), entry.refund_to if entry else None)
         new_value = total(old.price for old in olds) + balance if news else ZERO
-    payer = next(iter(original_methods(order)), "")
+    is_done = found.status == "CLOSED" and not owed
+    refunds = paid_back(record, [*record.refunds_of(found), *debts.retries(found.name)]) if is_done else owed
     first = found.return_line_items[0]
     defined = (first.return_reason_definition or {}).get("name") if found.mark is None else None
     return Case(
         reference=found.name,
         kind="exchange" if news else "return",
-        stage=_stage(found),
+        stage="completed" if is_done else "received" if found.is_processed else "requested",
         item_ids=tuple(old.item_id for old in olds),
+        line_ids=tuple(old.line_id or old.item_id for old in olds),
         new_item_ids=tuple(
             short_id(new.variant_id) for new in news if new.variant_id for _ in range(new.quantity)
         ),
         new_items_value=new_value,
         refunds=refunds,
-        charge=Transfer(payment_method_id=payer, amount=balance) if balance > 0 else None,
+        charge=Transfer(payment_method_id=next(iter(original_methods(order)), ""), amount=balance)
+        if balance > 0
+        else None,
         reason=unmarked(first.return_reason_note)[0] or defined,
         # A payment that came in after the card, for one, makes the refund more than anyone has approved.
-        opened_by_card=entry is not None and total(each.amount for each in refunds) <= (entry.refund or ZERO),
+        opened_by_card=entry is not None
+        and total(each.amount for each in refunds) <= (entry.refund or ZERO)
+        and (
+            not is_done
+            or all(is_by_card(record, each) for each in record.refunds_of(found) if each.transactions)
+        ),
         obstacle=not_approved(found) if found.status == "REQUESTED" else None,
+        awaits_shipping=is_done and any(line.unsent and line.requires_shipping for line in added),
         opened_at=found.created_at,
-        completed_at=found.closed_at,
+        completed_at=found.closed_at if is_done else None,
     )
 
 
-def _stage(found: Return) -> CaseStage:
-    if found.status == "CLOSED":
-        return "completed"
-    return "received" if found.status == "OPEN" and found.is_processed else "requested"
+def _goods_and_money(exchange: Case, found: Return, units: Units) -> tuple[Case, Case]:
+    """An exchange whose goods are swapped is over. The difference that it still owes is a case of its own."""
+    waits = any(line.unsent for line in units.brought_by(found))
+    done = {"stage": "completed", "refunds": (), "completed_at": found.closed_at, "awaits_shipping": waits}
+    money = Case(
+        reference=found.name,
+        kind="refund",
+        stage="received",
+        item_ids=(),
+        refunds=exchange.refunds,
+        opened_by_card=exchange.opened_by_card,
+        opened_at=found.closed_at,
+    )
+    return exchange.model_copy(update=done), money
 
 
-def _refunds(record: OrderRecord, units: Units) -> list[Case]:
-    return [
-        Case(
-            reference=short_id(refund.id),
-            kind="refund",
-            stage="completed",
-            item_ids=tuple(map(item_id, lines)),
-            refunds=paid_back(record, [refund]),
-            reason=unmarked(refund.note)[0] or None,
-            opened_by_card=unmarked(refund.note)[1] is not None,
-            opened_at=refund.processed_at,
-            completed_at=refund.processed_at,
-        )
-        for refund, lines in units.refunded.items()
-    ]
+def _refund(order: Order, record: OrderRecord, units: Units, debts: Debts, refund: Refund) -> Case | None:
+    """A claim, or else the unpaid refund of a cancellation or a swap."""
+    lines, by_card = units.refunded.get(refund, []), is_by_card(record, refund)
+    entry = record.entries.get(refund.mark or "")
+    if refund.return_id or (entry and entry.case) or not (lines or by_card or refund.removes_lines):
+        return None
+    reference = short_id(refund.id)
+    failed = (row.payment_method_id for row in attempts(record, [refund]) if row.status == "failed")
+    owed = back_to_origin(order, debts.of_refund(refund, reference), next(failed, None))
+    if record.cancelled_by and refund.mark == record.cancelled_by:
+        lines = []
+    if not (lines or owed):
+        return None
+    return Case(
+        reference=reference,
+        kind="refund",
+        stage="received" if owed else "completed",
+        item_ids=tuple(map(item_id, lines)),
+        line_ids=tuple(short_id(line.id) for line in lines),
+        refunds=owed or paid_back(record, [refund, *debts.retries(reference)]),
+        reason=unmarked(refund.note)[0] or None,
+        opened_by_card=by_card,
+        opened_at=refund.processed_at,
+        completed_at=None if owed else refund.processed_at,
+    )
 
 
-def _replacements(record: OrderRecord) -> list[Case]:
+def _replacements(record: OrderRecord, units: Units, free_orders: Mapping[str, OrderRecord]) -> list[Case]:
     by_mark: dict[str, list[Line]] = defaultdict(list)
     for line in record.line_items:
         if mark := line.replacement_mark:
             by_mark[mark] += [line] * line.quantity
-    dates = {mark: entry.at for mark, entry in record.entries.items()}
-    return [
-        Case(
-            reference=mark,
-            kind="replacement",
-            stage="completed",
-            item_ids=tuple(map(item_id, lines)),
-            opened_by_card=True,
-            opened_at=dates.get(mark),
-            completed_at=dates.get(mark),
+    for mark, free in free_orders.items():
+        by_mark[mark] = [line for line in free.line_items for _ in range(line.quantity)]
+    bought = {short_id(line.id): line for line in units.lines.values()}
+    cases = []
+    for mark, lines in by_mark.items():
+        entry = record.entries.get(mark)
+        line_ids = entry.line_ids if entry else ()
+        cases.append(
+            Case(
+                reference=mark,
+                kind="replacement",
+                stage="completed",
+                item_ids=tuple(map(item_id, [bought[each] for each in line_ids] or lines)),
+                line_ids=line_ids,
+                opened_by_card=True,
+                awaits_shipping=any(line.unsent for line in lines),
+                opened_at=entry.at if entry else None,
+                completed_at=entry.at if entry else None,
+            )
         )
-        for mark, lines in by_mark.items()
-    ]
+    return cases
+
+
+def _items(units: Units, lines: list[Line]) -> list[Item]:
+    counts = Counter(line.id for line in lines)
+    return [item for line_id, n in counts.items() for item in units.items(units.lines[line_id])[:n]]

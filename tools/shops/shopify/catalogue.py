@@ -43,7 +43,7 @@ class Catalogue:
         read = 0
         async for nodes in self._client.pages("product_names", ["products"]):
             for node in nodes:
-                names |= {node["title"], node["vendor"]}
+                names |= {node["title"], node["vendor"], node["productType"], *node["tags"]}
                 names |= {value for option in node["options"] for value in option["values"]}
             if (read := read + len(nodes)) >= PRODUCTS_NAMED:
                 break

@@ -40,7 +40,9 @@ class Customers:
     async def orders(self, customer_id: str) -> list[Order]:
         key = customer_id.removeprefix(GUEST)
         if wanted := global_id("Customer", customer_id):
-            found = await self._orders.matching(f"customer_id:{number_of(wanted)}", ORDERS_READ)
+            number = number_of(wanted)
+            query = f"customer_id:{number if number.isdecimal() else search.phrase(number)}"
+            found = await self._orders.matching(query, ORDERS_READ)
             return [
                 each.order for each in found if each.record.customer and each.record.customer.id == wanted
             ]

@@ -35,6 +35,19 @@ def missing_scopes(scopes: Iterable[str]) -> ScopeMissing:
     )
 
 
+class DataWithheld(ShopNeedsFix):
+    pass
+
+
+def data_withheld(plan: str | None = None) -> DataWithheld:
+    this_plan = f", and this store is on {plan}" if plan else ""
+    return DataWithheld(
+        "Shopify withholds customers' details from the app, so no order can be read. Give it access to "
+        "protected customer data, with name, address, email and phone (docs/shopify.md). Shopify may allow "
+        f"that only on the Grow plan or a higher one{this_plan}."
+    )
+
+
 def of_status(status: int) -> Exception:
     if fix := _BY_STATUS.get(404 if 300 <= status < 400 else status):
         return ShopNeedsFix(fix)
@@ -50,10 +63,7 @@ def of_errors(errors: Sequence[dict[str, Any]], *, ran: bool) -> Exception:
     """For the `errors` beside `data`. Their text may quote our variables, so it is never passed on."""
     code, message = code_of(errors[0]), str(errors[0].get("message"))
     if "not approved to" in message:
-        return ShopNeedsFix(
-            "Shopify withholds customers' details from the app. Give it access to protected customer data, "
-            "with name, address, email and phone (docs/shopify.md)."
-        )
+        return data_withheld()
     if code == "ACCESS_DENIED":
         if scope := re.search(r"`(\w+)` access scope", message):
             return missing_scopes([scope[1] if "_" in scope[1] else f"write_{scope[1]}"])

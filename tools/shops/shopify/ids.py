@@ -1,6 +1,6 @@
 """Between Shopify's global ids and the short ones that staff and the model see.
 
-Each short id starts with a letter: a bare number of 14 digits would be scrubbed as a card or phone number.
+Each short id starts with a letter: a long bare number would be scrubbed as a card or phone number.
 """
 
 import re
@@ -21,7 +21,9 @@ def number_of(global_id: str) -> str:
 
 
 def short_id(global_id: str) -> str:
-    return _PREFIXES[global_id.split("/")[-2]] + number_of(global_id)
+    """Shopify's ids are opaque. One that is not all digits is set off, so that no word passes for an id."""
+    number = number_of(global_id)
+    return _PREFIXES[global_id.split("/")[-2]] + ("" if number.isdecimal() else "_") + number
 
 
 def to_global(kind: str, number: str) -> str:
@@ -30,5 +32,6 @@ def to_global(kind: str, number: str) -> str:
 
 def global_id(kind: str, text: str) -> str | None:
     """Also takes the bare number from an address in Shopify's admin. None for anything else."""
-    match = re.fullmatch(rf"(?:{_PREFIXES[kind]}|gid://shopify/{kind}/)?([0-9]{{1,18}})", text.strip())
-    return to_global(kind, match[1]) if match else None
+    prefix = _PREFIXES[kind]
+    match = re.fullmatch(rf"(?:{prefix})?([0-9]+)|(?:{prefix}_|gid://shopify/{kind}/)([^\s/]+)", text.strip())
+    return to_global(kind, match[1] or match[2]) if match else None

@@ -7,6 +7,8 @@ from decimal import Decimal
 
 from pydantic import BaseModel, Field
 
+from tools.money import ZERO
+
 NAMESPACE = "countersign"
 LONGEST_NOTE = 255
 
@@ -38,7 +40,19 @@ class Entry(BaseModel, frozen=True):
     at: datetime = Field(default_factory=lambda: datetime.now(UTC))
     lines_before: tuple[str, ...] | None = None  # of an edit
     refund_to: str | None = None  # the payment that a return's refund goes to first
-    refund: Decimal | None = None  # on the card that opened a return
+    refund: Decimal | None = None  # on the card that opened or completed a case
+    shipping: Decimal = ZERO  # this and the duties are parts of `refund`
+    duties: Decimal = ZERO
+    paid: Decimal | None = None  # for the order, when a return was opened
+    line_ids: tuple[str, ...] = ()  # of the units that go back or are replaced
+    prices: tuple[tuple[str, Decimal], ...] = ()  # each new unit of a swap, and what it costs in all
+    case: str | None = None  # the reference of the one that is being completed
+    refunds_before: int = 0  # how many the order had by then
+    restocked: bool | None = None  # None if the goods had been booked in before
+    tax: Decimal | None = None  # of the order, before its address changed
+    by_edit: bool = False  # Shopify would not cancel, so the unshipped lines are taken out
+    separate: bool = False  # a replacement goes as an order of its own,
+    order: str | None = None  # which has this id
 
     def as_metafield(self, mark: str) -> dict[str, str]:
         value = self.model_dump_json(exclude_none=True)

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -10,14 +10,14 @@ from tools.shops.model import Order
 from tools.shops.protocol import ShopNeedsFix, ShopRefused
 from tools.shops.shopify import search
 from tools.shops.shopify.client import Client, Json
-from tools.shops.shopify.records import FinancialTransfer, MovingLine, OrderRecord, Return
-from tools.shops.shopify.store import ALL_ORDERS, StoreFacts, scopes_in
-from tools.shops.shopify.translate import order_id, to_order
+from tools.shops.shopify.records import FinancialTransfer, FulfillmentOrder, MovingLine, OrderRecord, Return
+from tools.shops.shopify.store import ALL_ORDERS, WAREHOUSE_SCOPES, StoreFacts, scopes_in
+from tools.shops.shopify.translate import Beside, order_id, to_order
 
 # Shopify refuses a query that could cost over 1,000 points, however little it would find.
 USUAL: Json = {"size": 12, "returns": 2}
 LARGEST: Json = {"size": 250, "returns": 20}
-ORDERS_PER_PAGE = 10
+ORDERS_PER_PAGE = 7
 NAME_PAGES = 10
 FIRST_NUMBER = 1001
 
@@ -26,6 +26,7 @@ FIRST_NUMBER = 1001
 class Loaded:
     record: OrderRecord
     order: Order
+    free_orders: Mapping[str, OrderRecord]  # replacements that went as orders of their own, by mark
 
 
 def unprocessed(lines: Sequence[MovingLine]) -> list[Json]:
@@ -35,11 +36,11 @@ def unprocessed(lines: Sequence[MovingLine]) -> list[Json]:
 class Orders:
     def __init__(self, client: Client, store: StoreFacts, delivered_after_days: int | None) -> None:
         self._client = client
-        self._store = store
+        self.store = store
         self._delivered_after_days = delivered_after_days
 
     async def named(self, wanted: str) -> Loaded | None:
-        store, bare = await self._store.get(), wanted.lstrip("#")
+        store, bare = await self.store.get(), wanted.lstrip("#")
         in_full = f"{store.order_number_format_prefix}{bare}{store.order_number_format_suffix}"
         query, pages = search.any_of("name", [f"#{bare}", bare, in_full]), 0
         async for nodes in self._client.pages("orders", ["orders"], query=query, first=2, **USUAL):
@@ -78,6 +79,39 @@ class Orders:
         return list(await asyncio.gather(*map(self._load, found[:limit])))
 
     async def _load(self, node: Json) -> Loaded:
+        record = await self._whole(node)
+        waiting = [each for each in record.live_returns if each.status == "OPEN" and not each.is_processed]
+        beside = Beside(
+            balances={each.id: await self._balance(each) for each in waiting},
+            work=await self._work(record),
+            free_orders=await self._free_orders(record),
+        )
+        return Loaded(record, to_order(record, beside, self._delivered_after_days), beside.free_orders)
+
+    async def _work(self, record: OrderRecord) -> list[FulfillmentOrder]:
+        await self.store.get()
+        if record.cancelled_at or not record.unsent or self.store.scopes.isdisjoint(WAREHOUSE_SCOPES):
+            return []
+        answer = await self._client.query("fulfillment_orders", id=record.id)
+        return [FulfillmentOrder.read(each) for each in answer["order"]["fulfillmentOrders"]["nodes"]]
+
+    async def _free_orders(self, record: OrderRecord) -> dict[str, OrderRecord]:
+        found = {}
+        for mark, entry in record.entries.items():
+            if entry.order:
+                nodes = [(await self._client.query("order", id=entry.order, **USUAL))["order"]]
+            elif entry.separate:  # the answer with its id was lost
+                answer = await self._client.query(
+                    "orders", query=search.any_of("tag", [mark]), first=2, **USUAL
+                )
+                nodes = [each for each in answer["orders"]["nodes"] if mark in each["tags"]]
+            else:
+                continue
+            if nodes and nodes[0]:
+                found[mark] = await self._whole(nodes[0])
+        return found
+
+    async def _whole(self, node: Json) -> OrderRecord:
         if _is_cut_short(node):
             node = (await self._client.query("order", id=node["id"], **LARGEST))["order"]
             await self._client.read_on(node["lineItems"], "order_lines", ["order", "lineItems"], node["id"])
@@ -86,10 +120,7 @@ class Orders:
                     f"Order {node['name']} has over {LARGEST['returns']} returns, or over {LARGEST['size']} "
                     "lines in one parcel, return or refund. Use Shopify's admin for it."
                 )
-        record = OrderRecord.read(node)
-        waiting = [each for each in record.live_returns if each.status == "OPEN" and not each.is_processed]
-        balances = {each.id: await self._balance(each) for each in waiting}
-        return Loaded(record, to_order(record, balances, self._delivered_after_days))
+        return OrderRecord.read(node)
 
     async def _balance(self, of: Return) -> Decimal:
         answer = await self._client.query(
@@ -113,7 +144,8 @@ class Orders:
 
     async def _look_past_60_days(self, wanted: str) -> Loaded | None:
         self._client.discard_token()
-        if ALL_ORDERS in scopes_in(await self._client.query("oldest_order")):
+        self.store.scopes = scopes_in(await self._client.query("oldest_order"))
+        if ALL_ORDERS in self.store.scopes:
             return await self.named(wanted)
         raise ShopNeedsFix(
             f"Order {wanted} is not among those of the last 60 days, and Shopify hides older ones from "

@@ -45,6 +45,7 @@ def to_parcel(sent: Fulfillment, units: Units, delivered_after_days: int | None)
             for _ in range(each.quantity)
         ),
         status=status,
+        tracking_url=next((each.url for each in sent.tracking_info if each.url), None),
         carrier=next((each.company for each in sent.tracking_info if each.company), None),
         shipped_at=sent.created_at,
         expected_at=sent.estimated_delivery_at,

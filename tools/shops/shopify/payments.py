@@ -1,11 +1,11 @@
 """An order's money. Each payment counts as a method of its own, as a refund must name the one it undoes."""
 
 import re
-from collections.abc import Collection, Iterable
-from typing import Literal
+from collections.abc import Iterable
+from decimal import Decimal
 
-from tools.money import ZERO
-from tools.shops.model import STORE_CREDIT, PaymentMethod, Transaction, Transfer
+from tools.money import ZERO, total
+from tools.shops.model import STORE_CREDIT, PaymentMethod, RefundStatus, Transaction, Transfer
 from tools.shops.shopify.ids import short_id
 from tools.shops.shopify.records import OrderRecord, OrderTransaction, Refund
 
@@ -35,37 +35,76 @@ def payment_methods(record: OrderRecord) -> tuple[PaymentMethod, ...]:
                 source="credit_card" if card.get("company") else name,
                 brand=card.get("company"),
                 last_four=last_four[0] if last_four else None,
+                manual=payment.manual_payment_gateway,
             )
         )
     return tuple(methods)
 
 
 def transactions(record: OrderRecord) -> tuple[Transaction, ...]:
-    rows = [_row(method_id, "payment", each) for method_id, each in payments(record).items()]
-    return (*rows, *_refund_rows(record, [each.id for each in record.transactions]))
+    paid = [
+        Transaction(
+            payment_method_id=method_id,
+            kind="payment",
+            amount=each.amount_set if _has_paid(each) else ZERO,
+            at=each.processed_at,
+        )
+        for method_id, each in payments(record).items()
+    ]
+    ours = {each for refund in record.refunds if is_by_card(record, refund) for each in refund.transactions}
+    refunded = [each for each in record.transactions if each.kind == "REFUND"]
+    return (*paid, *(_refund_row(record, each, by_card=each.id in ours) for each in refunded))
+
+
+def received(record: OrderRecord) -> Decimal:
+    return total(each.amount_set for each in record.transactions if _has_paid(each))
+
+
+def attempts(record: OrderRecord, refunds: Iterable[Refund]) -> list[Transaction]:
+    """Shopify records a refund even when the payment provider turns it down."""
+    ids = {each for refund in refunds for each in refund.transactions}
+    return [
+        _refund_row(record, each) for each in record.transactions if each.id in ids and each.kind == "REFUND"
+    ]
 
 
 def paid_back(record: OrderRecord, refunds: Iterable[Refund]) -> tuple[Transfer, ...]:
-    rows = _refund_rows(record, [each for refund in refunds for each in refund.transactions])
+    rows = [row for row in attempts(record, refunds) if row.status != "failed"]
     return tuple(Transfer(payment_method_id=row.payment_method_id, amount=row.amount) for row in rows)
 
 
-def has_failed(record: OrderRecord, refunds: Iterable[Refund]) -> bool:
-    ids = {each for refund in refunds for each in refund.transactions}
-    return any(each.id in ids and each.status in _FAILED for each in record.transactions)
+def is_by_card(record: OrderRecord, refund: Refund) -> bool:
+    if refund.mark or (record.cancelled_by and refund is record.cancelling_refund):
+        return True
+    found = next((each for each in record.returns if each.id == refund.return_id), None)
+    place = record.refunds.index(refund)
+    return found is not None and any(
+        entry.kind == "complete_return" and entry.case in (found.name, None) and entry.refunds_before <= place
+        for entry in record.entries.values()
+    )
 
 
 def _has_paid(row: OrderTransaction) -> bool:
     return row.kind in ("SALE", "CAPTURE") and row.status == "SUCCESS"
 
 
-def _refund_rows(record: OrderRecord, ids: Collection[str]) -> list[Transaction]:
-    """A pending refund counts: Shopify Payments reports every refund as pending at first."""
-    return [
-        _row(_destination(record, each), "refund", each)
-        for each in record.transactions
-        if each.id in ids and each.kind == "REFUND" and each.status not in _FAILED
-    ]
+def _refund_row(record: OrderRecord, row: OrderTransaction, *, by_card: bool = False) -> Transaction:
+    return Transaction(
+        payment_method_id=_destination(record, row),
+        kind="refund",
+        amount=abs(row.amount_set),
+        at=row.processed_at,
+        status=_status(row),
+        by_card=by_card,
+    )
+
+
+def _status(refund: OrderTransaction) -> RefundStatus:
+    if refund.status in _FAILED:
+        return "failed"
+    if refund.manual_payment_gateway:
+        return "manual"
+    return "settled" if refund.status == "SUCCESS" else "sent"
 
 
 def _destination(record: OrderRecord, refund: OrderTransaction) -> str:
@@ -73,8 +112,3 @@ def _destination(record: OrderRecord, refund: OrderTransaction) -> str:
     parents = (method_id for method_id, each in paid if each.id == refund.parent_transaction)
     alike = (method_id for method_id, each in paid if each.gateway == refund.gateway)
     return next(parents, None) or next(alike, STORE_CREDIT)
-
-
-def _row(method_id: str, kind: Literal["payment", "refund"], source: OrderTransaction) -> Transaction:
-    amount = source.amount_set if kind == "refund" or _has_paid(source) else ZERO
-    return Transaction(payment_method_id=method_id, kind=kind, amount=abs(amount), at=source.processed_at)

@@ -7,7 +7,9 @@ from typing import Annotated, Any, Self, TypeAlias, TypeVar
 from pydantic import BaseModel, BeforeValidator, Field, Json, ValidationError
 from pydantic.alias_generators import to_camel
 
+from tools.money import ZERO, coin, total
 from tools.shops.protocol import ShopUnavailable
+from tools.shops.shopify.ids import number_of
 from tools.shops.shopify.marks import Entry, unmarked
 
 T = TypeVar("T")
@@ -30,6 +32,8 @@ class Record(BaseModel, frozen=True, alias_generator=to_camel):
 class Store(Record, frozen=True):
     name: str
     currency_code: str
+    iana_timezone: str
+    plan: dict[str, str]
     order_number_format_prefix: str
     order_number_format_suffix: str
     shop_address: dict[str, str | None]
@@ -65,6 +69,7 @@ class Option(Record, frozen=True):
 
 class Choice(Record, frozen=True):
     id: str
+    price: Decimal  # today, in the store's currency
     selected_options: tuple[Option, ...]
 
     @property
@@ -73,23 +78,44 @@ class Choice(Record, frozen=True):
 
 
 class ProductVariant(Choice, frozen=True):
-    price: Decimal
     available_for_sale: bool
+    inventory_quantity: int | None
+    inventory_item: dict[str, bool]
 
 
 class Kind(Record, frozen=True):
     id: str
     product_type: str
+    tags: tuple[str, ...]
 
 
 class Listing(Kind, frozen=True):
     title: str
+    description: str
     status: str
     variants: Nodes[ProductVariant]
 
 
 class Tax(Record, frozen=True):
+    rate: Decimal | None
     price_set: Amount
+
+
+class Taxed(Record, frozen=True):
+    tax_lines: tuple[Tax, ...]
+
+    @property
+    def tax(self) -> Decimal:
+        return total(each.price_set for each in self.tax_lines)
+
+
+class Duty(Taxed, frozen=True):
+    id: str
+    price: Amount
+
+
+class ShippingLine(Taxed, frozen=True):
+    discounted_price_set: Amount
 
 
 class Discount(Record, frozen=True):
@@ -97,7 +123,7 @@ class Discount(Record, frozen=True):
     discount_application: dict[str, str | None]
 
 
-class Line(Record, frozen=True):
+class Line(Taxed, frozen=True):
     id: str
     title: str
     variant_title: str | None
@@ -107,8 +133,23 @@ class Line(Record, frozen=True):
     variant: Choice | None
     product: Kind | None
     original_unit_price_set: Amount
-    tax_lines: tuple[Tax, ...]
+    requires_shipping: bool
+    is_gift_card: bool
+    duties: tuple[Duty, ...]
     discount_allocations: tuple[Discount, ...]
+
+    @property
+    def discount(self) -> Decimal:
+        return total(each.allocated_amount_set for each in self.discount_allocations)
+
+    @property
+    def unsent(self) -> int:
+        return min(self.unfulfilled_quantity, self.current_quantity)
+
+    @property
+    def was_bought(self) -> bool:
+        """Neither a replacement, nor the line by which a swap bills what its new item's price does not."""
+        return not (self.replacement_mark or (self.variant is None and unmarked(self.title)[1]))
 
     @property
     def replacement_mark(self) -> str | None:
@@ -122,6 +163,7 @@ class OrderTransaction(Record, frozen=True):
     status: str
     gateway: Text
     formatted_gateway: Text
+    manual_payment_gateway: bool
     processed_at: datetime | None
     amount_set: Amount
     parent_transaction: Id | None
@@ -131,6 +173,7 @@ class OrderTransaction(Record, frozen=True):
 class Tracking(Record, frozen=True):
     company: str | None
     number: str | None
+    url: str | None
 
 
 class Event(Record, frozen=True):
@@ -157,6 +200,17 @@ class Fulfillment(Record, frozen=True):
     fulfillment_line_items: Nodes[SentLine]
 
 
+class FulfillmentOrder(Record, frozen=True):
+    status: str
+    request_status: str
+    fulfillment_holds: tuple[Id, ...]
+
+
+class RefundedShipping(Record, frozen=True):
+    subtotal_amount_set: Amount
+    tax_amount_set: Amount
+
+
 class RefundedLine(Record, frozen=True):
     quantity: int
     restock_type: str
@@ -170,6 +224,15 @@ class Refund(Record, frozen=True):
     return_id: Id | None = Field(alias="return")
     transactions: Nodes[Id]
     refund_line_items: Nodes[RefundedLine]
+    refund_shipping_lines: Nodes[RefundedShipping]
+
+    @property
+    def mark(self) -> str | None:
+        return unmarked(self.note)[1]
+
+    @property
+    def removes_lines(self) -> bool:
+        return any(each.restock_type == "CANCEL" for each in self.refund_line_items)
 
 
 class MovingLine(Record, frozen=True):
@@ -221,6 +284,9 @@ class OrderRecord(Record, frozen=True):
     name: str
     number: int
     note: str | None
+    tags: tuple[str, ...]
+    discount_codes: tuple[str, ...]
+    disputes: tuple[dict[str, str], ...]
     email: str | None
     phone: str | None
     processed_at: datetime
@@ -232,6 +298,7 @@ class OrderRecord(Record, frozen=True):
     display_financial_status: Text
     currency: str = Field(alias="presentmentCurrencyCode")
     taxes_included: bool
+    duties_included: bool
     current_total_price_set: Amount
     total_price_set: Amount
     total_capturable_set: Amount
@@ -240,6 +307,7 @@ class OrderRecord(Record, frozen=True):
     shipping_address: MailingAddress | None
     billing_address: MailingAddress | None
     line_items: Nodes[Line]
+    shipping_lines: Nodes[ShippingLine]
     transactions: tuple[OrderTransaction, ...]
     fulfillments: tuple[Fulfillment, ...]
     refunds: tuple[Refund, ...]
@@ -259,8 +327,72 @@ class OrderRecord(Record, frozen=True):
         live = (each for each in self.returns if each.status not in ("CANCELED", "DECLINED"))
         return sorted((each for each in live if each.return_line_items), key=lambda each: each.created_at)
 
+    @property
+    def unsent(self) -> list[Line]:
+        return [each for each in self.line_items if each.unsent and each.requires_shipping]
+
+    @property
+    def owing(self) -> Decimal:
+        """What the customer has yet to pay. Shopify rounds each line's tax by itself; that is no debt."""
+        owed = self.total_outstanding_set
+        return owed if owed > coin(self.currency) * len(self.line_items) else ZERO
+
+    @property
+    def cancelled_by(self) -> str | None:
+        """The mark of the action that cancelled the order, or that took out all that was left to ship."""
+        if self.cancelled_at:
+            return unmarked((self.cancellation or {}).get("staffNote"))[1]
+        marks = [mark for mark, entry in self.entries.items() if entry.by_edit and not self.unsent]
+        is_emptied = self.edited and not any(each.requires_shipping for each in self.shipments)
+        return max(marks, key=lambda mark: self.entries[mark].at) if marks and is_emptied else None
+
+    @property
+    def is_cancelled(self) -> bool:
+        return bool(self.cancelled_at or self.cancelled_by)
+
+    @property
+    def cancelling_refund(self) -> Refund | None:
+        removals = [each for each in self.refunds if each.removes_lines]
+        return removals[-1] if removals and self.is_cancelled else None
+
+    def with_tax(self, amount: Decimal, tax: Decimal) -> Decimal:
+        return amount if self.taxes_included else amount + tax
+
+    @property
+    def shipping(self) -> Decimal:
+        return total(self.with_tax(each.discounted_price_set, each.tax) for each in self.shipping_lines)
+
+    @property
+    def shipping_refunded(self) -> Decimal:
+        lines = (line for refund in self.refunds for line in refund.refund_shipping_lines)
+        return total(self.with_tax(each.subtotal_amount_set, each.tax_amount_set) for each in lines)
+
     def refund_marked(self, mark: str) -> Refund | None:
-        return next((each for each in self.refunds if unmarked(each.note)[1] == mark), None)
+        return next((each for each in self.refunds if each.mark == mark), None)
+
+    def refunds_of(self, found: Return) -> list[Refund]:
+        return [each for each in self.refunds if each.return_id == found.id]
+
+    def lines_added_by(self, mark: str) -> list[Line]:
+        """An edit's note cannot be read back. Its lines came after its entry, and before the next edit's."""
+        entries = self.entries
+        entry = entries.get(mark)
+        if entry is None or entry.lines_before is None:
+            return []
+        later = [each for each in entries.values() if each.lines_before and each.at > entry.at]
+        until = min(later, key=lambda each: each.at).lines_before if later else None
+        added = [line for line in self.line_items if number_of(line.id) not in entry.lines_before]
+        return [line for line in added if until is None or number_of(line.id) in until]
+
+
+class Allocation(Record, frozen=True):
+    allocated_amount_set: Amount
+
+
+class AddedLine(Record, frozen=True):
+    id: str
+    original_unit_price_set: Amount
+    calculated_discount_allocations: tuple[Allocation, ...]
 
 
 class CalculatedLine(Record, frozen=True):
@@ -268,9 +400,13 @@ class CalculatedLine(Record, frozen=True):
     total_tax_set: Amount
 
 
+class CalculatedExchangeLine(CalculatedLine, frozen=True):
+    original_unit_price_set: Amount
+
+
 class CalculatedReturn(Record, frozen=True):
     return_line_items: tuple[CalculatedLine, ...]
-    exchange_line_items: tuple[CalculatedLine, ...]
+    exchange_line_items: tuple[CalculatedExchangeLine, ...]
 
 
 class FinancialTransfer(Record, frozen=True):

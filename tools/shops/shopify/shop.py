@@ -9,15 +9,14 @@ import httpx
 from tools.shops.changes import Change, ChangeCustomerAddress
 from tools.shops.model import Customer, Order, Product
 from tools.shops.protocol import Abilities, CustomerQuery, Receipt, ShopRefused
-from tools.shops.shopify import quotes
+from tools.shops.shopify import quotes, swaps
 from tools.shops.shopify.catalogue import Catalogue
 from tools.shops.shopify.client import Client
-from tools.shops.shopify.customers import Customers
-from tools.shops.shopify.drafts import Draft
+from tools.shops.shopify.customers import ORDERS_READ, Customers
 from tools.shops.shopify.marks import mark_of
 from tools.shops.shopify.orders import Orders
 from tools.shops.shopify.settings import ShopifySettings
-from tools.shops.shopify.store import StoreFacts
+from tools.shops.shopify.store import ALL_ORDERS, DAYS_SHOWN, LOCATIONS, StoreFacts
 from tools.shops.shopify.writes import ORDER_WRITES
 from tools.shops.shopify.writes.addresses import CustomerAddress
 from tools.shops.shopify.writes.base import UNSHIPPED, OrderWrite
@@ -31,10 +30,19 @@ class ShopifyShop:
         self._customers = Customers(self._client, self._store, self._orders)
         self._catalogue = Catalogue(self._client)
         self._notify = settings.notify_customers
-        self.abilities = Abilities(
+
+    @property
+    def abilities(self) -> Abilities:
+        store = self._store
+        return Abilities(
             changes=frozenset({*ORDER_WRITES, "change_customer_address"}),
-            notifies_customers=settings.notify_customers,
+            notifies_customers=self._notify,
             silent_changes=frozenset({"return_items", "exchange_items", "change_order_address"}),
+            restocks=LOCATIONS in store.scopes,
+            address_moves_tax=True,
+            time_zone=store.known.iana_timezone if store.known else "UTC",
+            history_days=None if ALL_ORDERS in store.scopes else DAYS_SHOWN,
+            history_orders=ORDERS_READ,
         )
 
     @property
@@ -72,8 +80,8 @@ class ShopifyShop:
     async def quote_swap(self, order: Order, item_ids: Sequence[str], new_item_ids: Sequence[str]) -> Decimal:
         loaded = await self._orders.require(order.id)
         if order.state in UNSHIPPED:
-            return (await Draft.of_swap(self._client, loaded.record, item_ids, new_item_ids)).difference
-        return await quotes.exchange_difference(self._client, loaded, item_ids, new_item_ids)
+            return (await swaps.plan_edit(self._client, loaded, item_ids, new_item_ids))[0].difference
+        return (await swaps.plan_exchange(self._client, loaded, item_ids, new_item_ids))[0].difference
 
     async def apply(self, action_id: str, change: Change) -> Receipt:
         return await self._write(action_id, change).apply()

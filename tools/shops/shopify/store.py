@@ -9,6 +9,10 @@ from tools.wording import all_of
 READ_SCOPES = ("read_orders", "read_returns", "read_customers", "read_products")
 WRITE_SCOPES = ("write_orders", "write_returns", "write_order_edits", "write_customers")
 ALL_ORDERS = "read_all_orders"
+DAYS_SHOWN = 60  # without it
+# Shopify shows the fulfilment orders of the scopes that are held, and leaves the others out.
+WAREHOUSE_SCOPES = ("read_merchant_managed_fulfillment_orders", "read_third_party_fulfillment_orders")
+LOCATIONS = "read_locations"
 
 
 def scopes_in(answer: Json) -> set[str]:
@@ -20,6 +24,7 @@ class StoreFacts:
     def __init__(self, client: Client) -> None:
         self._client = client
         self.known: Store | None = None
+        self.scopes: set[str] = set()
 
     async def get(self) -> Store:
         if self.known is None:
@@ -33,10 +38,20 @@ class StoreFacts:
         if missing := [scope for scope in READ_SCOPES if scope not in scopes]:
             self._client.discard_token()
             raise faults.missing_scopes(missing)
-        self.known = store = Store.read(answer["shop"])
+        store = Store.read(answer["shop"])
+        try:
+            await self._client.query("protected_data")
+        except faults.DataWithheld:
+            self._client.discard_token()
+            raise faults.data_withheld(store.plan["publicDisplayName"]) from None
+        self.known, self.scopes = store, scopes
         line = f"Shopify store {store.name}, in {store.currency_code}, API {API_VERSION}."
         if missing := [scope for scope in WRITE_SCOPES if scope not in scopes]:
             line += f" Without {all_of(missing)}, some changes will be refused."
         if ALL_ORDERS not in scopes:
-            line += f" Without {ALL_ORDERS}, orders over 60 days old are hidden."
+            line += f" Without {ALL_ORDERS}, orders over {DAYS_SHOWN} days old are hidden."
+        if missing := [scope for scope in WAREHOUSE_SCOPES if scope not in scopes]:
+            line += f" Without {all_of(missing)}, a hold or a warehouse's work on part of an order is missed."
+        if LOCATIONS not in scopes:
+            line += f" Without {LOCATIONS}, returned goods are not restocked."
         return line

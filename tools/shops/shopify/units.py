@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from tools.money import ZERO, rounded, total
+from tools.money import ZERO, total
+from tools.rules.ledger import shares
 from tools.shops.model import Item
 from tools.shops.protocol import ShopRefused
 from tools.shops.shopify.ids import short_id
@@ -19,13 +20,16 @@ def item_id(line: Line) -> str:
     return short_id((line.variant or line).id)
 
 
-def discount_percent(line: Line) -> Decimal:
-    listed = line.original_unit_price_set * line.quantity
-    return round(_discount(line) / listed * 100, 4) if listed else ZERO
+@dataclass(frozen=True)
+class Unit:
+    line: Line
+    item: Item
+    billed: Decimal  # by its line. After a swap the customer may have paid more for it than that
+    fulfillment_line_id: str | None = None
 
 
 @dataclass(frozen=True)
-class SentUnit:
+class _Sent:
     line: Line
     fulfillment_line_id: str
 
@@ -36,38 +40,52 @@ class Units:
         self.lines = {line.id: line for line in record.line_items}
         arrived_first = sorted(record.shipments, key=lambda each: each.display_status != "DELIVERED")
         self._sent = [
-            SentUnit(self.lines[each.line_item], each.id)
+            _Sent(self.lines[each.line_item], each.id)
             for parcel in arrived_first
             for each in parcel.fulfillment_line_items
             for _ in range(each.quantity)
         ]
         self._sent_by_line = Counter(unit.line.id for unit in self._sent)
         self.refunded = self._refunded_without_return()
+        self._agreed = self._agreed_prices()
 
-    def item(self, line: Line) -> Item:
-        paid = line.original_unit_price_set * line.quantity - _discount(line)
-        if not self._record.taxes_included:
-            paid += total(tax.price_set for tax in line.tax_lines)
+    def items(self, line: Line) -> list[Item]:
+        """All that the line ever had. Their prices add up to the line's, and the first ones go first."""
+        record = self._record
+        duties = ZERO if record.duties_included else total(each.price + each.tax for each in line.duties)
         described = {"Variant": line.variant_title} if line.variant_title else {}
-        return Item(
+        item = Item(
             item_id=item_id(line),
             product_id=short_id((line.product or line).id),
             name=line.title,
             options=line.variant.options if line.variant else described,
-            price=rounded(paid / max(line.quantity, 1), self._record.currency),
+            price=ZERO,
             category=(line.product.product_type or None) if line.product else None,
+            line_id=short_id(line.id),
+            list_price=line.original_unit_price_set,
+            tags=line.product.tags if line.product else (),
+            ships=line.requires_shipping,
+            gift_card=line.is_gift_card,
         )
+        prices = self._agreed.get(line.id) or self._billed(line)
+        return [
+            item.model_copy(update={"price": price, "duties": duty})
+            for price, duty in zip(prices, self._per_unit(duties, line), strict=True)
+        ]
 
-    def bought(self) -> list[Line]:
-        """A line for each unit. What came back stays; an exchange swaps its units once it is closed."""
-        counts = Counter({line.id: self._count(line) for line in self.lines.values()})
+    def bought(self) -> list[tuple[Line, int]]:
+        """Lines and their units. What came back stays; an exchange swaps its units once it is closed."""
+        counts = Counter({line.id: self._count(line) for line in self.lines.values() if line.was_bought})
         for each in self._record.live_returns:
             if each.status != "CLOSED":
                 for line_id in (one for new in each.exchange_line_items for one in new.line_items or ()):
                     counts[line_id] = 0
             elif each.exchange_line_items:
                 counts.subtract(line.id for line in self.returned(each))
-        return [self.lines[each] for each in counts.elements() if not self.lines[each].replacement_mark]
+        return [(self.lines[line_id], count) for line_id, count in counts.items() if count > 0]
+
+    def brought_by(self, exchange: Return) -> list[Line]:
+        return [self.lines[each] for new in exchange.exchange_line_items for each in new.line_items or ()]
 
     def returned(self, of: Return) -> list[Line]:
         sent = {unit.fulfillment_line_id: unit.line for unit in self._sent}
@@ -78,40 +96,84 @@ class Units:
             for _ in range(each.quantity)
         ]
 
-    def pick_sent(self, item_ids: Sequence[str]) -> list[SentUnit]:
-        """A unit that was shipped and paid for, and is in no return or refund, for each id."""
+    def pick_sent(self, ids: Sequence[str]) -> list[Unit]:
+        """A unit that was shipped and paid for, and is in no return or refund, for each item or line id."""
+        return self._pick([(unit.line, unit.fulfillment_line_id) for unit in self._free_sent()], ids)
+
+    def pick_unsent(self, ids: Sequence[str]) -> list[Unit]:
+        lines = [line for line in self.lines.values() if line.was_bought]
+        return self._pick([(line, None) for line in lines for _ in range(line.unsent)], ids)
+
+    def pick_free(self, ids: Sequence[str]) -> list[Unit]:
+        """As `pick_sent`. What needs no shipping counts as sent."""
+        sent: list[tuple[Line, str | None]] = [(each.line, None) for each in self._free_sent()]
+        lines = [line for line in self.lines.values() if line.was_bought and not line.requires_shipping]
+        return self._pick(sent + [(line, None) for line in lines for _ in range(line.unsent)], ids)
+
+    def _pick(self, free: Sequence[tuple[Line, str | None]], ids: Sequence[str]) -> list[Unit]:
+        left = Counter(unit.line.id for unit in self._free_sent())
+        picked = []
+        for line, sent_as in (free[place] for place in _places([line for line, _ in free], ids)):
+            place = max(line.quantity - left[line.id] - line.unsent, 0)
+            left[line.id] -= 1
+            picked.append(Unit(line, self.items(line)[place], self._billed(line)[place], sent_as))
+        return picked
+
+    def _billed(self, line: Line) -> list[Decimal]:
+        net = line.original_unit_price_set * line.quantity - line.discount
+        return self._per_unit(self._record.with_tax(net, line.tax), line)
+
+    def _per_unit(self, amount: Decimal, line: Line) -> list[Decimal]:
+        return shares(amount, [Decimal(1)] * line.quantity, self._record.currency) if line.quantity else []
+
+    def _agreed_prices(self) -> dict[str, list[Decimal]]:
+        """By line, what a swap's card said. Shopify cannot price a line above today's list price."""
+        record, agreed = self._record, {}
+        exchanges = {each.mark: self.brought_by(each) for each in record.live_returns}
+        for mark, entry in record.entries.items():
+            waiting = list(entry.prices)
+            for line in (exchanges.get(mark) or record.lines_added_by(mark)) if waiting else ():
+                own = [each for each in waiting if each[0] == item_id(line)][: line.quantity]
+                if len(own) == line.quantity:
+                    agreed[line.id] = [price for _, price in own]
+                    for each in own:
+                        waiting.remove(each)
+        return agreed
+
+    def _free_sent(self) -> list[_Sent]:
         in_returns: Counter[str | None] = Counter()
         for each in (line for one in self._record.live_returns for line in one.return_line_items):
             in_returns[each.fulfillment_line_item] += each.quantity
         refunded = Counter(line.id for lines in self.refunded.values() for line in lines)
-        free: list[SentUnit] = []
+        free: list[_Sent] = []
         for unit in reversed(self._sent):  # a refund names no parcel, so it takes the least certain one
             if in_returns[unit.fulfillment_line_id]:
                 in_returns[unit.fulfillment_line_id] -= 1
             elif refunded[unit.line.id]:
                 refunded[unit.line.id] -= 1
-            elif not unit.line.replacement_mark:
+            elif unit.line.was_bought:
                 free.insert(0, unit)
-        return [free[place] for place in _places([unit.line for unit in free], item_ids)]
-
-    def pick_unsent(self, item_ids: Sequence[str]) -> list[Line]:
-        free = [line for line in self.lines.values() for _ in range(_unsent(line))]
-        return [free[place] for place in _places(free, item_ids)]
+        return free
 
     def _count(self, line: Line) -> int:
-        if self._record.cancelled_at:  # as it was before the last refund, which is the cancellation's
-            earlier = (each for refund in self._record.refunds[:-1] for each in refund.refund_line_items)
+        if self._record.is_cancelled:  # as it was before
+            earlier = (each for each in self._record.refunds if each is not self._record.cancelling_refund)
             removed = [
-                each for each in earlier if each.line_item == line.id and each.restock_type == "CANCEL"
+                each.quantity
+                for refund in earlier
+                for each in refund.refund_line_items
+                if each.line_item == line.id and each.restock_type == "CANCEL"
             ]
-            return line.quantity - sum(each.quantity for each in removed)
-        return max(line.current_quantity, self._sent_by_line[line.id] + _unsent(line))
+            return line.quantity - sum(removed)
+        claimed = sum(each.id == line.id for lines in self.refunded.values() for each in lines)
+        return max(line.current_quantity + claimed, self._sent_by_line[line.id] + line.unsent)
 
     def _refunded_without_return(self) -> dict[Refund, list[Line]]:
         """Shopify also records a refund for units that were cancelled or edited out. Those are no claims."""
         left = self._sent_by_line - Counter(
             line.id for each in self._record.live_returns for line in self.returned(each)
         )
+        left.update({line.id: line.quantity for line in self.lines.values() if not line.requires_shipping})
         found: dict[Refund, list[Line]] = {}
         for refund in self._record.refunds:
             for each in () if refund.return_id else refund.refund_line_items:
@@ -121,20 +183,12 @@ class Units:
         return found
 
 
-def _discount(line: Line) -> Decimal:
-    return total(each.allocated_amount_set for each in line.discount_allocations)
-
-
-def _unsent(line: Line) -> int:
-    return min(line.unfulfilled_quantity, line.current_quantity)
-
-
-def _places(free: Sequence[Line], item_ids: Sequence[str]) -> list[int]:
-    ids: list[str | None] = [item_id(line) for line in free]
+def _places(free: Sequence[Line], ids: Sequence[str]) -> list[int]:
+    names = [{item_id(line), short_id(line.id)} for line in free]
     places = []
-    for wanted in item_ids:
-        if wanted not in ids:
+    for wanted in ids:
+        if (place := next((at for at, each in enumerate(names) if wanted in each), None)) is None:
             raise ShopRefused(_GONE)
-        places.append(ids.index(wanted))
-        ids[places[-1]] = None
+        places.append(place)
+        names[place] = set()
     return places

@@ -5,9 +5,10 @@ from typing import Any
 from tools.shops.shopify.writes.addresses import OrderAddress
 from tools.shops.shopify.writes.base import OrderWrite
 from tools.shops.shopify.writes.cancellation import Cancellation
+from tools.shops.shopify.writes.completion import Completion
 from tools.shops.shopify.writes.edits import Replacement, Swap
 from tools.shops.shopify.writes.refunds import Claim
-from tools.shops.shopify.writes.returns import Completion, Opening
+from tools.shops.shopify.writes.returns import Opening
 
 ORDER_WRITES: dict[str, type[OrderWrite[Any]]] = {
     "return_items": Opening,

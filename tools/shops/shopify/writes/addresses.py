@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from tools.money import formatted
 from tools.shops.changes import ChangeCustomerAddress, ChangeOrderAddress
 from tools.shops.protocol import Receipt, ShopRefused
 from tools.shops.shopify.addresses import field_name, is_same_place, to_input
@@ -12,6 +13,7 @@ from tools.shops.shopify.customers import Customers
 from tools.shops.shopify.faults import InputRefused
 from tools.shops.shopify.marks import Entry
 from tools.shops.shopify.orders import Loaded
+from tools.shops.shopify.records import MailingAddress
 from tools.shops.shopify.writes.base import UNSHIPPED, OrderWrite, check_state
 from tools.wording import all_of
 
@@ -28,20 +30,37 @@ def _naming_fields_only() -> Iterator[None]:
 
 class OrderAddress(OrderWrite[ChangeOrderAddress]):
     async def run(self, loaded: Loaded) -> None:
-        check_state(loaded, (*UNSHIPPED, "processed"))
+        if not any(case.awaits_shipping for case in loaded.order.cases):
+            check_state(loaded, (*UNSHIPPED, "processed"))
+        for free in loaded.free_orders.values():
+            if free.unsent:
+                address = to_input(self.change.address, free.shipping_address)
+                with _naming_fields_only():
+                    await self.client.mutate(
+                        "order_update", input={"id": free.id, "shippingAddress": address}
+                    )
         update = {
             "id": loaded.record.id,
             "shippingAddress": to_input(self.change.address, loaded.record.shipping_address),
-            "metafields": [Entry(kind=self.change.kind).as_metafield(self.mark)],
+            "metafields": [Entry(kind=self.change.kind, tax=loaded.order.tax).as_metafield(self.mark)],
         }
         with _naming_fields_only():
             await self.client.mutate("order_update", input=update)
 
     def receipt(self, loaded: Loaded) -> Receipt | None:
-        if self.mark not in loaded.record.entries:
+        order, record = loaded.order, loaded.record
+        if (entry := record.entries.get(self.mark)) is None:
             return None
-        summary = f"The address of order {loaded.order.id} is changed."
-        if loaded.order.parcels:
+        summary = f"The address of order {order.id} is changed."
+        if entry.tax is not None and entry.tax != order.tax:
+            summary += f" Its tax went from {formatted(entry.tax, order.currency)} to {formatted(order.tax, order.currency)}."
+            if balance := record.total_outstanding_set:
+                amount = formatted(abs(balance), order.currency)
+                who = "owes {}: collect" if balance > 0 else "is owed {}: refund"
+                summary += f" The customer {who.format(amount)} it in Shopify."
+        if any(case.awaits_shipping for case in order.cases):
+            summary += " The goods that have not left yet go to the new one."
+        elif order.state not in UNSHIPPED:
             summary += " Shopify does not tell the carrier: what has been shipped still has the old one."
         elif loaded.order.state == "packed":
             summary += " The warehouse has already started on it, so tell them too."
@@ -70,13 +89,20 @@ class CustomerAddress:
         old = account.default_address
         address = to_input(self.change.address, old)
         with _naming_fields_only():
-            if old:
-                await self.client.mutate(
-                    "customer_address_update", customer=account.id, id=old.id, address=address
-                )
+            if known := await self._in_address_book(account.id, old):
+                await self.client.mutate("customer_address_choose", customer=account.id, id=known.id)
             else:
                 await self.client.mutate("customer_address_create", customer=account.id, address=address)
         return self._receipt()
+
+    async def _in_address_book(self, customer: str, old: MailingAddress | None) -> MailingAddress | None:
+        """Shopify refuses to add an address that the customer has."""
+        answer = await self.client.query("customer_addresses", id=customer)
+        for each in map(MailingAddress.read, answer["customer"]["addressesV2"]["nodes"]):
+            is_theirs = not old or (each.first_name, each.last_name) == (old.first_name, old.last_name)
+            if is_theirs and is_same_place(each, self.change.address):
+                return each
+        return None
 
     def _receipt(self) -> Receipt:
         return Receipt(reference=self.mark, summary="The customer's address is changed.")

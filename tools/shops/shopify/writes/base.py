@@ -7,20 +7,29 @@ from decimal import Decimal
 from typing import Generic, TypeVar
 
 from tools.money import formatted, total
-from tools.rules.ledger import held_by_method
-from tools.shops.changes import OrderChange
-from tools.shops.model import OrderState, Transfer
+from tools.rules.ledger import held_by_method, shipping_left
+from tools.shops.changes import ItemsRefund, OrderChange
+from tools.shops.model import OrderState, RefundStatus, Transfer
 from tools.shops.protocol import Receipt, ShopRefused, ShopUnavailable
 from tools.shops.shopify.client import Client
 from tools.shops.shopify.marks import Entry
 from tools.shops.shopify.orders import Loaded, Orders
-from tools.shops.shopify.payments import has_failed, paid_back
+from tools.shops.shopify.payments import attempts
 from tools.shops.shopify.records import Refund
+from tools.shops.shopify.units import Unit
 
 C = TypeVar("C", bound=OrderChange)
 
 UNSHIPPED: tuple[OrderState, ...] = ("pending", "items changed", "packed")
 SHIPPED: tuple[OrderState, ...] = ("processed", "partly delivered", "delivered")
+
+# Of a refund in several parts, the receipt takes the state that stands last here.
+_SENTENCES: dict[RefundStatus, str] = {
+    "settled": "{} is refunded.",
+    "manual": "The refund of {} is recorded; pay by hand, as Shopify cannot send it.",
+    "sent": "The refund of {} is sent, not settled.",
+    "failed": "The payment provider turned down the refund of {}: ask me to pay it again, or pay it in Shopify.",
+}
 
 
 @dataclass
@@ -83,18 +92,32 @@ def check_amount(loaded: Loaded, on_card: Decimal, in_shop: Decimal) -> None:
         raise ShopRefused(f"Shopify now works out {now}, not the card's {was}. Ask for a new card.")
 
 
-def check_refunds(loaded: Loaded, refunds: Sequence[Transfer], in_shop: Decimal) -> None:
-    check_amount(loaded, total(each.amount for each in refunds), in_shop)
+def check_refunds(loaded: Loaded, refunds: Sequence[Transfer]) -> None:
     held = held_by_method(loaded.order)
     if any(each.amount > held.get(each.payment_method_id, 0) for each in refunds):
         raise ShopRefused("Shopify can refund only to what paid for the order, and only what it paid.")
 
 
+def check_items_refund(loaded: Loaded, change: ItemsRefund, units: Sequence[Unit], quote: Decimal) -> None:
+    """The card may be for less than the goods cost, and for shipping and duties on top."""
+    goods = total(each.amount for each in change.refunds) - change.shipping - change.duties
+    for on_card, most in (
+        (goods, quote),
+        (change.shipping, shipping_left(loaded.order)),
+        (change.duties, total(unit.item.duties for unit in units)),
+    ):
+        check_amount(loaded, on_card, min(on_card, most))
+    check_refunds(loaded, change.refunds)
+
+
 def with_refund(loaded: Loaded, reference: str, done: str, refunds: Iterable[Refund]) -> Receipt:
-    """Shopify records a refund even when the payment provider turns it down."""
-    refunds = list(refunds)
-    amount = total(each.amount for each in paid_back(loaded.record, refunds))
-    sentences = [done, f"{formatted(amount, loaded.order.currency)} is refunded." if amount else ""]
-    if failed := has_failed(loaded.record, refunds):
-        sentences.append("The payment provider turned down a refund: pay it from the order in Shopify.")
-    return Receipt(reference=reference, summary=" ".join(filter(None, sentences)), unfinished=failed)
+    rows = attempts(loaded.record, refunds)
+    amounts = {status: total(row.amount for row in rows if row.status == status) for status in _SENTENCES}
+    states = [status for status, amount in amounts.items() if amount]
+    sentences = [_SENTENCES[each].format(formatted(amounts[each], loaded.order.currency)) for each in states]
+    return Receipt(
+        reference=reference,
+        summary=" ".join(filter(None, [done, *sentences])),
+        unfinished="failed" in states or "manual" in states,
+        refund=states[-1] if states else None,
+    )

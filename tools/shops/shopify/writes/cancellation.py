@@ -3,14 +3,23 @@
 import asyncio
 from datetime import UTC, datetime, timedelta
 
-from tools.money import formatted
-from tools.rules.ledger import refundable
+from tools.money import formatted, total
+from tools.rules.ledger import refundable, shipping_left
 from tools.shops.changes import CancelOrder
 from tools.shops.protocol import Receipt, ShopRefused, ShopUnavailable
 from tools.shops.shopify import faults
-from tools.shops.shopify.marks import Entry, marked, unmarked
+from tools.shops.shopify.drafts import Draft
+from tools.shops.shopify.marks import Entry, marked
 from tools.shops.shopify.orders import Loaded
-from tools.shops.shopify.writes.base import UNSHIPPED, OrderWrite, check_refunds, check_state
+from tools.shops.shopify.writes.base import (
+    UNSHIPPED,
+    OrderWrite,
+    check_amount,
+    check_refunds,
+    check_state,
+    with_refund,
+)
+from tools.shops.shopify.writes.refunds import send_refund
 
 POLL_SECONDS = (0.1, 0.4, 0.5, 1, 1, 2, 2, 3, 5, 5)
 # For this long after a request whose answer was lost, its job may still be running.
@@ -19,20 +28,37 @@ JOB_TIME = timedelta(minutes=2)
 _RUNNING = "Shopify has not finished cancelling"
 
 
+def _can_be_emptied(loaded: Loaded) -> bool:
+    """Whether something is fulfilled, though no warehouse has begun, and a refund can undo the rest."""
+    order = loaded.order
+    is_plain = not order.authorised and not any(item.gift_card for item in order.items)
+    return bool(loaded.record.shipments) and order.state != "packed" and is_plain
+
+
 class Cancellation(OrderWrite[CancelOrder]):
     async def find(self) -> Receipt | None:
         if (loaded := await self.orders.named(self.change.order_id)) is None:
             return None
         receipt = self.receipt(loaded)
-        if (receipt is None or receipt.unfinished) and self._may_be_running(loaded):
+        if (receipt is None or refundable(loaded.order)) and self._may_be_running(loaded):
             raise ShopUnavailable(_RUNNING)
         return receipt
 
     async def run(self, loaded: Loaded) -> None:
-        if self.receipt(loaded):
+        record = loaded.record
+        if record.cancelled_by == self.mark:
+            if not record.cancelled_at and not record.refund_marked(self.mark):
+                await self._refund(loaded)
             return
         check_state(loaded, UNSHIPPED)
-        check_refunds(loaded, self.change.refunds, refundable(loaded.order))
+        if owed := next((case for case in loaded.order.cases if case.is_open), None):
+            # Shopify would pay that back as well, which is more than the card says.
+            raise ShopRefused(f"Complete {owed.kind} {owed.reference} before the order is cancelled.")
+        check_amount(loaded, total(each.amount for each in self.change.refunds), refundable(loaded.order))
+        check_refunds(loaded, self.change.refunds)
+        if (entry := record.entries.get(self.mark)) and entry.by_edit:
+            await self._take_out(loaded)
+            return
         await self.note_down(loaded, Entry(kind=self.change.kind))
         note = marked(self.change.reason, self.mark)
         try:
@@ -44,22 +70,42 @@ class Cancellation(OrderWrite[CancelOrder]):
             # An order is cancelled only once, so asking again was safe, but the earlier job may be the cause.
             if self._may_be_running(loaded) and not self.receipt(await self.reread(loaded)):
                 raise ShopUnavailable(_RUNNING) from None
-            raise
+            if not _can_be_emptied(loaded):
+                raise
+            await self._take_out(await self.reread(loaded))
+
+    async def _take_out(self, loaded: Loaded) -> None:
+        """Shopify may not cancel an order of which a download is fulfilled. This comes to the same."""
+        check_state(loaded, UNSHIPPED)
+        draft = await Draft.begin(self.client, loaded.record)
+        await draft.remove(line for line in loaded.record.line_items for _ in range(line.unsent))
+        await self.note_down(loaded, Entry(kind=self.change.kind, by_edit=True))
+        await draft.commit(marked(self.change.reason, self.mark), notify=self.notify)
+        await self._refund(await self.reread(loaded))
+
+    async def _refund(self, loaded: Loaded) -> None:
+        check_refunds(loaded, self.change.refunds)
+        units = [line for line in loaded.record.line_items for _ in range(line.current_quantity)]
+        await send_refund(
+            self, loaded, self.change.refunds, self.change.reason, units, shipping=shipping_left(loaded.order)
+        )
 
     def receipt(self, loaded: Loaded) -> Receipt | None:
         order, record = loaded.order, loaded.record
-        if not record.cancelled_at or unmarked((record.cancellation or {}).get("staffNote"))[1] != self.mark:
+        if record.cancelled_by != self.mark:
             return None
-        summary = f"Order {order.id} is cancelled."
+        done = f"Order {order.id} is cancelled."
+        if not record.cancelled_at:
+            done += " Shopify keeps it, with nothing left to ship, as a part was already fulfilled."
         if left := refundable(order):
-            summary += f" {formatted(left, order.currency)} is not refunded: refund it in Shopify."
-        elif amount := sum(each.amount for each in self.change.refunds):
-            summary += f" {formatted(amount, order.currency)} is refunded."
-        return Receipt(reference=self.mark, summary=summary, unfinished=bool(left))
+            done += f" {formatted(left, order.currency)} is not refunded: refund it in Shopify."
+        refunds = filter(None, [record.cancelling_refund, record.refund_marked(self.mark)])
+        receipt = with_refund(loaded, self.mark, done, refunds)
+        return receipt.model_copy(update={"unfinished": receipt.unfinished or bool(left)})
 
     def _may_be_running(self, loaded: Loaded) -> bool:
         entry = loaded.record.entries.get(self.mark)
-        return entry is not None and datetime.now(UTC) - entry.at < JOB_TIME
+        return entry is not None and not entry.by_edit and datetime.now(UTC) - entry.at < JOB_TIME
 
     async def _wait_for(self, job_id: str) -> None:
         for seconds in POLL_SECONDS:

@@ -3,17 +3,21 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from decimal import Decimal
+from datetime import UTC, datetime, timedelta
 
-from tools.money import formatted
+from tools.money import ZERO, formatted
 from tools.rules.ledger import back_to_origin, refundable
 from tools.shops.changes import ChangeOrderItems, ReplaceItems
-from tools.shops.protocol import Receipt, ShopRefused
-from tools.shops.shopify.drafts import Draft, variant_id
-from tools.shops.shopify.ids import number_of
+from tools.shops.protocol import Receipt, ShopRefused, ShopUnavailable
+from tools.shops.shopify.addresses import as_input
+from tools.shops.shopify.client import Json
+from tools.shops.shopify.drafts import Draft, money_input, variant_id
+from tools.shops.shopify.faults import InputRefused
+from tools.shops.shopify.ids import number_of, short_id
 from tools.shops.shopify.marks import Entry, marked
 from tools.shops.shopify.orders import Loaded
 from tools.shops.shopify.records import Line, OrderRecord
+from tools.shops.shopify.swaps import plan_edit
 from tools.shops.shopify.units import Units, item_id
 from tools.shops.shopify.writes.base import (
     SHIPPED,
@@ -26,6 +30,10 @@ from tools.shops.shopify.writes.base import (
 from tools.shops.shopify.writes.refunds import send_refund
 
 _NOTE = "Items changed"
+# For this long after a request whose answer was lost, Shopify's search may not show the order that it made.
+SEARCH_LAG = timedelta(minutes=5)
+
+_NOT_SHOWN = "Shopify does not show the replacement's order yet"
 
 
 class Swap(OrderWrite[ChangeOrderItems]):
@@ -33,9 +41,11 @@ class Swap(OrderWrite[ChangeOrderItems]):
         change, record = self.change, loaded.record
         if not self._is_edited(record):
             check_state(loaded, UNSHIPPED)
-            draft = await Draft.of_swap(self.client, record, change.item_ids, change.new_item_ids)
-            check_amount(loaded, change.difference, draft.difference)
-            await self.note_down(loaded, _entry(change.kind, record))
+            plan, draft = await plan_edit(self.client, loaded, change.units, change.new_item_ids, self.mark)
+            check_amount(loaded, change.difference, plan.difference)
+            await self.note_down(
+                loaded, _entry(change.kind, record).model_copy(update={"prices": plan.prices})
+            )
             await draft.commit(marked(_NOTE, self.mark), notify=self.notify)
         if change.difference < 0 and not record.refund_marked(self.mark):
             if refundable(loaded.order) < -change.difference:
@@ -57,56 +67,109 @@ class Swap(OrderWrite[ChangeOrderItems]):
         return Receipt(reference=self.mark, summary=done + owing)
 
     def _is_edited(self, record: OrderRecord) -> bool:
-        return _holds(_added_lines(record, self.mark), self.change.new_item_ids)
+        return _holds(record.lines_added_by(self.mark), self.change.new_item_ids)
 
 
 class Replacement(OrderWrite[ReplaceItems]):
+    async def find(self) -> Receipt | None:
+        if (loaded := await self.orders.named(self.change.order_id)) is None:
+            return None
+        if (receipt := self.receipt(loaded)) is None:
+            self._check_none_is_on_its_way(loaded)
+        return receipt
+
     async def run(self, loaded: Loaded) -> None:
+        self._check_none_is_on_its_way(loaded)
         check_state(loaded, SHIPPED)
-        Units(loaded.record).pick_sent(self.change.item_ids)
+        line_ids = tuple(short_id(unit.line.id) for unit in Units(loaded.record).pick_sent(self.change.units))
         variants = Counter(map(variant_id, self.change.item_ids))
-        await self.note_down(loaded, _entry(self.change.kind, loaded.record))
+        entry = _entry(self.change.kind, loaded.record).model_copy(update={"line_ids": line_ids})
+        await self.note_down(loaded, entry)
         # Most stores archive an order once it is fulfilled, and an archived order cannot be edited.
         if loaded.record.closed:
             await self.client.mutate("order_open", id=loaded.record.id)
         try:
-            await self._add_for_free(loaded, variants)
+            is_added = await self._add_for_free(loaded, variants)
         except ShopRefused:
-            if loaded.record.closed:
-                with suppress(ShopRefused):
-                    await self.client.mutate("order_close", id=loaded.record.id)
+            await self._archive_again(loaded)
             raise
+        if not is_added:
+            await self._archive_again(loaded)
+            await self._order_for_free(loaded, variants, Entry(kind=entry.kind, line_ids=line_ids))
 
     def receipt(self, loaded: Loaded) -> Receipt | None:
-        units = Units(loaded.record)
-        free = [line for line in _added_lines(loaded.record, self.mark) if not units.item(line).price]
+        if free_order := loaded.free_orders.get(self.mark):
+            summary = f"The replacement is order {free_order.name}, free, and waits to be shipped."
+            return Receipt(reference=self.mark, summary=summary)
+        added = loaded.record.lines_added_by(self.mark)
+        free = [line for line in added if line.discount == line.original_unit_price_set * line.quantity]
         if not _holds(free, self.change.item_ids):
             return None
         summary = f"The replacement is added to order {loaded.order.id}, free, and waits to be shipped."
         return Receipt(reference=self.mark, summary=summary)
 
-    async def _add_for_free(self, loaded: Loaded, variants: Counter[str]) -> None:
+    def _check_none_is_on_its_way(self, loaded: Loaded) -> None:
+        entry = loaded.record.entries.get(self.mark)
+        if entry and entry.separate and (entry.order or datetime.now(UTC) - entry.at < SEARCH_LAG):
+            raise ShopUnavailable(_NOT_SHOWN)
+
+    async def _archive_again(self, loaded: Loaded) -> None:
+        if loaded.record.closed:
+            with suppress(ShopRefused):
+                await self.client.mutate("order_close", id=loaded.record.id)
+
+    async def _add_for_free(self, loaded: Loaded, variants: Counter[str]) -> bool:
+        """False if a new line gets the order's own discount, as Shopify allows it no second one."""
         draft = await Draft.begin(self.client, loaded.record)
         for variant, quantity in variants.items():
             line = await draft.add(variant, quantity)
-            await draft.discount(line["id"], Decimal(100), marked("Replacement", self.mark))
-        check_amount(loaded, Decimal(0), draft.difference)
+            if line.calculated_discount_allocations:
+                return False
+            try:
+                await draft.make_free(line, marked("Replacement", self.mark))
+            except InputRefused:
+                return False
+        check_amount(loaded, ZERO, draft.difference)
         await draft.commit(marked(self.change.reason, self.mark), notify=self.notify)
+        return True
+
+    async def _order_for_free(self, loaded: Loaded, variants: Counter[str], entry: Entry) -> None:
+        record = loaded.record
+        free = {"shopMoney": money_input(ZERO, (await self.orders.store.get()).currency_code)}
+        order: Json = {
+            "lineItems": [
+                {"variantId": variant, "quantity": quantity, "priceSet": free, "requiresShipping": True}
+                for variant, quantity in variants.items()
+            ],
+            "financialStatus": "PAID",
+            "email": record.email,
+            "note": marked(f"Replacement for order {record.name}", self.mark),
+            "tags": [self.mark],
+        }
+        if record.customer:
+            order["customer"] = {"toAssociate": {"id": record.customer.id}}
+        if record.shipping_address:
+            order["shippingAddress"] = as_input(record.shipping_address)
+        await self.note_down(loaded, entry.model_copy(update={"separate": True}))
+        try:
+            made = await self.client.mutate("order_create", order=order, notify=self.notify)
+        except ShopRefused as refusal:
+            await self.note_down(loaded, entry)
+            if isinstance(refusal, InputRefused):  # Shopify's own message may quote the address
+                raise ShopRefused(
+                    "Shopify refused a free order for the replacement. Make it in its admin."
+                ) from None
+            raise
+        try:
+            await self.note_down(
+                loaded, entry.model_copy(update={"separate": True, "order": made["order"]["id"]})
+            )
+        except ShopRefused:
+            raise ShopUnavailable(_NOT_SHOWN) from None  # a refusal would claim that nothing took effect
 
 
 def _entry(kind: str, record: OrderRecord) -> Entry:
     return Entry(kind=kind, lines_before=tuple(number_of(line.id) for line in record.line_items))
-
-
-def _added_lines(record: OrderRecord, mark: str) -> list[Line]:
-    """An edit's note cannot be read back. Its lines came after its entry, and before the next edit's."""
-    entry = record.entries.get(mark)
-    if entry is None or entry.lines_before is None:
-        return []
-    later = [each for each in record.entries.values() if each.lines_before and each.at > entry.at]
-    until = min(later, key=lambda each: each.at).lines_before if later else None
-    added = [line for line in record.line_items if number_of(line.id) not in entry.lines_before]
-    return [line for line in added if until is None or number_of(line.id) in until]
 
 
 def _holds(lines: Iterable[Line], item_ids: Sequence[str]) -> bool:

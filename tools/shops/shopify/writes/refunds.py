@@ -1,8 +1,10 @@
 """Money that goes back with no return."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from typing import Any
 
+from tools.money import ZERO, rounded, total
 from tools.shops.changes import RefundItems
 from tools.shops.model import Transfer
 from tools.shops.protocol import Receipt
@@ -12,12 +14,32 @@ from tools.shops.shopify.marks import marked
 from tools.shops.shopify.orders import Loaded
 from tools.shops.shopify.payments import payments
 from tools.shops.shopify.quotes import refund_amount, refund_lines
+from tools.shops.shopify.records import Line, OrderRecord
 from tools.shops.shopify.units import Units
-from tools.shops.shopify.writes.base import SHIPPED, OrderWrite, check_refunds, check_state, with_refund
+from tools.shops.shopify.writes.base import SHIPPED, OrderWrite, check_items_refund, check_state, with_refund
+
+
+def shipping_before_tax(record: OrderRecord, amount: Decimal) -> Decimal:
+    """Shopify takes the shipping to refund as it was listed, and adds its tax."""
+    listed = total(each.discounted_price_set for each in record.shipping_lines)
+    gone = total(line.subtotal_amount_set for each in record.refunds for line in each.refund_shipping_lines)
+    return min(rounded(amount * listed / record.shipping, record.currency), listed - gone) if amount else ZERO
+
+
+def duties_input(lines: Iterable[Line]) -> list[Json]:
+    ids = dict.fromkeys(duty.id for line in lines for duty in line.duties)
+    return [{"dutyId": each, "refundType": "PROPORTIONAL"} for each in ids]
 
 
 async def send_refund(
-    write: OrderWrite[Any], loaded: Loaded, refunds: Sequence[Transfer], note: str, lines: Sequence[Json] = ()
+    write: OrderWrite[Any],
+    loaded: Loaded,
+    refunds: Sequence[Transfer],
+    note: str,
+    units: Sequence[Line] = (),
+    *,
+    shipping: Decimal = ZERO,
+    duties: bool = False,
 ) -> None:
     record, paid = loaded.record, payments(loaded.record)
     transactions = [
@@ -31,14 +53,17 @@ async def send_refund(
         for each in refunds
         if each.amount
     ]
-    refund = {
+    refund: Json = {
         "orderId": record.id,
         "currency": record.currency,
         "note": marked(note, write.mark),
         "notify": write.notify,
-        "refundLineItems": list(lines),
+        "refundLineItems": refund_lines(units),
+        "refundDuties": duties_input(units if duties else ()),
         "transactions": transactions,
     }
+    if listed := shipping_before_tax(record, shipping):
+        refund["shipping"] = {"amount": f"{listed:f}"}
     await write.client.mutate("refund_create", input=refund, key=write.mark)
 
 
@@ -48,9 +73,18 @@ class Claim(OrderWrite[RefundItems]):
             return
         change = self.change
         check_state(loaded, SHIPPED)
-        check_refunds(loaded, change.refunds, await refund_amount(self.client, loaded, change.item_ids))
-        lines = refund_lines(Units(loaded.record).pick_sent(change.item_ids))
-        await send_refund(self, loaded, change.refunds, change.reason, lines)
+        units = Units(loaded.record).pick_free(change.units)
+        check_items_refund(loaded, change, units, await refund_amount(self.client, loaded, change.units))
+        lines = [unit.line for unit in units]
+        await send_refund(
+            self,
+            loaded,
+            change.refunds,
+            change.reason,
+            lines,
+            shipping=change.shipping,
+            duties=bool(change.duties),
+        )
 
     def receipt(self, loaded: Loaded) -> Receipt | None:
         refund = loaded.record.refund_marked(self.mark)

@@ -1,0 +1,141 @@
+"""Completing a return or an exchange, and paying a refund that is still owed."""
+
+from collections import defaultdict
+
+from tools.money import formatted, total
+from tools.shops.changes import CompleteReturn
+from tools.shops.model import Case
+from tools.shops.protocol import Receipt, ShopRefused
+from tools.shops.shopify.cases import not_approved, title
+from tools.shops.shopify.client import Json
+from tools.shops.shopify.drafts import money_input
+from tools.shops.shopify.marks import Entry
+from tools.shops.shopify.orders import Loaded, unprocessed
+from tools.shops.shopify.payments import payments
+from tools.shops.shopify.records import Refund, Return
+from tools.shops.shopify.store import LOCATIONS
+from tools.shops.shopify.units import Units
+from tools.shops.shopify.writes.base import OrderWrite, with_refund
+from tools.shops.shopify.writes.refunds import duties_input, send_refund, shipping_before_tax
+
+
+class Completion(OrderWrite[CompleteReturn]):
+    async def run(self, loaded: Loaded) -> None:
+        found = self._return(loaded)
+        if self.receipt(loaded) is None:
+            await self._settle(loaded, found)
+        if found and found.status == "OPEN":
+            await self.client.mutate("return_close", id=found.id)
+
+    def receipt(self, loaded: Loaded) -> Receipt | None:
+        found, entry = self._return(loaded), loaded.record.entries.get(self.mark)
+        if entry is None or (found and not found.is_processed):
+            return None
+        refunds = self._own_refunds(loaded, entry, found)
+        if entry.refund and not any(each.transactions for each in refunds):
+            return None
+        if found is None:
+            return with_refund(loaded, self.change.reference, "", refunds)
+        if found.status != "CLOSED":
+            done = f"{title(found)} is processed but still open: close it in Shopify."
+            return with_refund(loaded, found.name, done, refunds).model_copy(update={"unfinished": True})
+        done = f"{title(found)} is completed."
+        if entry.restocked is not None or entry.case is None:
+            done += f" The goods that came back are {'' if entry.restocked else 'not '}restocked."
+        if found.exchange_line_items:
+            done += f" {self._new_items(loaded)}"
+        return with_refund(loaded, found.name, done, refunds)
+
+    async def _settle(self, loaded: Loaded, found: Return | None) -> None:
+        reference = self.change.reference
+        case = next(
+            (each for each in loaded.order.cases if each.reference == reference and each.is_open), None
+        )
+        if case is None:
+            raise ShopRefused(f"{reference} is not open in Shopify.")
+        if found and found.status == "REQUESTED":
+            raise ShopRefused(not_approved(found))
+        entry = Entry(
+            kind=self.change.kind,
+            case=reference,
+            refund=total(each.amount for each in case.refunds),
+            refunds_before=len(loaded.record.refunds),
+        )
+        if found and not found.is_processed:
+            request = self._processing(loaded, found, case)
+            restocked = await self._add_dispositions(found, request["returnLineItems"])
+            await self.note_down(loaded, entry.model_copy(update={"restocked": restocked}))
+            await self.client.mutate("return_process", input=request)
+            return
+        await self.note_down(loaded, entry)
+        if case.refunds:
+            await send_refund(self, loaded, case.refunds, f"Owed for {reference}")
+
+    def _return(self, loaded: Loaded) -> Return | None:
+        return next((each for each in loaded.record.live_returns if each.name == self.change.reference), None)
+
+    def _own_refunds(self, loaded: Loaded, entry: Entry, found: Return | None) -> list[Refund]:
+        since = loaded.record.refunds[entry.refunds_before :]
+        return [each for each in since if each.mark == self.mark or (found and each.return_id == found.id)]
+
+    def _processing(self, loaded: Loaded, found: Return, case: Case) -> Json:
+        record, paid = loaded.record, payments(loaded.record)
+        request: Json = {
+            "returnId": found.id,
+            "returnLineItems": unprocessed(found.return_line_items),
+            "exchangeLineItems": unprocessed(found.exchange_line_items),
+            "notifyCustomer": self.notify,
+        }
+        transactions = [
+            {
+                "parentId": paid[each.payment_method_id].id,
+                "transactionAmount": money_input(each.amount, record.currency),
+            }
+            for each in case.refunds
+        ]
+        if transactions:
+            request["financialTransfer"] = {"issueRefund": {"orderTransactions": transactions}}
+        if transactions and (opening := record.entries.get(found.mark or "")):
+            if shipping := shipping_before_tax(record, opening.shipping):
+                request["refundShipping"] = {"shippingRefundAmount": money_input(shipping, record.currency)}
+            if opening.duties:
+                request["refundDuties"] = duties_input(Units(record).returned(found))
+        return request
+
+    async def _add_dispositions(self, found: Return, lines: list[Json]) -> bool:
+        """Goods go back to the location that sent them. Returns whether all are restocked."""
+        if LOCATIONS not in self.orders.store.scopes:
+            return False
+        answer = (await self.client.query("return_goods", id=found.id))["return"]
+        origins = {
+            line["id"]: parcel["location"]["id"]
+            for parcel in answer["order"]["fulfillments"]
+            for line in parcel["fulfillmentLineItems"]["nodes"]
+            if parcel["location"]
+        }
+        waiting = defaultdict(list)
+        for each in answer["reverseFulfillmentOrders"]["nodes"]:
+            for line in each["lineItems"]["nodes"]:
+                left = line["totalQuantity"] - sum(one["quantity"] for one in line["dispositions"])
+                if left and line["fulfillmentLineItem"]:
+                    waiting[line["fulfillmentLineItem"]["id"]].append((line["id"], left))
+        sent_as = {each.id: each.fulfillment_line_item for each in found.return_line_items}
+        restocked = 0
+        for line in lines:
+            location = origins.get(sent_as[line["id"]]) if self.change.restock else None
+            for reverse_id, left in waiting[sent_as[line["id"]]][:1]:
+                disposition = {
+                    "reverseFulfillmentOrderLineItemId": reverse_id,
+                    "quantity": min(left, line["quantity"]),
+                    "dispositionType": "RESTOCKED" if location else "NOT_RESTOCKED",
+                    "locationId": location,
+                }
+                line["dispositions"] = [disposition]
+                restocked += disposition["quantity"] if location else 0
+        return restocked == sum(line["quantity"] for line in lines)
+
+    def _new_items(self, loaded: Loaded) -> str:
+        if owed := loaded.record.owing:
+            amount = formatted(owed, loaded.order.currency)
+            return f"Shopify holds the new items until the customer pays {amount}."
+        return "The new items are released for shipping."
