@@ -10,7 +10,7 @@ from tools.rules.eligibility import check_state
 from tools.rules.settings import Rules
 from tools.shops.changes import ChangeCustomerAddress, ChangeOrderAddress
 from tools.shops.contract import Line
-from tools.shops.contract.clerk import HOME, NEW_HOME, moved
+from tools.shops.contract.clerk import HOME, NEW_HOME
 from tools.shops.protocol import ShopRefused, ShopUnavailable
 from tools.shops.read_only import WritesRefused
 from tools.shops.shopify.writes import cancellation
@@ -182,7 +182,8 @@ async def test_a_refund_that_the_provider_turns_down_is_not_called_done(clerk, s
     assert receipt.unfinished and "is refunded" not in receipt.summary and "in Shopify" in receipt.summary
     rows = len(store.orders[0].transactions)
     assert await clerk.shop.apply("action", change) == receipt
-    assert (len(store.orders[0].transactions), moved(await clerk.reread(order), "refund")) == (rows, 0)
+    refunds = [row.status for row in (await clerk.reread(order)).transactions if row.kind == "refund"]
+    assert (len(store.orders[0].transactions), refunds) == (rows, ["failed"])
 
 
 async def test_a_refusal_of_the_second_step_says_what_is_left(clerk, store):

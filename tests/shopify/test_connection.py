@@ -69,7 +69,9 @@ async def test_it_opens_by_name_and_says_what_the_app_lacks(store, tmp_path):
         assert await shop.check() == (
             "Shopify store Northfold, in USD, API 2026-10. Without write_orders, write_order_edits and "
             "write_customers, some changes will be refused. Without read_all_orders, orders over 60 days "
-            "old are hidden."
+            "old are hidden. Without read_merchant_managed_fulfillment_orders and "
+            "read_third_party_fulfillment_orders, a hold or a warehouse's work on part of an order is "
+            "missed. Without read_locations, returned goods are not restocked."
         )
 
 

@@ -297,7 +297,7 @@ class Order(Node):
         return coins(amount * (rate / (1 + rate) if self.taxes_included else rate), self.currency)
 
     def shipping_tax(self, amount):
-        return self.tax_on(amount, self.tax_rate if self.shipping_taxed else 0)
+        return self.tax_on(amount, self.tax_rate * self.shipping_taxed)
 
     def shipping_worth(self, amount):
         return amount if self.taxes_included else amount + self.shipping_tax(amount)

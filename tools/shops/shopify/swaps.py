@@ -17,6 +17,11 @@ from tools.shops.shopify.units import Unit, Units
 
 KEPT_PRICE = "Price of the item that it replaces"
 
+_NO_SECOND_DISCOUNT = (
+    "Shopify gives the new item the order's discount code and allows no second discount, so it would bill "
+    "the customer too much. Cancel the order and place it anew, or exchange the item once it has arrived."
+)
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -54,19 +59,20 @@ async def plan_edit(
         inherited = total(each.allocated_amount_set for each in line.calculated_discount_allocations)
         short = (total(pair.net for pair in added) + inherited) / len(units) - line.original_unit_price_set
         short = rounded(short, record.currency)
+        is_close = abs(short) <= rounding(units[:1], record.currency)
         if short < 0 and not line.calculated_discount_allocations:
             await draft.take_off(line, -short, KEPT_PRICE)
-        elif short > rounding(units[:1], record.currency):
+        elif short > 0 and not is_close:
             await draft.charge(marked("Price difference", mark), short, len(units))
+        elif not is_close:
+            raise ShopRefused(_NO_SECOND_DISCOUNT)
     await draft.remove(old.line for old in olds)
     plan, agreed = _plan(loaded, pairs, draft.difference), _agreed(pairs)
-    # Tax may differ between variants, but not by as much as the goods' price does.
-    most_tax = max(agreed, ZERO) / 2 + rounding(olds, record.currency)
-    if abs(draft.difference - agreed) > most_tax and (draft.difference > agreed or agreed > 0):
+    slack, before_tax = rounding(olds, record.currency), agreed / max(_taxed(record, old) for old in olds)
+    if draft.difference < before_tax - slack if agreed > 0 else draft.difference > agreed + slack:
+        billed, due = (formatted(each, record.currency) for each in (draft.difference, agreed))
         raise ShopRefused(
-            "The order's discount keeps Shopify from pricing the new items as they should be: it would change "
-            f"the total by {formatted(draft.difference, record.currency)}, not by "
-            f"{formatted(agreed, record.currency)}. Change the items in Shopify's admin."
+            f"Shopify would change the order's total by {billed}, not by {due}. Use its admin for this."
         )
     return plan, draft
 
@@ -98,7 +104,7 @@ async def plan_exchange(
     calculated = await _calculate(client, request(discounts))
     billed = _worth(record, calculated.exchange_line_items) - _worth(record, calculated.return_line_items)
     plan = _plan(loaded, pairs, billed)
-    if plan.difference < 0:
+    if _agreed(pairs) < 0:
         require_nothing_owed(loaded)
     elif not plan.difference and billed > 0:  # Shopify would hold the new items for a coin of tax
         dearest = max(range(len(pairs)), key=lambda at: listed[at] - discounts[at])
@@ -109,13 +115,18 @@ async def plan_exchange(
 def _pair(record: OrderRecord, old: Unit, new_item_id: str, in_store: Decimal, listed: Decimal) -> _Pair:
     """The new variant's price is `in_store` in the store's currency, and `listed` in the order's."""
     line, currency = old.line, record.currency
-    taxed = record.with_tax(Decimal(1), total(each.rate or ZERO for each in line.tax_lines))
+    taxed = _taxed(record, old)
     old_list = line.original_unit_price_set
     if line.variant and in_store:
         old_list = listed if line.variant.price == in_store else line.variant.price * listed / in_store
     price = rounded(price_after_swap(old.item.price, old_list * taxed, listed * taxed, currency), currency)
     net = rounded(max(price - old.item.price + old.billed, ZERO) / taxed, currency)
     return _Pair(old, new_item_id, old_list * taxed, listed * taxed, price, net)
+
+
+def _taxed(record: OrderRecord, old: Unit) -> Decimal:
+    """The factor from a list price to what the customer pays."""
+    return record.with_tax(Decimal(1), total(each.rate or ZERO for each in old.line.tax_lines))
 
 
 def _agreed(pairs: Sequence[_Pair]) -> Decimal:

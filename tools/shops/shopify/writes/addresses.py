@@ -53,7 +53,8 @@ class OrderAddress(OrderWrite[ChangeOrderAddress]):
             return None
         summary = f"The address of order {order.id} is changed."
         if entry.tax is not None and entry.tax != order.tax:
-            summary += f" Its tax went from {formatted(entry.tax, order.currency)} to {formatted(order.tax, order.currency)}."
+            was, now = (formatted(each, order.currency) for each in (entry.tax, order.tax))
+            summary += f" Its tax went from {was} to {now}."
             if balance := record.total_outstanding_set:
                 amount = formatted(abs(balance), order.currency)
                 who = "owes {}: collect" if balance > 0 else "is owed {}: refund"

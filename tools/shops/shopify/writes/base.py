@@ -28,7 +28,7 @@ _SENTENCES: dict[RefundStatus, str] = {
     "settled": "{} is refunded.",
     "manual": "The refund of {} is recorded; pay by hand, as Shopify cannot send it.",
     "sent": "The refund of {} is sent, not settled.",
-    "failed": "The payment provider turned down the refund of {}: ask me to pay it again, or pay it in Shopify.",
+    "failed": "The payment provider turned down the refund of {}: ask me to try again, or pay it in Shopify.",
 }
 
 
