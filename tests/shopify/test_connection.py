@@ -185,7 +185,7 @@ async def test_a_throttled_write_is_sent_again_as_it_did_not_run(clerk, store):
 )
 async def test_after_a_failure_a_read_is_sent_again_and_a_write_is_not(clerk, store, mishap):
     _, change = await clerk.prepare("change_order_address")
-    store.mishaps = [mishap(), None, mishap()]
+    store.mishaps = [mishap(), None, None, mishap()]  # the order, again, its fulfilment orders, the write
     with pytest.raises(ShopUnavailable) as failure:
         await clerk.apply(change)
     assert not isinstance(failure.value, ShopRefused)
@@ -194,7 +194,7 @@ async def test_after_a_failure_a_read_is_sent_again_and_a_write_is_not(clerk, st
 
 async def test_losing_access_just_after_a_write_is_not_called_a_refusal(clerk, store):
     _, change = await clerk.prepare("change_order_address")
-    store.mishaps = [None, None, web.Response(status=403)]
+    store.mishaps = [None, None, None, web.Response(status=403)]
     with pytest.raises(ShopUnavailable) as failure:
         await clerk.shop.apply("action", change)
     assert not isinstance(failure.value, ShopRefused)
