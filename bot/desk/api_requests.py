@@ -79,13 +79,21 @@ class ApiRequests:
         return min(DAY, self._policy.current.retention.conversation_seconds)
 
     async def submit(self, conversation: str, text: str) -> str:
-        # The caller's name for a conversation may be a customer's email, so it goes into no key.
-        lane = api_lane(self._keyring.digest("api conversation", conversation)[:24])
+        lane = await self._lane_of(conversation)
         request_id = secrets.token_hex(16)
         await self.report(request_id, News(text="Waiting"))
         await self.listen(request_id)
         await self._inbox.put(lane, Asked(request_id=request_id, text=text), once=request_id)
         return request_id
+
+    async def _lane_of(self, conversation: str) -> str:
+        """The caller's name for it may be a customer's email, so it goes into no key."""
+        digest = self._keyring.digest("api conversation", conversation)[:24]
+        *earlier, current = map(api_lane, self._keyring.as_ever_keyed(digest))
+        for lane in earlier:  # it began before a change of secret
+            if await self._redis.exists(key("conversation", lane)):
+                return lane
+        return current
 
     async def listen(self, request_id: str) -> RequestState | None:
         """The turn goes on for as long as this is called again and again."""

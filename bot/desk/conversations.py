@@ -109,7 +109,14 @@ class Conversations:
             return plainly(say("I have forgotten this conversation.")), memory
         if answer := await self._without_model(said, memory) or await self._until_warm(work, said, memory):
             return answer, None
-        return await self.turns.take(work, said, memory, since)
+        answer, changed = await self.turns.take(work, said, memory, since)
+        # An erasure during the turn could not find what was not stored yet.
+        values = "\n".join(entry.value for entry in changed.vault.entries.values()) if changed else ""
+        if changed and await self.history.memories.erased.since(
+            said.place.channel, None, [(said.ts, values)]
+        ):
+            changed.clear()
+        return answer, changed
 
     async def _whisper(self, said: Said, mrkdwn: str) -> Answer:
         if said.private:

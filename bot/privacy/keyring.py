@@ -5,6 +5,7 @@ import hmac
 import json
 import os
 from collections.abc import Sequence
+from itertools import accumulate
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
@@ -66,9 +67,11 @@ class Keyring(Sealer):
 
     def keyed(self, digest: str) -> str:
         """As it is stored under the current secret."""
-        for key in self._digest_keys[1:]:
-            digest = _mac(key, digest)[: len(digest)]
-        return digest
+        return self.as_ever_keyed(digest)[-1]
+
+    def as_ever_keyed(self, digest: str) -> list[str]:
+        """As it was stored under each secret, oldest first."""
+        return list(accumulate(self._digest_keys[1:], lambda d, key: _mac(key, d)[: len(d)], initial=digest))
 
     def keyed_anew(self, stored: str) -> str:
         """What `keyed` gives now for a digest that was stored before the last rotation."""

@@ -68,6 +68,16 @@ async def test_nor_does_an_old_message_that_is_handed_over(desk, bots, how):
     assert await remembered(desk, bots) == []
 
 
+async def test_nor_does_a_first_turn_that_was_under_way(desk, bots):
+    go = desk.model.will_wait("Noted.")
+    await desk.starts(f"{EMAIL} wrote in")
+    await desk.slack.until(lambda: desk.model.requests)
+    await bots.stores.erasure.erase(EMAIL, "0" * 12)
+    go.set()
+    await desk.settled()
+    assert await remembered(desk, bots) == []
+
+
 async def test_other_old_threads_are_read_and_a_customer_who_comes_back_is_served(desk):
     other = Thread(desk, await desk.slack.say(COLLEAGUE, SUPPORT, f"Ingrid Berg says {OTHERS} is dented"))
     await erase(desk)

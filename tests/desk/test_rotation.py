@@ -11,10 +11,12 @@ from bot.app import rotation
 from bot.app.rotation import open_renewed_keyring
 from bot.approvals.audit import TRAIL, AuditEntry, AuditTrail, Tampered
 from bot.approvals.audit_report import Selection, rows
+from bot.desk.api_requests import ApiRequests
 from bot.errors import SetupError
 from bot.inbox.jobs import Forget
 from bot.inbox.queue import Inbox
 from bot.inbox.work import Work
+from bot.memory.store import Memory
 from bot.privacy.customer_keys import CustomerKeys
 from bot.privacy.keyring import Keyring, Sealer, Unreadable, derive_key, open_keyring
 from bot.storage.keys import key, shard_of
@@ -39,10 +41,14 @@ async def values_of(redis, name):
     return await redis.zrange(name, 0, -1)
 
 
+async def never_expiring(redis):
+    return sum([await redis.ttl(each) == -1 async for each in redis.scan_iter()])
+
+
 async def opened_by(redis, secret):
     """The kinds of record that this secret alone opens."""
     kinds, sealer = set(), Sealer([derive_key(secret)])
-    for name in map(bytes.decode, await redis.keys("cs:{*")):
+    for name in [each.decode() async for each in redis.scan_iter("cs:{*")]:
         _, _, kind, *owner = name.split(":", 3)
         for value in filter(None, await values_of(redis, name)):
             lane, _, job = value.partition(b" ")
@@ -80,11 +86,11 @@ async def test_a_days_work_is_sealed_and_keyed_anew_and_all_of_it_still_works(de
     name = key("customer-key", reference)
     old_customer_key = old.open(await desk.redis.get(name), name)
     await bots.stop()
-    lasting = len([each for each in await desk.redis.keys() if await desk.redis.ttl(each) == -1])
+    lasting = await never_expiring(desk.redis)
 
     await rotate(desk.redis)
 
-    assert len([each for each in await desk.redis.keys() if await desk.redis.ttl(each) == -1]) == lasting
+    assert await never_expiring(desk.redis) == lasting
     assert await opened_by(desk.redis, SECRET) == set()
     assert await opened_by(desk.redis, NEW) == kinds
     everything = await desk.everything_in_redis()
@@ -113,6 +119,18 @@ async def test_the_secret_is_not_changed_under_a_running_worker(desk, monkeypatc
     with pytest.raises(SetupError, match="stop them all"):
         await rotate(desk.redis)
     assert (await open_keyring(desk.redis, SECRET)).is_renewed
+
+
+async def test_an_api_conversation_goes_on_and_a_new_one_is_named_under_the_new_secret(desk, bots):
+    async def lane(name):
+        return await ApiRequests(bots.stores.inbox, bots.stores.policy)._lane_of(name)
+
+    begun, unused = await lane("begun"), await lane("unused")
+    for command in bots.stores.memories.saving(Memory(begun), 3600):
+        await desk.redis.execute_command(*command)
+    await bots.restart(COUNTERSIGN_SECRET=NEW, COUNTERSIGN_PREVIOUS_SECRET=SECRET)
+    assert await lane("begun") == begun
+    assert await lane("unused") != unused
 
 
 async def fill(redis, keyring):
