@@ -1,5 +1,6 @@
 """Money that goes back: how much, whether it arrives, and what is still owed."""
 
+import json
 from decimal import Decimal
 
 import pytest
@@ -260,3 +261,26 @@ async def test_a_cancellation_by_edit_that_stopped_half_way_is_finished(clerk, s
     assert "$71.80 is not refunded" in (await clerk.shop.apply("action", card.change)).summary
     assert not (await clerk.shop.apply("action", card.change)).unfinished
     assert refundable(await clerk.reread(order)) == with_download.received == 0
+
+
+def as_the_first_release_wrote_them(sold):
+    for key, value in sold.stored.items():
+        known = ("format", "kind", "at", "lines_before", "refund_to", "refund")
+        entry = {name: each for name, each in json.loads(value).items() if name in known}
+        if entry["kind"] == "complete_return":
+            del entry["refund"]
+        sold.stored[key] = json.dumps(entry)
+
+
+@pytest.mark.parametrize("story", ["complete_return", "complete_exchange"])
+async def test_a_case_with_the_first_releases_metafields_is_completed_and_followed(clerk, store, story):
+    order, change = await clerk.prepare(story)
+    (sold,), store.refund_status = store.orders, "PENDING"
+    (promised,) = (await clerk.reread(order)).cases[0].refunds
+    as_the_first_release_wrote_them(sold)
+    await clerk.shop.apply("action", change)
+    assert paid_back(sold) == [promised.amount]
+    as_the_first_release_wrote_them(sold)
+    store.settle(sold, "FAILURE")
+    assert (await clerk.shop.find_receipt("action", change)).refund == "failed"
+    assert (await clerk.reread(order)).transactions[-1].by_card
