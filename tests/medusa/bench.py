@@ -4,7 +4,7 @@ import secrets
 
 import httpx
 
-MANUAL, NO_REFUNDS = "pp_system_default", "pp_stubborn_test"
+CARD, MANUAL, NO_REFUNDS = "pp_card_test", "pp_system_default", "pp_stubborn_test"
 TAX_PERCENT, POSTAGE, STOCK = 8, 7, 500
 COUNTRIES = {"usd": "us", "jpy": "jp"}
 
@@ -32,47 +32,55 @@ class Merchant:
     def open_store(self):
         """Dollars with tax on top, and yen with tax included."""
         post, (store,) = self.post, self.get("stores")["stores"]
-        self._channel = store["default_sales_channel_id"]
+        channel = store["default_sales_channel_id"]
         currencies = [{"currency_code": code, "is_default": code == "usd"} for code in COUNTRIES]
         post(f"stores/{store['id']}", supported_currencies=currencies)
         key = post("api-keys", title="Storefront", type="publishable")["api_key"]
-        post(f"api-keys/{key['id']}/sales-channels", add=[self._channel])
-        self._storefront_key, self._regions = key["token"], {}
+        post(f"api-keys/{key['id']}/sales-channels", add=[channel])
         for currency, country in COUNTRIES.items():
-            self._regions[currency] = post(
+            post(
                 "regions",
                 name=currency,
                 currency_code=currency,
                 countries=[country],
-                payment_providers=[MANUAL, NO_REFUNDS],
-            )["region"]["id"]
+                payment_providers=[CARD, MANUAL, NO_REFUNDS],
+            )
             rate = {"rate": TAX_PERCENT, "code": "tax", "name": "Tax"}
             post("tax-regions", country_code=country, provider_id="tp_system", default_tax_rate=rate)
         (yen,) = self.get("price-preferences", attribute="currency_code", value="jpy")["price_preferences"]
         post(f"price-preferences/{yen['id']}", is_tax_inclusive=True)
-        self._open_warehouse()
+        self._open_warehouse(channel)
 
-    def _open_warehouse(self):
+    def _open_warehouse(self, channel):
         post = self.post
-        self.location = post("stock-locations", name="Warehouse")["stock_location"]["id"]
-        warehouse = f"stock-locations/{self.location}"
-        post(f"{warehouse}/sales-channels", add=[self._channel])
+        warehouse = f"stock-locations/{post('stock-locations', name='Warehouse')['stock_location']['id']}"
+        post(f"{warehouse}/sales-channels", add=[channel])
         post(f"{warehouse}/fulfillment-providers", add=["manual_manual"])
         post(f"{warehouse}/fulfillment-sets", name=secrets.token_hex(4), type="shipping")
         (deliveries,) = self.get(warehouse, fields="*fulfillment_sets")["stock_location"]["fulfillment_sets"]
         zones = [{"type": "country", "country_code": country} for country in COUNTRIES.values()]
         made = post(f"fulfillment-sets/{deliveries['id']}/service-zones", name="Everywhere", geo_zones=zones)
-        self._profile = post("shipping-profiles", name="Parcels", type="default")["shipping_profile"]["id"]
-        self._postage = post(
+        profile = post("shipping-profiles", name="Parcels", type="default")["shipping_profile"]["id"]
+        post(
             "shipping-options",
             name="Standard",
             service_zone_id=made["fulfillment_set"]["service_zones"][0]["id"],
-            shipping_profile_id=self._profile,
+            shipping_profile_id=profile,
             provider_id="manual_manual",
             price_type="flat",
             type={"label": "Standard", "code": "standard"},
             prices=[{"currency_code": code, "amount": POSTAGE} for code in COUNTRIES],
-        )["shipping_option"]["id"]
+        )
+
+    def look_around(self):
+        """Reads the ids of what `open_store` made, perhaps in another process."""
+        get = self.get
+        self._channel = get("stores")["stores"][0]["default_sales_channel_id"]
+        self._storefront_key = get("api-keys", type="publishable", title="Storefront")["api_keys"][0]["token"]
+        self._regions = {each["currency_code"]: each["id"] for each in get("regions")["regions"]}
+        self.location = get("stock-locations")["stock_locations"][0]["id"]
+        (option,) = get("shipping-options")["shipping_options"]
+        self._postage, self._profile = option["id"], option["shipping_profile_id"]
 
     def add_product(self, name, prices, stock=STOCK):
         variants = [
@@ -104,7 +112,7 @@ class Merchant:
         self.post("inventory-items/location-levels/batch", create=levels)
         return product["id"]
 
-    def sell(self, seed, *, provider=MANUAL, capture=True, name=None):
+    def sell(self, seed, *, provider=CARD, capture=True, name=None):
         """Returns Medusa's own record of the order."""
         currency, (first, last) = (seed.currency or "usd").lower(), seed.name.split()
         address = {

@@ -1,4 +1,5 @@
-from contextlib import closing
+import os
+from contextlib import closing, nullcontext
 
 import httpx
 import pytest
@@ -12,8 +13,13 @@ from tools.shops.medusa import MedusaSettings, MedusaShop
 
 @pytest.fixture(scope="session")
 def merchant():
-    with server.running_medusa() as (url, key), closing(Merchant(url, key)) as opened:
-        opened.open_store()
+    """In the Medusa that `python -m tests.medusa` keeps running, or else in a new one."""
+    kept = os.environ.get("TEST_MEDUSA_URL")
+    medusa = nullcontext((kept, os.environ["TEST_MEDUSA_KEY"])) if kept else server.running_medusa()
+    with medusa as (url, key), closing(Merchant(url, key)) as opened:
+        if not kept:
+            opened.open_store()
+        opened.look_around()
         yield opened
 
 

@@ -9,7 +9,7 @@ module.exports = defineConfig({
     },
     {
       resolve: "@medusajs/medusa/payment",
-      options: { providers: [{ resolve: require.resolve("./no-refunds"), id: "test" }] },
+      options: { providers: [{ resolve: require.resolve("./providers"), id: "test" }] },
     },
   ],
 })

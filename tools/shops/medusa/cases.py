@@ -56,6 +56,10 @@ class Dossier:
     def agreed_refunds(self) -> dict[str, str]:
         return dict(self.request.metadata.get(marks.REFUNDS) or {})
 
+    @property
+    def shipping(self) -> Decimal:
+        return Decimal(self.request.metadata.get(marks.SHIPPING, 0))
+
     def book(self, payment: records.Payment, refund: records.Movement, amount: Decimal) -> None:
         self.paid.append(Transfer(payment_method_id=payment.id, amount=amount))
         self.paid_at = refund.created_at
@@ -87,7 +91,24 @@ def dossiers(
     return found
 
 
-def to_case(order: records.Order, dossier: Dossier) -> Case:
+def to_cases(order: records.Order, found: Sequence[Dossier]) -> tuple[Case, ...]:
+    # A replacement is not among the order's items, so a case about it is about its original.
+    originals = {
+        new.id: old
+        for each in found
+        if each.kind == "replacement"
+        for new in lines_of(order, each.new)
+        for old in lines_of(order, each.old)
+        if old.item_id == new.item_id
+    }
+    return tuple(
+        _to_case(order, each, [originals.get(line.id, line) for line in lines_of(order, each.old)])
+        for each in found
+    )
+
+
+def _to_case(order: records.Order, dossier: Dossier, old: Sequence[records.Line]) -> Case:
+    new = lines_of(order, dossier.new)
     back, is_done = dossier.coming_back, dossier.stage == "completed"
     ends = [dossier.request.created_at, back.received_at if back else None, dossier.paid_at]
     payer = order.payments[0].id if order.payments else ""
@@ -95,13 +116,15 @@ def to_case(order: records.Order, dossier: Dossier) -> Case:
         reference=dossier.reference,
         kind=dossier.kind,
         stage=dossier.stage,
-        item_ids=_item_ids(order, dossier.old),
-        new_item_ids=_item_ids(order, dossier.new) if back else (),
+        item_ids=tuple(line.item_id for line in old),
+        line_ids=tuple(line.id for line in old),
+        new_item_ids=tuple(line.item_id for line in new) if back else (),
         new_items_value=rounded(_worth(order, dossier.new), order.currency),
         refunds=tuple(dossier.paid if is_done else dossier.unpaid),
         charge=Transfer(payment_method_id=payer, amount=-dossier.balance) if dossier.balance < 0 else None,
         reason=next((each.note for each in dossier.old if each.note), None),
         opened_by_card=dossier.action_id is not None,
+        awaits_shipping=is_done and any(line.sent < line.quantity for line in new),
         opened_at=dossier.request.created_at,
         completed_at=max(filter(None, ends)) if is_done else None,
     )
@@ -110,14 +133,12 @@ def to_case(order: records.Order, dossier: Dossier) -> Case:
 def _balance(order: records.Order, dossier: Dossier) -> Decimal:
     if dossier.agreed_refunds:
         return total(map(Decimal, dossier.agreed_refunds.values()))
-    if dossier.coming_back is None:
-        return ZERO  # whoever makes a claim in Medusa chooses its refund there
-    ids = {dossier.request.id, dossier.coming_back.id}
-    postage = total(
-        method.total
-        for method in order.shipping_methods
-        if ids & {method.detail.return_id, method.detail.exchange_id, method.detail.claim_id}
-    )
+    if isinstance(dossier.request, records.Claim) and dossier.request.refund_amount:
+        return rounded(dossier.request.refund_amount, order.currency)
+    if dossier.kind == "replacement":
+        return ZERO
+    ids = {each.id for each in (dossier.request, dossier.coming_back) if each}
+    postage = total(method.total for method in order.shipping_methods if ids & method.detail.case_ids)
     return rounded(_worth(order, dossier.old) - _worth(order, dossier.new) - postage, order.currency)
 
 
@@ -147,14 +168,12 @@ def _plan_refunds(order: records.Order, found: Sequence[Dossier]) -> None:
                 left -= share
 
 
-def _lines(order: records.Order, units: Iterable[records.Units]) -> list[records.Line]:
+def lines_of(order: records.Order, units: Iterable[records.Units]) -> list[records.Line]:
+    """A line for each unit."""
     lines = {line.id: line for line in order.items}
-    return [lines[each.item_id] for each in units if each.item_id in lines for _ in range(each.quantity)]
-
-
-def _item_ids(order: records.Order, units: Iterable[records.Units]) -> tuple[str, ...]:
-    return tuple(sorted(line.item_id for line in _lines(order, units)))
+    found = (lines[each.item_id] for each in units if each.item_id in lines for _ in range(each.quantity))
+    return sorted(found, key=lambda line: line.item_id)
 
 
 def _worth(order: records.Order, units: Iterable[records.Units]) -> Decimal:
-    return total(line.unit_total for line in _lines(order, units))
+    return total(line.unit_total for line in lines_of(order, units))

@@ -25,6 +25,10 @@ def category_of(categories: Iterable[records.Named]) -> str | None:
     return min((each.name for each in categories), default=None)
 
 
+def tags_of(tags: Iterable[records.Tag]) -> tuple[str, ...]:
+    return tuple(sorted(each.value for each in tags))
+
+
 def list_price(variant: records.Variant, currency: str, region_id: str = "") -> Decimal | None:
     """For one unit: the region's own price, else the currency's, else another region's."""
     prices = [p for p in variant.prices if p.currency_code.upper() == currency and p.min_quantity <= 1]
@@ -40,12 +44,18 @@ def to_product(record: records.Product, currency: str) -> Product:
             item_id=variant.id,
             options=options_of(variant.options),
             price=rounded(list_price(variant, currency) or ZERO, currency),
-            available=record.status == "published" and bool(variant.prices) and _in_stock(variant),
+            available=record.status == "published" and bool(variant.prices) and _stock(variant) != 0,
+            stock=_stock(variant),
         )
         for variant in sorted(record.variants, key=lambda each: (each.variant_rank, each.id))
     )
     return Product(
-        id=record.id, name=record.title, category=category_of(record.categories), variants=variants
+        id=record.id,
+        name=record.title,
+        category=category_of(record.categories),
+        variants=variants,
+        description=record.description or None,
+        tags=tags_of(record.tags),
     )
 
 
@@ -54,9 +64,9 @@ class Catalogue:
         self._api = api
 
     async def get(self, product_or_variant_id: str) -> records.Product | None:
-        for prefix, by in (("prod", "id"), ("variant", "variants[id]")):
-            if is_id(product_or_variant_id, prefix):
-                return next(iter(await self._read({by: product_or_variant_id})), None)
+        for by in ("id", "variants[id]") if is_id(product_or_variant_id) else ():
+            if found := await self._read({by: product_or_variant_id}):
+                return found[0]
         return None
 
     async def search(self, query: str, limit: int) -> list[records.Product]:
@@ -72,22 +82,27 @@ class Catalogue:
 
     async def vocabulary(self) -> set[str]:
         terms: set[str] = set()
-        query = {"fields": "id,title,variants.id,variants.options.value"}
+        query = {"fields": "id,title,categories.name,tags.value,variants.id,variants.options.value"}
         with suppress(TooMany):
             async for product in self._api.each(records.Product, "products", query):
                 terms |= {product.title, *(each.value for one in product.variants for each in one.options)}
+                terms |= {*tags_of(product.tags), *(each.name for each in product.categories)}
         return terms
 
     async def _read(self, which: dict[str, str | list[str]]) -> list[records.Product]:
         return await self._api.every(records.Product, "products", {**which, "fields": records.Product.FIELDS})
 
 
-def _in_stock(variant: records.Variant) -> bool:
+def _stock(variant: records.Variant) -> int | None:
+    """None when it can be sold without limit. A kit has as many as its scarcest part allows."""
+
     def spare(part: records.Part) -> Decimal:
         return total(
             each.stocked_quantity - each.reserved_quantity for each in part.inventory.location_levels
         )
 
     if variant.allow_backorder or not variant.manage_inventory:
-        return True
-    return all(spare(part) >= part.required_quantity for part in variant.inventory_items)
+        return None
+    return min(
+        (max(int(spare(part) // part.required_quantity), 0) for part in variant.inventory_items), default=None
+    )

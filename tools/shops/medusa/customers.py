@@ -10,9 +10,9 @@ from tools.shops.protocol import CustomerQuery, ShopRefused
 from tools.shops.search_keys import is_same_phone, name_words, phone_digits, postcode_key
 
 
-def is_id(text: str, prefix: str) -> bool:
-    """Only such text may become part of a path or a filter."""
-    return re.fullmatch(rf"{prefix}_\w{{1,64}}", text, re.ASCII) is not None
+def is_id(text: str) -> bool:
+    """Only such text may become part of a filter. An import can choose its own ids, so no prefix is assumed."""
+    return re.fullmatch(r"[\w.:/-]{1,255}", text, re.ASCII) is not None
 
 
 def to_address(record: records.Address) -> Address:
@@ -63,18 +63,26 @@ class Customers:
         self._api = api
 
     async def record(self, customer_id: str) -> records.Customer | None:
-        if not is_id(customer_id, "cus"):
+        if not is_id(customer_id):
             return None
         query = {"id": customer_id, "fields": records.Customer.FIELDS}
         return next(iter(await self._api.every(records.Customer, "customers", query)), None)
 
     async def get(self, customer_id: str) -> Customer | None:
-        if is_id(customer_id, "order"):
-            order = await self._latest({"id": customer_id})
-            return to_customer(records.Customer(id=customer_id), order) if order else None
         if record := await self.record(customer_id):
             return to_customer(record, await self._latest({"customer_id": customer_id}))
-        return None
+        order = await self._latest({"id": customer_id}) if is_id(customer_id) else None
+        return to_customer(records.Customer(id=customer_id), order) if order else None
+
+    async def ids_of_person(self, customer_id: str) -> list[str]:
+        """A guest who later registers has two records, with one email."""
+        if (record := await self.record(customer_id)) is None:
+            return []
+        search = {"q": record.email, "fields": "id,email"}
+        hits = await self._api.every(records.Customer, "customers", search) if record.email else []
+        return sorted(
+            {record.id, *(hit.id for hit in hits if hit.email.casefold() == record.email.casefold())}
+        )
 
     async def find(self, query: CustomerQuery, limit: int) -> list[Customer]:
         """Medusa's search takes one piece of text and is loose, so each hit is compared here."""

@@ -6,6 +6,9 @@ from tools.shops.medusa.records import Movement
 ACTION = "countersign_action"
 ACTIONS = "countersign_actions"
 REFUNDS = "countersign_refunds"
+SHIPPING = "countersign_shipping"  # the part of the refunds that is for it
+LIST_PRICES = "countersign_list_prices"  # of an exchange's new variants, whose lines hold only what is paid
+CANCELLATION = "countersign_cancellation"  # its action's id, then the ids of the refunds before it
 
 _OURS = "Countersign"
 

@@ -20,10 +20,11 @@ class Orders:
         order_id = self._ids.get(name) or await self._search(name)
         return next(iter(await self._read({"id": order_id})), None) if order_id else None
 
-    async def of_customer(self, customer_id: str) -> list[Sale]:
-        if is_id(customer_id, "order"):  # it has no customer but its own contact details
-            return await self._read({"id": customer_id})
-        return await self._read({"customer_id": customer_id}) if is_id(customer_id, "cus") else []
+    async def of_customers(self, customer_ids: list[str]) -> list[Sale]:
+        return await self._read({"customer_id[]": customer_ids})
+
+    async def with_id(self, order_id: str) -> list[Sale]:
+        return await self._read({"id": order_id}) if is_id(order_id) else []
 
     async def _search(self, name: str) -> str | None:
         """Medusa cannot filter by number. Its search also matches inside numbers, emails and addresses."""
@@ -39,7 +40,7 @@ class Orders:
                 by_number = found.id
         return by_number
 
-    async def _read(self, which: dict[str, str]) -> list[Sale]:
+    async def _read(self, which: dict[str, str | list[str]]) -> list[Sale]:
         query = which | {"order": "-display_id", "fields": records.Order.FIELDS}
         return await asyncio.gather(*map(self._sale, await self._api.every(records.Order, "orders", query)))
 

@@ -1,16 +1,17 @@
 """Reads from an order what an action has done to it, and which refunds that action still has to make."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from tools.money import formatted, rounded, total
+from tools.money import ZERO, formatted, rounded, total
 from tools.rules.ledger import back_to_origin
 from tools.shops import changes
 from tools.shops.medusa import marks
 from tools.shops.medusa.cases import Dossier
 from tools.shops.medusa.drafts import Drafts
 from tools.shops.medusa.sale import Sale
-from tools.shops.model import Transfer
+from tools.shops.model import Order, RefundStatus, Transfer
 from tools.shops.protocol import Receipt
 from tools.wording import all_of, counted
 
@@ -19,16 +20,38 @@ from tools.wording import all_of, counted
 class Outcome:
     reference: str
     summary: str
-    to_refund: tuple[Transfer, ...] = ()
-    trouble: str = ""  # what a person has to finish
+    refunded: Sequence[Transfer] = ()
+    to_refund: Sequence[Transfer] = ()
+    declined: Decimal = ZERO  # and it cannot be tried again from here
 
-    def receipt(self, currency: str, cause: str = "") -> Receipt:
-        trouble = self.trouble
-        if self.to_refund:
-            amount = formatted(total(each.amount for each in self.to_refund), currency)
-            trouble = f"{amount} has not been refunded. {cause or 'Check the payment in Medusa.'}"
-        summary = f"{self.summary} {trouble}".strip()
-        return Receipt(reference=self.reference, summary=summary, unfinished=bool(trouble))
+    def receipt(self, order: Order, cause: str = "") -> Receipt:
+        """`cause` is why Medusa has just refused what is still to refund."""
+        by_hand = _sum(each for each in self.refunded if _is_manual(order, each))
+        paid, unpaid = _sum(self.refunded) - by_hand, _sum(self.to_refund)
+        sentences = (
+            (paid, "{amount} is refunded."),
+            (by_hand, "{amount} is recorded; pay by hand, as Medusa sends no money for a manual payment."),
+            (unpaid, "{amount} has not been refunded. {cause}"),
+            (self.declined, "The payment provider did not refund {amount}: refund it there by hand."),
+        )
+        money = (
+            text.format(
+                amount=formatted(amount, order.currency), cause=cause or "Check the payment in Medusa."
+            )
+            for amount, text in sentences
+            if amount
+        )
+        status: RefundStatus | None = None
+        if self.declined or (unpaid and cause):
+            status = "failed"
+        elif by_hand or paid:
+            status = "manual" if by_hand else "settled"
+        return Receipt(
+            reference=self.reference,
+            summary=" ".join([self.summary, *money]),
+            unfinished=bool(by_hand or unpaid or self.declined),
+            refund=status,
+        )
 
 
 async def outcome_of(
@@ -39,8 +62,10 @@ async def outcome_of(
     match change:
         case changes.ChangeOrderAddress() if is_marked:
             return Outcome(sale.name, f"The delivery address of order {sale.name} is changed.")
-        case changes.CancelOrder() if is_marked and sale.order.state == "cancelled":
+        case changes.CancelOrder() if is_marked and sale.record.status == "canceled":
             return _cancelled(sale, change)
+        case changes.CancelOrder() if await drafts.confirmed(action_id):
+            return _emptied(sale, action_id, change)
         case changes.ChangeOrderItems() if await drafts.confirmed(action_id):
             return _edited(sale, action_id, change)
         case changes.CompleteReturn():
@@ -48,66 +73,81 @@ async def outcome_of(
             if (
                 case
                 and not case.awaits_goods
-                and (_refunded(sale, action_id) or await drafts.confirmed(action_id))
+                and (sale.refunds_for(action_id) or await drafts.confirmed(action_id))
             ):
-                return _completed(sale, case)
+                return _completed(sale, action_id, case)
         case changes.ItemsChange():
             if case := next((each for each in sale.dossiers if each.action_id == action_id), None):
                 return _opened(sale, case, change)
     return None
 
 
-def _completed(sale: Sale, case: Dossier) -> Outcome:
-    title = f"{case.kind.capitalize()} {case.reference}"
+def _completed(sale: Sale, action_id: str, case: Dossier) -> Outcome:
+    title, refunded = f"{case.kind.capitalize()} {case.reference}", sale.refunds_for(action_id)
     if case.unpaid:
         done = "has its goods booked in" if case.coming_back else "is on record"
-        return Outcome(case.reference, f"{title} {done}.", tuple(case.unpaid))
+        return Outcome(case.reference, f"{title} {done}.", refunded, case.unpaid)
     summary = f"{title} is completed."
     if case.new and case.balance >= 0:
         summary += " The new items can now be fulfilled in Medusa."
-    return Outcome(
-        case.reference, summary + _money(sale, total(each.amount for each in case.paid), -case.balance)
-    )
+    return Outcome(case.reference, summary + _owing(sale, -case.balance), refunded)
 
 
 def _opened(sale: Sale, case: Dossier, change: changes.ItemsChange) -> Outcome:
     items = f"{all_of(counted(sale.order.names(change.item_ids)))} from order {sale.name}"
-    amount = formatted(case.balance, sale.record.currency)
-    if case.kind == "refund" and case.unpaid:
-        return Outcome(
-            case.reference, f"Claim {case.reference} is on record for {items}.", tuple(case.unpaid)
-        )
+    if case.kind == "refund":
+        summary = f"Claim {case.reference} is on record for {items}."
+        return Outcome(case.reference, summary, case.paid, case.unpaid)
+    is_manual = any(_is_manual(sale.order, each) for each in (*case.paid, *case.unpaid))
+    due = f"{formatted(case.balance, sale.record.currency)} is {'to be paid by hand' if is_manual else 'refunded'}"
     summaries = {
-        "return": f"Return {case.reference} is open for {items}. {amount} is refunded when it is completed.",
+        "return": f"Return {case.reference} is open for {items}. {due} when it is completed.",
         "exchange": f"Exchange {case.reference} is open for {items}. Medusa has reserved the new items.",
         "replacement": f"Replacement {case.reference} of {items} is ready to be fulfilled in Medusa.",
-        "refund": f"{amount} is refunded for {items}, as {case.reference}.",
     }
     return Outcome(case.reference, summaries[case.kind])
 
 
 def _cancelled(sale: Sale, change: changes.CancelOrder) -> Outcome:
     """Medusa cancels even when the payment provider declines the refund, and only logs that."""
-    summary, currency = f"Order {sale.name} is cancelled.", sale.record.currency
-    if (kept := rounded(total(payment.held for payment in sale.record.payments), currency)) > 0:
-        trouble = f"The payment provider did not refund {formatted(kept, currency)}: refund it there by hand."
-        return Outcome(sale.name, summary, trouble=trouble)
-    return Outcome(sale.name, summary + _money(sale, total(each.amount for each in change.refunds)))
+    kept = {payment.id: rounded(payment.held, sale.record.currency) for payment in sale.record.payments}
+    refunded = [each for each in change.refunds if kept.get(each.payment_method_id, ZERO) <= 0]
+    declined = max(total(kept.values()), ZERO)
+    return Outcome(sale.name, f"Order {sale.name} is cancelled.", refunded, declined=declined)
+
+
+def _emptied(sale: Sale, action_id: str, change: changes.CancelOrder) -> Outcome:
+    refunded = sale.refunds_for(action_id)
+    done = {each.payment_method_id for each in refunded}
+    summary = (
+        f"All that had not been sent is taken off order {sale.name}. "
+        "Medusa keeps the order itself, as a part that needs no shipping is fulfilled."
+    )
+    return Outcome(
+        sale.name, summary, refunded, [each for each in change.refunds if each.payment_method_id not in done]
+    )
 
 
 def _edited(sale: Sale, action_id: str, change: changes.ChangeOrderItems) -> Outcome:
-    refunded = _refunded(sale, action_id)
-    summary = f"The items of order {sale.name} are changed.{_money(sale, refunded, change.difference)}"
-    left = -change.difference - refunded
-    return Outcome(sale.name, summary, back_to_origin(sale.order, left, first=change.payment_method_id))
+    refunded = sale.refunds_for(action_id)
+    summary = f"The items of order {sale.name} are changed.{_owing(sale, change.difference)}"
+    left = -change.difference - _sum(refunded)
+    return Outcome(
+        sale.name, summary, refunded, back_to_origin(sale.order, left, first=change.payment_method_id)
+    )
 
 
-def _refunded(sale: Sale, action_id: str) -> Decimal:
-    refunds = (refund for payment in sale.record.payments for refund in payment.refunds)
-    return total(refund.amount for refund in refunds if marks.is_for(refund, action_id))
+def _owing(sale: Sale, owed: Decimal) -> str:
+    return (
+        f" The customer owes {formatted(owed, sale.record.currency)}: collect it in Medusa."
+        if owed > 0
+        else ""
+    )
 
 
-def _money(sale: Sale, refunded: Decimal, owed: Decimal | int = 0) -> str:
-    if owed > 0:
-        return f" The customer owes {formatted(Decimal(owed), sale.record.currency)}: collect it in Medusa."
-    return f" {formatted(refunded, sale.record.currency)} is refunded." if refunded else ""
+def _is_manual(order: Order, refund: Transfer) -> bool:
+    return any(each.manual and each.id == refund.payment_method_id for each in order.customer.payment_methods)
+
+
+def _sum(transfers: Iterable[Transfer]) -> Decimal:
+    return total(each.amount for each in transfers)

@@ -70,6 +70,10 @@ class Named(Record):
     title: str = ""
 
 
+class Tag(Record):
+    value: str
+
+
 class OptionValue(Record):
     value: str
     option: Named = Named()
@@ -107,14 +111,17 @@ class Variant(Identified):
 
 class Product(Identified):
     FIELDS = (
-        "id,title,status,categories.name,*variants,variants.options.value,variants.options.option.title,"
+        "id,title,description,status,categories.name,tags.value,"
+        "*variants,variants.options.value,variants.options.option.title,"
         "*variants.prices,*variants.prices.price_rules,variants.inventory_items.required_quantity,"
         "*variants.inventory_items.inventory.location_levels"
     )
 
     title: str = ""
+    description: str = ""
     status: str = ""
     categories: list[Named] = []
+    tags: list[Tag] = []
     variants: list[Variant] = []
 
 
@@ -123,6 +130,7 @@ class LineVariant(Record):
 
 
 class LineProduct(Record):
+    tags: list[Tag] = []
     categories: list[Named] = []
 
 
@@ -137,6 +145,10 @@ class Tax(Record):
     rate: Decimal
 
 
+class Adjustment(Record):
+    code: str = ""
+
+
 class Line(Identified):
     title: str = ""
     product_title: str = ""
@@ -145,13 +157,16 @@ class Line(Identified):
     variant: LineVariant = LineVariant()
     product: LineProduct = LineProduct()
     requires_shipping: bool = True
+    is_giftcard: bool = False
     quantity: int
     unit_price: Decimal
+    compare_at_unit_price: Decimal = ZERO
     total: Decimal
     fulfilled_total: Decimal = ZERO
     discount_total: Decimal = ZERO
     is_tax_inclusive: bool = False
     tax_lines: list[Tax] = []
+    adjustments: list[Adjustment] = []
     detail: Progress = Progress()
     metadata: dict[str, Any] = {}
 
@@ -167,9 +182,20 @@ class Line(Identified):
         return self.total / self.quantity if self.quantity else ZERO
 
     @property
-    def discount_rate(self) -> Decimal:
-        tax = ZERO if self.is_tax_inclusive else total(each.rate for each in self.tax_lines) / 100
-        return 1 - self.unit_total / (self.unit_price * (1 + tax))
+    def tax_rate(self) -> Decimal:
+        return total(each.rate for each in self.tax_lines) / 100
+
+    @property
+    def tax_factor(self) -> Decimal:
+        """From a price as Medusa lists it to what the customer pays."""
+        return Decimal(1) if self.is_tax_inclusive else 1 + self.tax_rate
+
+    @property
+    def sent(self) -> int:
+        """What does not ship is handed over when it is fulfilled."""
+        if not self.requires_shipping:
+            return self.detail.fulfilled_quantity
+        return max(self.detail.shipped_quantity, self.detail.delivered_quantity)
 
 
 class Movement(Identified):
@@ -186,6 +212,15 @@ class Payment(Identified):
     refunds: list[Movement] = []
 
     @property
+    def provider(self) -> str:
+        return self.provider_id.removeprefix("pp_").partition("_")[0]  # as in "pp_stripe_stripe"
+
+    @property
+    def is_manual(self) -> bool:
+        """Medusa's own provider moves no money."""
+        return self.provider in ("", "system")
+
+    @property
     def held(self) -> Decimal:
         return total(each.amount for each in self.captures) - total(each.amount for each in self.refunds)
 
@@ -197,6 +232,7 @@ class PaymentCollection(Record):
 
 class Label(Record):
     tracking_number: str = ""
+    tracking_url: str = ""
 
 
 class Packed(Record):
@@ -220,10 +256,17 @@ class ShippedFor(Record):
     exchange_id: str = ""
     claim_id: str = ""
 
+    @property
+    def case_ids(self) -> set[str]:
+        return {self.return_id, self.exchange_id, self.claim_id} - {""}
+
 
 class ShippingMethod(Record):
     shipping_option_id: str = ""
     total: Decimal = ZERO
+    tax_total: Decimal = ZERO
+    discount_subtotal: Decimal = ZERO
+    adjustments: list[Adjustment] = []
     detail: ShippedFor = ShippedFor()
 
 
@@ -260,8 +303,9 @@ class Exchange(Request):
 
 
 class Claim(Exchange):
-    FIELDS = f"{Exchange.FIELDS},*claim_items"
+    FIELDS = f"{Exchange.FIELDS},refund_amount,*claim_items"
 
+    refund_amount: Decimal = ZERO
     claim_items: list[Units] = []
 
 
@@ -290,6 +334,7 @@ class Order(OrderName, Buyer):
         f"{OrderName.FIELDS},{Buyer.FIELDS},status,currency_code,region_id,created_at,metadata,total,summary,"
         "*customer,*customer.addresses,*items,*items.detail,*items.tax_lines,*items.adjustments,"
         "items.variant.options.value,items.variant.options.option.title,items.product.categories.name,"
+        "items.product.tags.value,*shipping_methods.adjustments,"
         "*shipping_methods,*returns,*returns.items,*fulfillments,*fulfillments.labels,*fulfillments.items,"
         "payment_collections.status,payment_collections.payments.provider_id,payment_collections.payments.id,"
         "payment_collections.payments.amount,payment_collections.payments.canceled_at,"
@@ -313,6 +358,11 @@ class Order(OrderName, Buyer):
     @property
     def currency(self) -> str:
         return self.currency_code.upper()
+
+    @property
+    def postage(self) -> list[ShippingMethod]:
+        """Of the order itself, and not of its returns and exchanges."""
+        return [each for each in self.shipping_methods if not each.detail.case_ids]
 
     @property
     def payments(self) -> list[Payment]:

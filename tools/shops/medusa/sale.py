@@ -8,13 +8,14 @@ from functools import cached_property
 
 from babel.numbers import get_currency_precision
 
-from tools.money import formatted, rounded, total
+from tools.money import ZERO, formatted, rounded, total
 from tools.order_ids import normalize_order_id
+from tools.rules.ledger import shares
 from tools.shops.medusa import marks, records
-from tools.shops.medusa.cases import Dossier, to_case
-from tools.shops.medusa.catalogue import category_of, options_of
+from tools.shops.medusa.cases import Dossier, lines_of, to_cases
+from tools.shops.medusa.catalogue import category_of, options_of, tags_of
 from tools.shops.medusa.customers import to_address, to_customer
-from tools.shops.model import Item, Order, OrderState, Parcel, PaymentMethod, Transaction
+from tools.shops.model import Item, Order, OrderState, Parcel, PaymentMethod, Transaction, Transfer
 from tools.shops.protocol import ShopRefused
 
 
@@ -35,11 +36,16 @@ class Sale:
     def order(self) -> Order:
         record, state = self.record, self._state()
         customer = to_customer(record.customer or records.Customer(id=record.id), record)
-        parcels = tuple(
-            self._parcel(each) for each in self.fulfillments if each.shipped_at or each.delivered_at
-        )
+        sent = (self._parcel(each) for each in self.fulfillments if each.shipped_at or each.delivered_at)
+        parcels = tuple(parcel for parcel in sent if parcel.item_ids)
         arrivals = [parcel.delivered_at for parcel in parcels if parcel.delivered_at]
         uncaptured = (each.amount for each in record.payments if not (each.captures or each.canceled_at))
+        shipping = rounded(total(each.total for each in record.postage), record.currency)
+        shipping_refunded = (
+            shipping if state == "cancelled" else total(each.shipping for each in self.dossiers)
+        )
+        adjustments = [each for line in record.items for each in line.adjustments]
+        adjustments += [each for method in record.postage for each in method.adjustments]
         return Order(
             id=self.name,
             customer=customer.model_copy(update={"payment_methods": tuple(map(_method, record.payments))}),
@@ -50,11 +56,16 @@ class Sale:
             items=tuple(self._items()),
             transactions=tuple(self._transactions()),
             parcels=parcels,
-            cases=tuple(to_case(record, each) for each in self.dossiers),
+            cases=to_cases(record, self.dossiers),
             placed_at=record.created_at,
             delivered_at=max(arrivals, default=None) if state == "delivered" else None,
             stated_total=rounded(record.total, record.currency),
             authorised=rounded(total(uncaptured), record.currency),
+            discount=rounded(self._discount(), record.currency),
+            tax=rounded(self._tax(), record.currency),
+            shipping=shipping,
+            shipping_refunded=shipping_refunded,
+            discount_codes=tuple(sorted({each.code for each in adjustments if each.code})),
         )
 
     @property
@@ -69,18 +80,18 @@ class Sale:
         return next((each.location_id for each in fitting), None)
 
     def pick(self, item_ids: Sequence[str]) -> list[records.Line]:
-        """A line for each unit, among those that no case has taken; units that have left the shop first."""
+        """A line for each item id or line id, among the units that no case has taken; sent ones first."""
         taken = self._units(lambda each: [] if each.kind == "replacement" else each.old)
         not_theirs, picked = self._not_theirs(), []
         for item_id in item_ids:
             free = [
                 line
                 for line in self.record.items
-                if line.item_id == item_id and line.quantity > taken[line.id] + not_theirs[line.id]
+                if item_id in (line.id, line.item_id) and line.quantity > taken[line.id] + not_theirs[line.id]
             ]
             if not free:
                 raise ShopRefused(f"Order {self.name} has no such item left that is free for this.")
-            picked.append(max(free, key=lambda line: _sent(line) > taken[line.id]))
+            picked.append(max(free, key=lambda line: line.sent > taken[line.id]))
             taken[picked[-1].id] += 1
         return picked
 
@@ -88,12 +99,36 @@ class Sale:
         lines = self.pick(item_ids)
         taken = self._units(lambda each: [] if each.kind == "replacement" else each.old)
         taken.update(line.id for line in lines)
-        if self.order.state == "cancelled" or any(taken[line.id] > _sent(line) for line in lines):
+        if self.order.state == "cancelled" or any(taken[line.id] > line.sent for line in lines):
             raise ShopRefused(f"Medusa does not show that item of order {self.name} as shipped.")
         return lines
 
     def worth(self, lines: Iterable[records.Line]) -> Decimal:
-        return rounded(total(line.unit_total for line in lines), self.record.currency)
+        """Rounded together with what went back before, so that the parts add up to Medusa's total."""
+        gone = (units for each in self.dossiers if each.kind in ("return", "refund") for units in each.old)
+        before, currency = (
+            total(line.unit_total for line in lines_of(self.record, gone)),
+            self.record.currency,
+        )
+        return rounded(before + total(line.unit_total for line in lines), currency) - rounded(
+            before, currency
+        )
+
+    def list_price(self, line: records.Line) -> Decimal:
+        agreed = (
+            Decimal(each.request.metadata.get(marks.LIST_PRICES, {}).get(line.variant_id, 0))
+            for each in self.dossiers
+            if any(units.item_id == line.id for units in each.new)
+        )
+        return max(line.unit_price, line.compare_at_unit_price, *agreed)
+
+    def refunds_for(self, reference_or_action: str) -> list[Transfer]:
+        return [
+            Transfer(payment_method_id=payment.id, amount=refund.amount)
+            for payment in self.record.payments
+            for refund in payment.refunds
+            if marks.is_for(refund, reference_or_action)
+        ]
 
     def require_captured(self) -> None:
         if any(
@@ -130,55 +165,91 @@ class Sale:
             lambda each: [] if each.kind == "exchange" and each.stage == "completed" else each.new
         )
 
-    def _items(self) -> Iterable[Item]:
+    def _held(self) -> list[tuple[records.Line, int]]:
+        """Each line, with how many of its units are among the order's items."""
         swapped = self._units(
             lambda each: each.old if each.kind == "exchange" and each.stage == "completed" else []
         )
         gone = swapped + self._not_theirs()
-        for line in self.record.items:
-            item = Item(
-                item_id=line.item_id,
-                product_id=line.product_id or line.id,
-                name=line.product_title or line.title,
-                options=options_of(line.variant.options),
-                price=self.worth([line]),
-                category=category_of(line.product.categories),
-            )
-            yield from [item] * (line.quantity - gone[line.id])
+        counts = ((line, line.quantity - gone[line.id]) for line in self.record.items)
+        return [(line, count) for line, count in counts if count > 0]
+
+    def _items(self) -> Iterable[Item]:
+        currency = self.record.currency
+        for line, count in self._held():
+            for price in shares(line.unit_total * count, [Decimal(1)] * count, currency):
+                yield Item(
+                    item_id=line.item_id,
+                    product_id=line.product_id or line.id,
+                    name=line.product_title or line.title,
+                    options=options_of(line.variant.options),
+                    price=price,
+                    category=category_of(line.product.categories),
+                    line_id=line.id,
+                    list_price=rounded(self.list_price(line), currency),
+                    tags=tags_of(line.product.tags),
+                    ships=line.requires_shipping,
+                    gift_card=line.is_giftcard,
+                )
+
+    def _discount(self) -> Decimal:
+        """Medusa's own sums of discount and tax shrink as goods come back, while the items stay listed."""
+        off = (
+            count * (self.list_price(line) - line.unit_total / line.tax_factor)
+            for line, count in self._held()
+        )
+        return max(total(off), ZERO) + total(each.discount_subtotal for each in self.record.postage)
+
+    def _tax(self) -> Decimal:
+        on_goods = (
+            count * line.unit_total * line.tax_rate / (1 + line.tax_rate) for line, count in self._held()
+        )
+        return total(on_goods) + total(each.tax_total for each in self.record.postage)
+
+    def _cancellation(self) -> list[str]:
+        return str(self.record.metadata.get(marks.CANCELLATION, "")).split()
 
     def _state(self) -> OrderState:
-        if self.record.status == "canceled":
+        if self.record.status == "canceled" or any(map(self.refunds_for, self._cancellation()[:1])):
             return "cancelled"
         added = self._units(lambda each: each.new)
-        lines = [line for line in self.record.items if line.quantity > added[line.id]]
+        ordered = [line for line in self.record.items if line.quantity > added[line.id]]
+        lines = [line for line in ordered if line.requires_shipping]
+        if not lines and any(line.sent for line in ordered):
+            return "partly delivered" if any(line.sent < line.quantity for line in ordered) else "delivered"
         if any(line.detail.delivered_quantity for line in lines):
-            waiting = any(
-                line.requires_shipping and line.detail.delivered_quantity < line.quantity for line in lines
-            )
+            waiting = any(line.detail.delivered_quantity < line.quantity for line in lines)
             return "partly delivered" if waiting else "delivered"
         if any(line.detail.shipped_quantity for line in lines):
             return "processed"
-        if self.fulfillments:
+        if any(line.detail.fulfilled_quantity for line in lines):
             return "packed"
-        return "items changed" if any(marks.ACTION in line.metadata for line in lines) else "pending"
+        return "items changed" if any(marks.ACTION in line.metadata for line in ordered) else "pending"
 
     def _transactions(self) -> Iterable[Transaction]:
         """From the payments themselves: the order's own list shows a refund that the provider declined."""
+        cancellation = self._cancellation() if self.record.status == "canceled" else []
         for payment in self.record.payments:
             for kind, rows in (("payment", payment.captures), ("refund", payment.refunds)):
                 for row in sorted(rows, key=lambda row: row.created_at):
-                    amount = rounded(row.amount, self.record.currency)
+                    is_ours = marks.is_ours(row.note) or (bool(cancellation) and row.id not in cancellation)
                     yield Transaction(
-                        kind=kind, payment_method_id=payment.id, amount=amount, at=row.created_at
+                        kind=kind,
+                        payment_method_id=payment.id,
+                        amount=rounded(row.amount, self.record.currency),
+                        at=row.created_at,
+                        status="manual" if kind == "refund" and payment.is_manual else "settled",
+                        by_card=kind == "refund" and is_ours,
                     )
 
     def _parcel(self, fulfillment: records.Fulfillment) -> Parcel:
         item_ids: list[str] = []
-        for line in self.record.items:
+        for line in (line for line in self.record.items if line.requires_shipping):
             # A kit is packed as its parts, so a line can have several rows, and more pieces than units.
             if pieces := [each.quantity for each in fulfillment.items if each.line_item_id == line.id]:
                 item_ids += [line.item_id] * min(*pieces, line.detail.fulfilled_quantity)
         carrier = fulfillment.provider_id.partition("_")[0]
+        links = (each.tracking_url for each in fulfillment.labels)  # the admin writes "#" for none
         return Parcel(
             tracking_numbers=tuple(
                 each.tracking_number for each in fulfillment.labels if each.tracking_number
@@ -188,15 +259,12 @@ class Sale:
             carrier=None if carrier in ("", "manual") else carrier,
             shipped_at=fulfillment.shipped_at,
             delivered_at=fulfillment.delivered_at,
+            tracking_url=next((link for link in links if link.startswith(("https://", "http://"))), None),
         )
 
 
-def _sent(line: records.Line) -> int:
-    return max(line.detail.shipped_quantity, line.detail.delivered_quantity)
-
-
 def _method(payment: records.Payment) -> PaymentMethod:
-    provider = payment.provider_id.removeprefix("pp_").partition("_")[0]  # as in "pp_stripe_stripe"
-    if provider in ("", "system"):
-        return PaymentMethod(id=payment.id, source="manual_payment")
+    if payment.is_manual:
+        return PaymentMethod(id=payment.id, source="manual_payment", manual=True)
+    provider = payment.provider
     return PaymentMethod(id=payment.id, source=provider, brand=None if provider == "paypal" else provider)

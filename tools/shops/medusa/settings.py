@@ -1,6 +1,7 @@
-"""MEDUSA_URL and MEDUSA_API_KEY."""
+"""MEDUSA_URL, MEDUSA_API_KEY and MEDUSA_TIME_ZONE."""
 
 import re
+from zoneinfo import ZoneInfo
 
 from pydantic import Field, HttpUrl, SecretStr, field_validator
 from pydantic_settings import SettingsConfigDict
@@ -17,6 +18,9 @@ class MedusaSettings(ShopSettings):
         description="Write the address of Medusa's backend, such as https://api.example.com."
     )
     api_key: ShopKey = Field(description=WHERE_KEYS_ARE)
+    time_zone: ZoneInfo = Field(
+        default=ZoneInfo("UTC"), description="Write the shop's time zone, such as America/Los_Angeles."
+    )
 
     @field_validator("api_key")
     @classmethod

@@ -24,14 +24,14 @@ _MOVED = Receipt(reference="address book", summary="The customer's default addre
 
 
 class MedusaShop:
-    # Whether customers get emails depends on the subscribers that a shop has written.
-    abilities = Abilities(
-        changes=changes.CHANGE_KINDS - {"change_order_payment"},
-        notifies_customers=None,
-        changes_country=False,
-    )
-
     def __init__(self, settings: MedusaSettings, transport: httpx.AsyncBaseTransport | None = None) -> None:
+        self.abilities = Abilities(
+            changes=changes.CHANGE_KINDS - {"change_order_payment"},
+            notifies_customers=None,  # that depends on the subscribers that a shop has written
+            changes_country=False,
+            restocks=True,
+            time_zone=settings.time_zone.key,
+        )
         self.currency = "USD"
         self._api = Api(settings, transport)
         self._orders, self._customers = Orders(self._api), Customers(self._api)
@@ -42,7 +42,7 @@ class MedusaShop:
             for currency in store.supported_currencies:
                 if currency.is_default:
                     self.currency = currency.currency_code.upper()
-                    return f"The Medusa store {store.name}, in {self.currency}."
+                    return f"The Medusa store {store.name}, in {self.currency}. Days count in {self.abilities.time_zone}."
         raise ShopNeedsFix("Medusa's store has no default currency. Choose one under Settings > Store.")
 
     async def close(self) -> None:
@@ -59,7 +59,10 @@ class MedusaShop:
         return await self._customers.find(query, limit)
 
     async def customer_orders(self, customer_id: str) -> list[Order]:
-        return [sale.order for sale in await self._orders.of_customer(customer_id)]
+        ids = await self._customers.ids_of_person(customer_id)
+        # An order without a customer is its own.
+        sales = await (self._orders.of_customers(ids) if ids else self._orders.with_id(customer_id))
+        return [sale.order for sale in sales]
 
     async def get_product(self, product_id: str) -> Product | None:
         record = await self._catalogue.get(product_id)
@@ -87,7 +90,7 @@ class MedusaShop:
             return _MOVED if customer and _has_moved(customer, action_id) else None
         sale = await self._orders.named(change.order_id)
         outcome = await self._outcome(sale, action_id, change) if sale else None
-        return outcome.receipt(sale.record.currency) if sale and outcome else None
+        return outcome.receipt(sale.order) if sale and outcome else None
 
     async def apply(self, action_id: str, change: changes.Change) -> Receipt:
         if isinstance(change, changes.ChangeCustomerAddress):
@@ -97,7 +100,7 @@ class MedusaShop:
             await self._begin(sale, action_id, change)
             outcome = await self._read_back(action_id, change)
         if not outcome.to_refund:
-            return outcome.receipt(sale.record.currency)
+            return outcome.receipt(sale.order)
         cause = ""
         try:
             for refund in outcome.to_refund:
@@ -106,7 +109,7 @@ class MedusaShop:
                 )
         except ShopRefused as refusal:
             cause = str(refusal)
-        return (await self._read_back(action_id, change)).receipt(sale.record.currency, cause)
+        return (await self._read_back(action_id, change)).receipt(sale.order, cause)
 
     async def _begin(self, sale: Sale, action_id: str, change: changes.OrderChange) -> None:
         write = OrderWrite(self._api, self._catalogue, sale, action_id)

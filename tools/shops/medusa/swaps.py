@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from tools.money import rounded, total
-from tools.rules.ledger import refundable
+from tools.rules.ledger import price_after_swap, refundable
 from tools.shops.medusa import records
 from tools.shops.medusa.catalogue import Catalogue, list_price
 from tools.shops.medusa.sale import Sale
@@ -14,19 +14,17 @@ from tools.shops.protocol import ShopRefused
 
 @dataclass(frozen=True)
 class SwappedUnit:
-    """The new unit is of the same product, so it gets the old one's rates of tax and discount."""
+    """The new unit is of the same product, so it has the old one's rate of tax."""
 
     old: records.Line
     variant_id: str
     list_price: Decimal
+    total: Decimal  # with tax
 
     @property
-    def total(self) -> Decimal:
-        return self.old.unit_total * self.list_price / self.old.unit_price
-
-    @property
-    def discounted_price(self) -> Decimal:
-        return self.list_price * (1 - self.old.discount_rate)
+    def unit_price(self) -> Decimal:
+        """What Medusa is given: the discount is taken off, and it adds the tax."""
+        return self.total / self.old.tax_factor
 
 
 async def price_swap(
@@ -44,12 +42,13 @@ async def price_swap(
         prices = {each.id: list_price(each, order.currency, order.region_id) for each in variants}
         if (price := prices.get(new_id)) is None:
             raise ShopRefused(f"Medusa has no price in {order.currency} for that variant of the product.")
-        if not old.unit_price:
-            raise ShopRefused("That item was free, so I cannot price a swap. Make it in Medusa.")
-        # Another size at the same price is an even swap, also after a sale has ended.
-        units.append(
-            SwappedUnit(old, new_id, old.unit_price if price == prices.get(old.variant_id) else price)
+        old_price = prices.get(old.variant_id)
+        if old_price is None:
+            old_price = sale.list_price(old)
+        cost = price_after_swap(
+            old.unit_total, old_price * old.tax_factor, price * old.tax_factor, order.currency
         )
+        units.append(SwappedUnit(old, new_id, price, cost))
     if difference(sale, units) < 0:
         sale.require_nothing_owed()
     return units

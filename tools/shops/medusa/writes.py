@@ -4,7 +4,8 @@ The guards hold whatever the rules allow, and where Medusa itself would accept m
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
+from contextlib import asynccontextmanager
 from decimal import Decimal
 from typing import Any
 
@@ -34,20 +35,24 @@ class OrderWrite:
         self._note = marks.note(action_id)
 
     async def open_return(self, change: changes.ReturnItems) -> None:
-        lines = self._pick_refunded(change.item_ids, change.refunds)
+        lines = self._pick_refunded(change)
         location = self._sale.location_of(line.id for line in lines)
         async with self._drafts.building():
-            path = await self._begin("return", change.refunds, location_id=location)
+            path = await self._begin("return", _agreed(change.refunds, change.shipping), location_id=location)
             await self._api.post(f"{path}/request-items", items=_rows(lines, internal_note=change.reason))
             await self._api.post(f"{path}/request")
 
     async def open_exchange(self, change: changes.ExchangeItems) -> None:
-        lines, units = self._sale.pick_sent(change.item_ids), await self._price(change)
+        lines, units = self._sale.pick_sent(change.units), await self._price(change)
         location = self._sale.location_of(line.id for line in lines)
-        refunds = [Transfer(payment_method_id=change.payment_method_id, amount=abs(change.difference))]
-        new = _new_rows((unit.variant_id, unit.discounted_price) for unit in units)
+        terms: dict[str, Any] = {marks.LIST_PRICES: {unit.variant_id: str(unit.list_price) for unit in units}}
+        if change.difference <= 0:
+            terms |= _agreed(
+                [Transfer(payment_method_id=change.payment_method_id, amount=abs(change.difference))]
+            )
+        new = _new_rows((unit.variant_id, unit.unit_price) for unit in units)
         async with self._drafts.building():
-            path = await self._begin("exchange", refunds if change.difference < 0 else [])
+            path = await self._begin("exchange", terms)
             await self._api.post(f"{path}/inbound/items", items=_rows(lines), location_id=location)
             draft = await self._api.post(f"{path}/outbound/items", items=new)
             self._require_growth(draft, total(unit.total for unit in units))
@@ -56,19 +61,19 @@ class OrderWrite:
 
     async def claim(self, change: changes.ReplaceItems | changes.RefundItems) -> None:
         if isinstance(change, changes.RefundItems):
-            kind, refunds, lines = (
+            kind, terms, lines = (
                 "refund",
-                change.refunds,
-                self._pick_refunded(change.item_ids, change.refunds),
+                _agreed(change.refunds, change.shipping),
+                self._pick_refunded(change),
             )
         else:
             self._sale.require_captured()
-            kind, refunds, lines = "replace", (), self._sale.pick_sent(change.item_ids)
+            kind, terms, lines = "replace", {}, self._sale.pick_sent(change.units)
         reason = next(
             (code for word, code in _CLAIM_REASONS.items() if word in change.reason.lower()), "other"
         )
         async with self._drafts.building():
-            path = await self._begin("claim", refunds, type=kind)
+            path = await self._begin("claim", terms, type=kind)
             await self._api.post(
                 f"{path}/claim-items", items=_rows(lines, reason=reason, internal_note=change.reason)
             )
@@ -83,7 +88,7 @@ class OrderWrite:
         if case is None or case.stage == "completed":
             raise ShopRefused(f"Order {self._sale.name} has no open return {change.reference}.")
         if case.coming_back and case.awaits_goods:
-            await self._receive(case.coming_back)
+            await self._receive(case.coming_back, change.restock)
         else:
             await self.refund(case.reference, case.unpaid[0])
 
@@ -92,7 +97,7 @@ class OrderWrite:
         note = marks.note(reference, self._action_id)
         await self._api.post(f"payments/{refund.payment_method_id}/refund", amount=refund.amount, note=note)
 
-    async def _receive(self, back: records.Return) -> None:
+    async def _receive(self, back: records.Return, restock: bool) -> None:
         self._sale.require_captured()
         path = f"returns/{back.id}"
         missing = [
@@ -106,53 +111,86 @@ class OrderWrite:
                 await self._api.post(
                     path, location_id=self._sale.location_of(each.item_id for each in back.items)
                 )
-            await self._api.post(f"{path}/receive-items", items=missing)
+            await self._api.post(f"{path}/{'receive' if restock else 'dismiss'}-items", items=missing)
             await self._api.post(f"{path}/receive/confirm")
 
     async def change_items(self, change: changes.ChangeOrderItems) -> None:
         self._require_unpacked()
         units = await self._price(change)
         olds, fewer = {unit.old.id: unit.old for unit in units}, Counter(unit.old.id for unit in units)
-        # Medusa leaves a line's whole discount on the units that remain, unless it works them all out anew.
-        anew = any(line.discount_total and line.quantity > fewer[line.id] for line in olds.values())
-        prices = ((unit.variant_id, unit.list_price if anew else unit.discounted_price) for unit in units)
-        new = [row | {"metadata": {marks.ACTION: self._action_id}} for row in _new_rows(prices)]
-        path = f"order-edits/{self._order.id}"
-        async with self._drafts.building():
-            begun = await self._api.post("order-edits", order_id=self._order.id, internal_note=self._note)
-            if anew:
-                edit = parsed(records.Identified, begun.get("order_change"))
-                await self._api.post(f"order-changes/{edit.id}", carry_over_promotions=True)
-            for line in olds.values():
-                await self._api.post(f"{path}/items/item/{line.id}", quantity=line.quantity - fewer[line.id])
+        alike = Counter((unit.variant_id, unit.unit_price, unit.list_price) for unit in units)
+        new = [self._added(*terms, count) for terms, count in alike.items()]
+        quantities = {line.id: line.quantity - fewer[line.id] for line in olds.values()}
+        for line in olds.values():
+            # Medusa would leave the line's whole discount on the units that remain, so they get a new line.
+            if line.discount_total and (rest := quantities[line.id]):
+                kept = self._added(
+                    line.variant_id, line.unit_total / line.tax_factor, self._sale.list_price(line), rest
+                )
+                new.append(kept | {"allow_backorder": True})  # they are reserved already
+                quantities[line.id] = 0
+        async with self._edit(quantities) as path:
             draft = await self._api.post(f"{path}/items", items=new)
             self._require_growth(draft, total(unit.total - unit.old.unit_total for unit in units))
-            await self._api.post(f"{path}/confirm")
 
     async def cancel(self, change: changes.CancelOrder) -> None:
         self._require_unpacked()
-        if total(each.amount for each in change.refunds) != refundable(self._sale.order):
+        if self._sale.fulfillments:
+            self._sale.require_captured()
+            self._require_held(change.refunds)
+        elif total(each.amount for each in change.refunds) != refundable(self._sale.order):
             raise ShopRefused(f"The amount is not what has been paid for order {self._sale.name}.")
         await self._drafts.clear()
-        await self._update()  # a cancellation takes no note, and a cancelled order no update
-        await self._api.post(f"orders/{self._order.id}/cancel")
+        # A cancellation takes no note, and a cancelled order no update.
+        earlier = (refund.id for payment in self._order.payments for refund in payment.refunds)
+        await self._update({marks.CANCELLATION: " ".join([self._action_id, *earlier])})
+        if not self._sale.fulfillments:
+            await self._api.post(f"orders/{self._order.id}/cancel")
+            return
+        # Medusa cancels no order whose download is fulfilled, so all else is taken off it.
+        async with self._edit(
+            {line.id: line.sent for line in self._order.items if line.sent < line.quantity}
+        ):
+            pass
 
     async def change_address(self, change: changes.ChangeOrderAddress) -> None:
-        self._require_unpacked()
+        if not any(case.awaits_shipping for case in self._sale.order.cases):
+            self._require_unpacked()
+        elif any(line.detail.fulfilled_quantity > line.sent for line in self._order.items):
+            raise ShopRefused("The new items are packed, and their parcel would keep the old address.")
         address = from_address(change.address)
         if address["country_code"] != self._order.shipping_address.country_code.lower():
             raise ShopRefused("Medusa cannot move an order to another country. Cancel it and order again.")
-        await self._update(shipping_address=address)
+        await self._update({}, shipping_address=address)
 
-    async def _update(self, **fields: Any) -> None:
+    async def _update(self, more_marks: dict[str, str], **fields: Any) -> None:
         earlier = str(self._order.metadata.get(marks.ACTIONS, "")).split()[-ACTIONS_KEPT:]
-        metadata = self._order.metadata | {marks.ACTIONS: " ".join([*earlier, self._action_id])}
+        metadata = self._order.metadata | more_marks | {marks.ACTIONS: " ".join([*earlier, self._action_id])}
         await self._api.post(f"orders/{self._order.id}", metadata=metadata, **fields)
 
-    async def _begin(self, kind: str, refunds: Sequence[Transfer], **fields: Any) -> str:
+    @asynccontextmanager
+    async def _edit(self, quantities: dict[str, int]) -> AsyncIterator[str]:
+        """Gives lines their new quantities, yields the draft's path, and confirms it."""
+        path = f"order-edits/{self._order.id}"
+        async with self._drafts.building():
+            await self._api.post("order-edits", order_id=self._order.id, internal_note=self._note)
+            for line_id, quantity in quantities.items():
+                await self._api.post(f"{path}/items/item/{line_id}", quantity=quantity)
+            yield path
+            await self._api.post(f"{path}/confirm")
+
+    def _added(self, variant_id: str, price: Decimal, list_price: Decimal, count: int) -> dict[str, Any]:
+        return {
+            "variant_id": variant_id,
+            "unit_price": round(price, 6),
+            "compare_at_unit_price": list_price,
+            "quantity": count,
+            "metadata": {marks.ACTION: self._action_id},
+        }
+
+    async def _begin(self, kind: str, terms: dict[str, Any], **fields: Any) -> str:
         """Returns the draft's path."""
-        agreed = {each.payment_method_id: str(each.amount) for each in refunds}
-        metadata = {marks.ACTION: self._action_id, marks.REFUNDS: agreed}
+        metadata = {marks.ACTION: self._action_id, **terms}
         begun = await self._api.post(
             f"{kind}s", order_id=self._order.id, internal_note=self._note, metadata=metadata, **fields
         )
@@ -167,21 +205,28 @@ class OrderWrite:
             )
 
     async def _price(self, change: changes.Swap) -> list[SwappedUnit]:
-        units = await price_swap(self._catalogue, self._sale, change.item_ids, change.new_item_ids)
-        if change.difference != difference(self._sale, units):
+        units = await price_swap(self._catalogue, self._sale, change.units, change.new_item_ids)
+        quote = difference(self._sale, units)
+        if not quote <= change.difference <= max(quote, ZERO):  # earlier refunds may leave less to pay back
             raise ShopRefused("The price difference is no longer the one that was agreed.")
         return units
 
-    def _pick_refunded(self, item_ids: Sequence[str], refunds: Sequence[Transfer]) -> list[records.Line]:
+    def _pick_refunded(self, change: changes.ItemsRefund) -> list[records.Line]:
         self._sale.require_captured()
         self._sale.require_nothing_owed()
-        lines, order = self._sale.pick_sent(item_ids), self._sale.order
-        held = held_by_method(order)
-        if total(each.amount for each in refunds) != min(self._sale.worth(lines), refundable(order)):
+        lines, order = self._sale.pick_sent(change.units), self._sale.order
+        for_goods = total(each.amount for each in change.refunds) - change.shipping
+        if change.duties or not ZERO <= for_goods <= self._sale.worth(lines):
             raise ShopRefused(f"That is not what Medusa would refund for those items of order {order.id}.")
+        if not ZERO <= change.shipping <= order.shipping - order.shipping_refunded:
+            raise ShopRefused(f"That is more than is left of the shipping charge of order {order.id}.")
+        self._require_held(change.refunds)
+        return lines
+
+    def _require_held(self, refunds: Sequence[Transfer]) -> None:
+        held = held_by_method(self._sale.order)
         if any(each.amount > held.get(each.payment_method_id, ZERO) for each in refunds):
             raise ShopRefused("Medusa can refund a payment only up to what is left of it.")
-        return lines
 
     def _require_unpacked(self) -> None:
         if self._sale.order.state not in ("pending", "items changed"):
@@ -198,6 +243,11 @@ class OrderWrite:
                 "With its taxes and promotions, Medusa comes to another amount than the card. "
                 "Make this change in Medusa."
             )
+
+
+def _agreed(refunds: Sequence[Transfer], shipping: Decimal = ZERO) -> dict[str, Any]:
+    amounts = {each.payment_method_id: str(each.amount) for each in refunds}
+    return {marks.REFUNDS: amounts, marks.SHIPPING: str(shipping)}
 
 
 def _rows(lines: Iterable[records.Line], **fields: str | None) -> list[dict[str, Any]]:

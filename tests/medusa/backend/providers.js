@@ -1,6 +1,10 @@
-// A payment provider that takes money and declines every refund.
+// Payment providers that take money. One pays every refund, and the other declines them all.
 const { MedusaError, ModuleProvider, Modules } = require("@medusajs/framework/utils")
 const { SystemPaymentProvider } = require("@medusajs/payment/dist/providers/system")
+
+class Paying extends SystemPaymentProvider {
+  static identifier = "card"
+}
 
 class NoRefunds extends SystemPaymentProvider {
   static identifier = "stubborn"
@@ -10,4 +14,4 @@ class NoRefunds extends SystemPaymentProvider {
   }
 }
 
-exports.default = ModuleProvider(Modules.PAYMENT, { services: [NoRefunds] })
+exports.default = ModuleProvider(Modules.PAYMENT, { services: [Paying, NoRefunds] })
