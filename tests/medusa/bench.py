@@ -1,6 +1,7 @@
 """Fills Medusa as a merchant and its customers would: through the admin API and the shop's check-out."""
 
 import secrets
+from decimal import Decimal
 
 import httpx
 
@@ -82,11 +83,12 @@ class Merchant:
         (option,) = get("shipping-options")["shipping_options"]
         self._postage, self._profile = option["id"], option["shipping_profile_id"]
 
-    def add_product(self, name, prices, stock=STOCK):
+    def add_product(self, name, prices, stock=STOCK, ships=True, **more):
         variants = [
             {
                 "title": size,
                 "options": {"Size": size},
+                "manage_inventory": ships,
                 "prices": [{"currency_code": code, "amount": float(price)} for code in COUNTRIES],
             }
             for size, price in prices.items()
@@ -98,7 +100,8 @@ class Merchant:
             options=[{"title": "Size", "values": list(prices)}],
             variants=variants,
             sales_channels=[{"id": self._channel}],
-            shipping_profile_id=self._profile,
+            **({"shipping_profile_id": self._profile} if ships else {}),
+            **more,
         )["product"]
         levels = [
             {
@@ -109,10 +112,16 @@ class Merchant:
             for variant in product["variants"]
             for each in variant["inventory_items"]
         ]
-        self.post("inventory-items/location-levels/batch", create=levels)
+        if levels:
+            self.post("inventory-items/location-levels/batch", create=levels)
         return product["id"]
 
-    def sell(self, seed, *, provider=CARD, capture=True, name=None):
+    def reprice(self, product, amount):
+        prices = [{"currency_code": code, "amount": amount} for code in COUNTRIES]
+        for variant in product.variants:
+            self.post(f"products/{product.id}/variants/{variant.item_id}?fields=id", prices=prices)
+
+    def sell(self, seed, *, provider=CARD, capture=True, name=None, arrives=True):
         """Returns Medusa's own record of the order."""
         currency, (first, last) = (seed.currency or "usd").lower(), seed.name.split()
         address = {
@@ -149,16 +158,21 @@ class Merchant:
             parcel = self.pack(order, arrived)
             label = {"tracking_number": "1Z999AA10123456784", "tracking_url": self.url, "label_url": self.url}
             self.post(f"{parcel}/shipments?fields=id", items=arrived, labels=[label])
-            self.post(f"{parcel}/mark-as-delivered?fields=id")
+            if arrives:
+                self.post(f"{parcel}/mark-as-delivered?fields=id")
         return order
 
     def pack(self, order, items):
         path = f"orders/{order['id']}/fulfillments"
         packed = self.post(f"{path}?fields=fulfillments.id", items=items, location_id=self.location)
-        return f"{path}/{packed['order']['fulfillments'][-1]['id']}"
+        return f"{path}/{max(each['id'] for each in packed['order']['fulfillments'])}"
 
     def order(self, order_id):
         return self.get(f"orders/{order_id}")["order"]
+
+    def balance(self, order):
+        """What Medusa says that the customer owes, to the cent. Below zero, it is owed to them."""
+        return round(Decimal(str(self.order(order["id"])["summary"]["pending_difference"])), 2)
 
     def refunds(self, order):
         collections = self.order(order["id"])["payment_collections"]

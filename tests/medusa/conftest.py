@@ -6,8 +6,8 @@ import pytest
 
 from tests.medusa import server
 from tests.medusa.bench import MedusaBench, Merchant
-from tools.shops.contract import LossyTransport
-from tools.shops.contract.clerk import PRICES, Clerk, unique_word
+from tools.shops.contract import LossyTransport, OrderSeed
+from tools.shops.contract.clerk import HOME, PRICES, Clerk, unique_word
 from tools.shops.medusa import MedusaSettings, MedusaShop
 
 
@@ -37,3 +37,15 @@ async def clerk(bench):
     return Clerk(
         bench, await bench.shop.get_product(await bench.add_product(f"Parka {unique_word()}", PRICES))
     )
+
+
+@pytest.fixture
+def sell(clerk, merchant):
+    async def sold(*lines, percent_off=0, name=None, **payment):
+        seed = OrderSeed(
+            lines, f"{unique_word()}@example.com", "Ingrid Okafor", HOME, percent_off=percent_off
+        )
+        record = merchant.sell(seed, name=name, **payment)
+        return record, await clerk.shop.get_order(f"#{name or record['display_id']}")
+
+    return sold

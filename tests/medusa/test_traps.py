@@ -6,23 +6,11 @@ import pytest
 
 from tests.medusa.bench import NO_REFUNDS
 from tools import CustomerQuery, ShopNeedsFix, ShopRefused
-from tools.shops.contract import Line, OrderSeed
-from tools.shops.contract.clerk import HOME, NEW_HOME, moved, new_action_id, unique_word
+from tools.shops.contract import Line
+from tools.shops.contract.clerk import NEW_HOME, moved, new_action_id, unique_word
 from tools.shops.medusa import MedusaSettings, MedusaShop
 
 pytestmark = [pytest.mark.medusa, pytest.mark.timeout(1800)]
-
-
-@pytest.fixture
-def sell(clerk, merchant):
-    async def sold(*lines, percent_off=0, name=None, **payment):
-        seed = OrderSeed(
-            lines, f"{unique_word()}@example.com", "Ingrid Okafor", HOME, percent_off=percent_off
-        )
-        record = merchant.sell(seed, name=name, **payment)
-        return record, await clerk.shop.get_order(f"#{name or record['display_id']}")
-
-    return sold
 
 
 def begin_return(merchant, record):

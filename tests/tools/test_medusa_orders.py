@@ -11,9 +11,9 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tools import ChangeOrderAddress, ReturnItems, ShopRefused
+from tools import ChangeOrderAddress, RefundItems, ReturnItems, ShopNeedsFix, ShopRefused
 from tools.rules.ledger import free_items
-from tools.shops.medusa import MedusaSettings, MedusaShop
+from tools.shops.medusa import MedusaSettings, MedusaShop, connect
 
 
 @pytest.fixture
@@ -65,7 +65,60 @@ async def test_an_action_is_found_by_its_id_and_not_sent_again(shop, recorded):
     assert await shop.find_receipt("another action", change) is None
 
 
-async def test_a_shipped_order_keeps_its_address_though_medusa_would_take_a_new_one(shop):
+async def test_a_shipped_order_keeps_its_address_though_medusa_would_take_a_new_one(shop, recorded):
+    new = {
+        each["item_id"]
+        for case in recorded["exchanges"] + recorded["claims"]
+        for each in case.get("additional_items", [])
+    }
+    for line in recorded["orders"][0]["items"]:
+        if line["id"] in new:
+            line["detail"] = {"shipped_quantity": line["quantity"]} | line.get("detail", {})
     order = await shop.get_order("#89")
     with pytest.raises(ShopRefused, match="partly delivered"):
         await shop.apply("action", ChangeOrderAddress(order_id=order.id, address=order.address))
+
+
+async def test_new_goods_that_have_not_left_are_told_apart(shop):
+    order = await shop.get_order("#89")
+    assert [case.awaits_shipping for case in order.cases] == [True, True, False, False]
+
+
+async def test_a_refund_to_a_manual_payment_is_only_recorded(shop):
+    order = await shop.get_order("#89")
+    assert [(row.status, row.by_card) for row in order.transactions[1:]] == [("manual", True)] * 2
+    claim = order.cases[3]
+    change = RefundItems(order_id="#89", item_ids=claim.item_ids, refunds=claim.refunds, reason="lost")
+    receipt = await shop.find_receipt("1ca7cce32aa3293b28d1bfd9a6437971", change)
+    assert (receipt.refund, receipt.unfinished) == ("manual", True)
+    assert "$305.69 is recorded; pay by hand" in receipt.summary and "refunded" not in receipt.summary
+
+
+async def test_of_two_lines_of_one_variant_the_one_that_is_named_is_priced(shop, recorded):
+    lines = recorded["orders"][0]["items"]
+    paid = next(line for line in lines if line["quantity"] == 4)
+    sent = {"fulfilled_quantity": 1, "shipped_quantity": 1}
+    lines.append(paid | {"id": "free", "quantity": 1, "total": 0, "fulfilled_total": 0, "detail": sent})
+    order = await shop.get_order("#89")
+    assert await shop.quote_refund(order, ["free"]) == 0
+    assert await shop.quote_refund(order, [paid["id"]]) == Decimal("305.69")
+
+
+async def test_a_gift_card_is_marked(shop, recorded):
+    recorded["orders"][0]["items"][1]["is_giftcard"] = True
+    assert [item.options["Size"] for item in (await shop.get_order("#89")).items if item.gift_card] == ["L"]
+
+
+async def test_an_imported_id_needs_no_prefix(shop, recorded):
+    recorded["products"] = [{"id": "9007199254740993123-a", "title": "Cap"}]
+    assert (await shop.get_product("9007199254740993123-a")).name == "Cap"
+
+
+def test_days_count_in_the_shops_time_zone(monkeypatch):
+    monkeypatch.setenv("MEDUSA_URL", "https://api.example.com")
+    monkeypatch.setenv("MEDUSA_API_KEY", "sk_1")
+    monkeypatch.setenv("MEDUSA_TIME_ZONE", "America/Los_Angeles")
+    assert connect().abilities.time_zone == "America/Los_Angeles"
+    monkeypatch.setenv("MEDUSA_TIME_ZONE", "Los Angeles")
+    with pytest.raises(ShopNeedsFix, match="MEDUSA_TIME_ZONE is wrong"):
+        connect()

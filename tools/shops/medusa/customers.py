@@ -11,7 +11,7 @@ from tools.shops.search_keys import is_same_phone, name_words, phone_digits, pos
 
 
 def is_id(text: str) -> bool:
-    """Only such text may become part of a filter. An import can choose its own ids, so no prefix is assumed."""
+    """Only such text may become part of a filter. An import can choose its own ids, with any prefix."""
     return re.fullmatch(r"[\w.:/-]{1,255}", text, re.ASCII) is not None
 
 

@@ -26,7 +26,7 @@ class Outcome:
 
     def receipt(self, order: Order, cause: str = "") -> Receipt:
         """`cause` is why Medusa has just refused what is still to refund."""
-        by_hand = _sum(each for each in self.refunded if _is_manual(order, each))
+        by_hand = _sum(each for each in self.refunded if order.customer.is_manual(each.payment_method_id))
         paid, unpaid = _sum(self.refunded) - by_hand, _sum(self.to_refund)
         sentences = (
             (paid, "{amount} is refunded."),
@@ -98,8 +98,8 @@ def _opened(sale: Sale, case: Dossier, change: changes.ItemsChange) -> Outcome:
     if case.kind == "refund":
         summary = f"Claim {case.reference} is on record for {items}."
         return Outcome(case.reference, summary, case.paid, case.unpaid)
-    is_manual = any(_is_manual(sale.order, each) for each in (*case.paid, *case.unpaid))
-    due = f"{formatted(case.balance, sale.record.currency)} is {'to be paid by hand' if is_manual else 'refunded'}"
+    by_hand = any(sale.order.customer.is_manual(each.payment_method_id) for each in case.paid + case.unpaid)
+    due = f"{formatted(case.balance, sale.record.currency)} is {'to pay by hand' if by_hand else 'refunded'}"
     summaries = {
         "return": f"Return {case.reference} is open for {items}. {due} when it is completed.",
         "exchange": f"Exchange {case.reference} is open for {items}. Medusa has reserved the new items.",
@@ -143,10 +143,6 @@ def _owing(sale: Sale, owed: Decimal) -> str:
         if owed > 0
         else ""
     )
-
-
-def _is_manual(order: Order, refund: Transfer) -> bool:
-    return any(each.manual and each.id == refund.payment_method_id for each in order.customer.payment_methods)
 
 
 def _sum(transfers: Iterable[Transfer]) -> Decimal:

@@ -5,12 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from itertools import pairwise
 
-from babel.numbers import get_currency_precision
-
-from tools.money import ZERO, formatted, rounded, total
+from tools.money import ZERO, coin, formatted, rounded, total
 from tools.order_ids import normalize_order_id
-from tools.rules.ledger import shares
 from tools.shops.medusa import marks, records
 from tools.shops.medusa.cases import Dossier, lines_of, to_cases
 from tools.shops.medusa.catalogue import category_of, options_of, tags_of
@@ -147,7 +145,7 @@ class Sale:
         )
         promised = total(refund.amount for each in self.dossiers for refund in each.unpaid)
         owed = rounded(record.summary.pending_difference + promised, record.currency)
-        rounding = (1 + len(self.dossiers)) * Decimal(1).scaleb(-get_currency_precision(record.currency))
+        rounding = (1 + len(self.dossiers)) * coin(record.currency)
         if was_billed and owed > rounding:
             raise ShopRefused(
                 f"The customer still owes {formatted(owed, record.currency)} on order {self.name}. "
@@ -177,13 +175,14 @@ class Sale:
     def _items(self) -> Iterable[Item]:
         currency = self.record.currency
         for line, count in self._held():
-            for price in shares(line.unit_total * count, [Decimal(1)] * count, currency):
+            # As in `worth`, so that an item's price is what it refunds.
+            for before, after in pairwise(rounded(line.unit_total * n, currency) for n in range(count + 1)):
                 yield Item(
                     item_id=line.item_id,
                     product_id=line.product_id or line.id,
                     name=line.product_title or line.title,
                     options=options_of(line.variant.options),
-                    price=price,
+                    price=after - before,
                     category=category_of(line.product.categories),
                     line_id=line.id,
                     list_price=rounded(self.list_price(line), currency),

@@ -42,7 +42,7 @@ class MedusaShop:
             for currency in store.supported_currencies:
                 if currency.is_default:
                     self.currency = currency.currency_code.upper()
-                    return f"The Medusa store {store.name}, in {self.currency}. Days count in {self.abilities.time_zone}."
+                    return f"The Medusa store {store.name}, in {self.currency}."
         raise ShopNeedsFix("Medusa's store has no default currency. Choose one under Settings > Store.")
 
     async def close(self) -> None:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from tools.money import rounded, total
-from tools.rules.ledger import price_after_swap, refundable
+from tools.money import ZERO, rounded, total
+from tools.rules.ledger import price_after_swap, refund_value
 from tools.shops.medusa import records
 from tools.shops.medusa.catalogue import Catalogue, list_price
 from tools.shops.medusa.sale import Sale
@@ -55,5 +55,11 @@ async def price_swap(
 
 
 def difference(sale: Sale, units: Sequence[SwappedUnit]) -> Decimal:
-    exact = total(unit.total - unit.old.unit_total for unit in units)
-    return max(rounded(exact, sale.record.currency), -refundable(sale.order))
+    """After a refund by amount, a cheaper variant pays back a share of what the old one now refunds."""
+    items = {item.line_id: item for item in sale.order.items}
+    paid = sale.worth(unit.old for unit in units)
+    left = refund_value(sale.order, [items[unit.old.id] for unit in units], paid)
+    share = left / paid if paid else ZERO
+    steps = (unit.total - unit.old.unit_total for unit in units)
+    exact = total(step if step > 0 else step * share for step in steps)
+    return max(rounded(exact, sale.record.currency), -left) + ZERO  # never "-0"
