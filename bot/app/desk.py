@@ -43,7 +43,7 @@ def build_desk(parts: Parts, counter: Counter, surfaces: Surfaces) -> Desk:
     conversations = Conversations(
         history=history,
         callers=parts.callers,
-        turns=Turns(history, answering, reading, Watches(outbox, screens), admission, private),
+        turns=Turns(history, answering, reading, Watches(outbox, screens, admission), admission, private),
         delivery=Delivery(counter.cards, counter.hand_offs, counter.ticket_notes, admission, outbox, private),
         approvals=stores.approvals,
         admission=admission,

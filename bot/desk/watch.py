@@ -2,14 +2,19 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
+from functools import partial
+
+from redis.exceptions import RedisError
 
 from bot.agent.progress import Checklist, State
+from bot.desk.admission import Admission
 from bot.inbox.jobs import Said
 from bot.inbox.work import Work
 from bot.language import say
+from bot.slack.api import SlackAway
 from bot.slack.live import LiveMessage, Underway
 from bot.slack.markup import escape
 from bot.slack.outbox import Outbox
@@ -40,7 +45,8 @@ def checklist_text(steps: Checklist) -> str:
 class Watches:
     """Those of one worker."""
 
-    def __init__(self, outbox: Outbox, screens: Screens) -> None:
+    def __init__(self, outbox: Outbox, screens: Screens, admission: Admission) -> None:
+        self._admission = admission
         self._outbox = outbox
         self._screens = screens
         self._room = asyncio.Semaphore(MAX_LIVE_MESSAGES)
@@ -49,7 +55,8 @@ class Watches:
     async def over(self, work: Work, said: Said, since: float) -> AsyncIterator["Watch"]:
         """`since` is when the job was taken up, on the monotonic clock."""
         signs = Signs(self._outbox.extras, self._screens, work, said)
-        watch = Watch(signs, LiveMessage(self._outbox, work, said), self._room)
+        is_internal = partial(self._admission.is_internal, said.place.channel)
+        watch = Watch(signs, LiveMessage(self._outbox, work, said), self._room, is_internal)
         showing = asyncio.create_task(watch.show(since))
         try:
             yield watch
@@ -64,7 +71,14 @@ class Watches:
 
 
 class Watch:
-    def __init__(self, signs: Signs, live: LiveMessage, room: asyncio.Semaphore) -> None:
+    def __init__(
+        self,
+        signs: Signs,
+        live: LiveMessage,
+        room: asyncio.Semaphore,
+        is_internal: Callable[[], Awaitable[bool]],
+    ) -> None:
+        self._is_internal = is_internal
         self._signs = signs
         self._live = live
         self._room = room
@@ -100,9 +114,19 @@ class Watch:
         if self._room.locked():
             return
         async with self._room:
-            await self._live.show(self._now)
+            await self._show_live()
             while await self._goes_on_after(self._live.pause_seconds):
-                await self._live.show(self._now)
+                await self._show_live()
+
+    async def _show_live(self) -> None:
+        """A guest may join while the answer is being written."""
+        now = self._now
+        try:
+            is_internal = not (now.text or now.checklist) or await self._is_internal()
+        except (SlackAway, RedisError):
+            return
+        if is_internal:
+            await self._live.show(now)
 
     async def _goes_on_after(self, seconds: float) -> bool:
         with suppress(TimeoutError):

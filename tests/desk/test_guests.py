@@ -1,5 +1,7 @@
 """A guest reads all that is posted in their channels."""
 
+import asyncio
+
 from bot.local.workspace import Person
 from tests.support.office import AGENT, APPROVALS, COLLEAGUE, GUEST, LEAD, SUPPORT
 from tests.support.small_shop import DELIVERED, MUG
@@ -29,6 +31,23 @@ async def test_a_guest_who_joins_while_the_model_runs_does_not_get_its_answer(de
 
     assert "Only for staff" not in str([each.all_text for each in thread.replies])
     assert "Only for staff" in desk.slack.messages(desk.slack.directory.dm(AGENT).id)[-1].all_text
+
+
+async def test_an_answer_that_is_streaming_stops_when_a_guest_joins(desk, monkeypatch):
+    for name in ("desk.watch.SIGN", "desk.watch.LIVE", "slack.live.APPEND", "agent.preview.CHECK"):
+        monkeypatch.setattr(f"bot.{name}_SECONDS", 0.02)
+    pieces = desk.model.will_stream()
+    thread = await desk.starts("hello there")
+    pieces.put_nowait("Good morning. ")
+    pieces.put_nowait("Now")
+    await desk.slack.until(lambda: thread.replies and "Good morning" in thread.answer)
+    await desk.slack.join(GUEST, SUPPORT)
+    pieces.put_nowait(" this is only for staff. And")
+    await asyncio.sleep(0.3)
+    assert "only for staff" not in thread.answer
+    pieces.put_nowait(None)
+    await desk.settled()
+    assert "only for staff" not in str([each.all_text for each in thread.replies])
 
 
 async def test_cards_are_neither_copied_nor_redrawn_before_a_guest(desk, bots):
