@@ -7,6 +7,7 @@ from bot.admin.checks.connectors import check_documents, check_helpdesk, check_m
 from bot.admin.checks.finding import Finding, Findings, failure
 from bot.admin.checks.model import check_models
 from bot.admin.checks.people import check_people
+from bot.admin.checks.rules import check_rules
 from bot.admin.checks.settings import check_settings
 from bot.admin.checks.slack import check_slack
 from bot.admin.checks.storage import check_redis
@@ -35,6 +36,7 @@ async def examine(report: Progress) -> AsyncIterator[tuple[str, Finding]]:
         "People": check_people(settings, policy),
         "Redis": check_redis(settings, report),
         "Shop": check_shop(settings),
+        "Rules": check_rules(settings, policy),
         "Helpdesk": check_helpdesk(settings),
         "MCP": check_mcp(settings, policy),
         "Documents": check_documents(settings),

@@ -82,7 +82,15 @@ def _build(parts: Parts, counter: Counter, adjustments: Adjustments) -> Surfaces
             lookups, counter.offers, counter.cards, threads, stores.memories, parts.scanner, screens
         ),
         settings=SettingsForms(
-            adjustments, parts.knowledge, stores.audit, admission, outbox, screens, settings, policy
+            adjustments,
+            parts.knowledge,
+            stores.audit,
+            admission,
+            outbox,
+            screens,
+            settings,
+            policy,
+            stores.shop,
         ),
         workload=workload,
         home=Home(

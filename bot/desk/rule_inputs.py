@@ -1,5 +1,6 @@
 """The rules that App Home can change, as the text in a form and back."""
 
+import asyncio
 import re
 import unicodedata
 from collections.abc import Mapping
@@ -9,8 +10,10 @@ from typing import Any
 from bot.approvals.authority import mandate_for
 from bot.config import Settings
 from bot.desk.lookups import NoAnswer
+from bot.desk.rule_names import unknown_names
 from bot.inbox.gestures import HOME
 from bot.policy import Policy
+from tools import Shop, ShopUnavailable
 
 LABELS = {
     "window_days": "Return window, in days from delivery",
@@ -21,10 +24,11 @@ LABELS = {
 HINTS = {
     "window_days": "A number, or: unlimited",
     "category_window_days": "One a line, such as Electronics: 14",
-    "excluded_categories": "One category or product a line",
+    "excluded_categories": "One category, tag or product a line",
     "self_approval_limit": "Above it, a card needs an approver. Channels and operations keep their own.",
 }
 
+_SHOP_SECONDS = 30
 _DAYS = re.compile(r"(\d{1,4}) ?(?:d|days?|天)?")
 _AMOUNT = re.compile(r"[$€£¥]? ?((?:\d{1,3}(?:,\d{3}){1,2}|\d{1,9})(?:\.\d{1,2})?)")
 
@@ -55,6 +59,19 @@ def parsed(typed: Mapping[str, str]) -> dict[str, Any]:
         "excluded_categories": tuple(dict.fromkeys(_lines(typed["excluded_categories"]))),
         "self_approval_limit": Decimal(limit[1].replace(",", "")),
     }
+
+
+async def check_names(shop: Shop, new: Mapping[str, Any], now: Mapping[str, Any]) -> None:
+    """Raises NoAnswer. Only added names are looked up, so a limit can be changed while the shop is down."""
+    lists = ("category_window_days", "excluded_categories")
+    if added := [name for each in lists for name in new[each] if name not in now[each]]:
+        try:
+            async with asyncio.timeout(_SHOP_SECONDS):
+                unknown = await unknown_names(shop, added)
+        except (ShopUnavailable, TimeoutError, ConnectionError):
+            raise NoAnswer("The shop did not answer.", outage=True) from None
+        if unknown:
+            raise NoAnswer(" ".join(unknown))
 
 
 def _days(typed: str) -> int | str:

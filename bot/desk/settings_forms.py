@@ -25,7 +25,7 @@ from bot.slack.home_view import NEW_DOCUMENT
 from bot.slack.markup import escape, mention
 from bot.slack.outbox import Outbox
 from bot.slack.screens import Screens
-from tools import FormField, Option
+from tools import FormField, Option, Shop
 
 MOST_PARTS = 10
 
@@ -51,6 +51,7 @@ class SettingsForms:
     screens: Screens
     settings: Settings
     policy: PolicyFile
+    shop: Shop
 
     async def handle(self, work: Work, gesture: Gesture) -> None:
         if not await self.admission.is_approver(gesture.user, HOME):
@@ -79,6 +80,7 @@ class SettingsForms:
         if typed:
             try:
                 new = rule_inputs.parsed(typed)
+                await rule_inputs.check_names(self.shop, new, now)
             except NoAnswer as unclear:
                 problem = unclear.said(work.trace_id)
             else:
