@@ -49,7 +49,9 @@ def matches(call, expected):
     tools, *words = expected.split()
     arguments = json.dumps(call.arguments, ensure_ascii=False)
     items = [*call.arguments.get("item_ids", ()), *call.arguments.get("new_item_ids", ())]
-    has_its_items = sorted(items) == sorted(word for word in words if re.fullmatch(r"61\d{4}", word))
+    has_its_items = sorted(items) == sorted(
+        word for word in words if re.fullmatch(r"61\d{4}(?:-p\d+)?", word)
+    )
     return call.tool in tools.split("|") and all(word in arguments for word in words) and has_its_items
 
 

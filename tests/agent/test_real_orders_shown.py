@@ -211,6 +211,27 @@ async def test_only_a_settled_refund_is_evidence_of_one(tmp_path, status, kind):
         assert scene.objection("The refund of $102.60 failed, so she has not been refunded.") is None
 
 
+SENT = "was approved, but its refund has not reached the customer. The refund of $9.00 is sent, not settled."
+
+
+@pytest.mark.parametrize(
+    ("outcomes", "is_refunded", "is_sent"),
+    [
+        (["was approved and carried out. $9.00 is refunded."], True, True),
+        (["was approved and only partly carried out. $9.00 is recorded; pay it by hand."], False, False),
+        ([SENT], False, True),
+        ([SENT, f"{SENT} The refund failed."], False, False),
+        ([SENT, "was carried out, and its refund has now settled. It is sent, not settled."], True, True),
+    ],
+)
+async def test_a_cards_outcome_is_evidence_of_no_more_than_it_says(tmp_path, outcomes, is_refunded, is_sent):
+    scene = await set_up("hello", tmp_path)
+    scene.seen += [Note(text=f'The card "Cancel order {ID}" {each}', executed=True) for each in outcomes]
+    scene.says("did she get her money?")
+    assert (scene.objection("She has been refunded.") is None) == is_refunded
+    assert (scene.objection("The refund was sent.") is None) == is_sent
+
+
 async def test_a_replacement_that_waits_is_not_said_to_have_left(tmp_path):
     scene = await after_reading(order_with(cases=(REPLACED,)), tmp_path)
     assert scene.objection("The replacement has shipped.")

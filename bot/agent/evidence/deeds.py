@@ -75,6 +75,10 @@ _BY_STATE = {
     "exchange_requested": Act.EXCHANGE,
 }
 _PAID_BACK = pattern(r"\bis refunded(?! when| once)")
+_SETTLED_SINCE = "its refund has now settled"
+_UNPAID = pattern(r"refund has not reached the customer|not settled|pay (?:it )?by hand")
+_ONLY_SENT = pattern(r"\bnot settled\b")
+_GAVE_UP = pattern(r"\bfailed\b|\bby hand\b")
 _NOTIFIED = pattern(r"\b(?:notified|emailed)\b")
 _LISTS_GOODS = pattern(r"\b(?:is open for|is refunded for|replacement \S+ of) ")
 
@@ -131,8 +135,12 @@ def cards(evidence: Evidence) -> list[tuple[Deed, bool]]:
 def _executed(note: str, position: int) -> Deed:
     title = found[1] if (found := _TITLE.search(note)) else note
     acts = set(_acts_of(title))
-    if _PAID_BACK.search(note):
+    if _SETTLED_SINCE in note or (_PAID_BACK.search(note) and not _UNPAID.search(note)):
         acts.add(Act.REFUND)
+    elif _UNPAID.search(note):
+        acts.discard(Act.REFUND)
+        if _ONLY_SENT.search(note) and not _GAVE_UP.search(note):
+            acts.add(Act.SEND_REFUND)
     if _NOTIFIED.search(note):
         acts.add(Act.NOTIFY)
     order_id = next(iter(find_order_ids(title)), None)
@@ -145,6 +153,12 @@ def _acts_of(title: str) -> frozenset[Act]:
 
 def _as_the_shop_has_it(deed: Deed, evidence: Evidence) -> Deed:
     """A card's refund may have failed since."""
+    notes = (each.text for each in evidence.seen[max(deed.position + 1, 0) :] if isinstance(each, Note))
+    if any(
+        _UNPAID.search(note) and _GAVE_UP.search(note) and deed.order_id in find_order_ids(note)
+        for note in notes
+    ):
+        deed = replace(deed, acts=deed.acts - {Act.SEND_REFUND})
     later = [result for result in evidence.results if result.position > deed.position]
     records = (each for result in later if result.order_id == deed.order_id for each in result.records)
     refunds = next((some for each in reversed(list(records)) if (some := children(each, "refunds"))), [])
