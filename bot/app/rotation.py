@@ -10,7 +10,7 @@ from base64 import b64decode, b64encode
 import structlog
 from redis.asyncio import Redis
 from redis.asyncio.lock import Lock
-from redis.exceptions import OutOfMemoryError, ResponseError
+from redis.exceptions import OutOfMemoryError
 
 from bot.app.renewal import Renewal
 from bot.downloads import Progress
@@ -100,11 +100,12 @@ async def _make_writes(redis: Redis, keyring: Keyring, lock: Lock) -> None:
     """A batch that was cut short is made again from its start."""
     while isinstance(sealed := await redis.lindex(_WRITES, 0), bytes):
         await lock.reacquire()
-        for command in json.loads(keyring.open(sealed, _WRITES)):
-            name, *words = map(b64decode, command)
-            try:
-                await redis.execute_command(name.decode(), *words)  # type: ignore[no-untyped-call]
-            except ResponseError as error:
-                if "equal or smaller" not in str(error):  # a stream's entry that is there already
-                    raise
+        async with redis.pipeline(transaction=False) as batch:
+            for command in json.loads(keyring.open(sealed, _WRITES)):
+                name, *words = map(b64decode, command)
+                batch.execute_command(name.decode(), *words)
+            answers = await batch.execute(raise_on_error=False)
+        for each in answers:
+            if isinstance(each, Exception) and "equal or smaller" not in str(each):  # an entry that is there
+                raise each
         await redis.lpop(_WRITES)

@@ -4,6 +4,7 @@ import asyncio
 import re
 from base64 import b64decode
 from contextlib import suppress
+from itertools import count
 
 import pytest
 
@@ -155,18 +156,15 @@ async def assert_whole(redis, keyring):
     assert await opened_by(redis, SECRET) == set()
 
 
-@pytest.mark.parametrize("cut", ["RENAME", "XADD", "LPOP"])
-async def test_a_start_that_is_cut_short_is_finished_by_the_next(redis, keyring, monkeypatch, cut):
+@pytest.mark.parametrize(("cut", "after"), [("RENAME", 0), *(("LPOP", n) for n in range(4))])
+async def test_a_start_that_is_cut_short_is_finished_by_the_next(redis, keyring, monkeypatch, cut, after):
     await fill(redis, keyring)
-    execute = redis.execute_command
+    execute, times = redis.execute_command, count()
 
     async def failing(command, *words, **options):
-        if command == cut == "LPOP":
+        if command == cut and next(times) == after:
             raise ConnectionError
-        answer = await execute(command, *words, **options)
-        if command == cut:
-            raise ConnectionError
-        return answer
+        return await execute(command, *words, **options)
 
     with monkeypatch.context() as patch, pytest.raises(ConnectionError):
         patch.setattr(rotation, "_BATCH", 3)
