@@ -1,7 +1,7 @@
 """What an order still holds: money that may go back, and units that nobody has claimed."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from decimal import ROUND_FLOOR, Decimal
 
 from tools.money import ZERO, coin, formatted, rounded, total
@@ -27,15 +27,24 @@ def held_by_method(order: Order) -> dict[str, Decimal]:
 
 
 def within_what_is_left(order: Order) -> Order:
-    """With what open returns were promised cut down to what refunds made since then have left."""
-    left, cases = max(total(_balances(order).values()), ZERO), []
+    """With what open returns were promised cut down to what refunds made since then have left.
+
+    What a bank card or the like can no longer take goes to the other methods that paid.
+    """
+    held, cases = _balances(order), []
+    payers = {row.payment_method_id for row in order.transactions if row.kind == "payment"}
+    capped = payers - {method.id for method in order.customer.payment_methods if method.balance is not None}
     for case in order.cases:
         if case.is_open:
-            owed = []
+            owed: dict[str, Decimal] = defaultdict(Decimal)
             for refund in case.refunds:
-                owed.append(refund.model_copy(update={"amount": min(refund.amount, left)}))
-                left -= owed[-1].amount
-            case = case.model_copy(update={"refunds": tuple(owed)})
+                method, amount = refund.payment_method_id, min(refund.amount, max(total(held.values()), ZERO))
+                split = _spread(held, amount, method) if case.kind == "return" and method in capped else ()
+                for each in split or [Transfer(payment_method_id=method, amount=amount)]:
+                    owed[each.payment_method_id] += each.amount
+                    held[each.payment_method_id] -= each.amount
+            refunds = tuple(Transfer(payment_method_id=to, amount=amount) for to, amount in owed.items())
+            case = case.model_copy(update={"refunds": refunds})
         cases.append(case)
     return order.model_copy(update={"cases": tuple(cases)})
 
@@ -48,9 +57,10 @@ def unexplained_refunds(order: Order) -> Decimal:
     """What went back with no card of ours behind it. A shop may mark the refund or only its case."""
     rows = [row for row in earlier_refunds(order) if row.status != "failed"]
     cases = [case for case in order.cases if case.opened_by_card and not case.is_open]
+    failed = total(row.amount for row in earlier_refunds(order) if row.status == "failed" and row.by_card)
     explained = max(
         total(row.amount for row in rows if row.by_card),
-        total(refund.amount for case in cases for refund in case.refunds),
+        total(refund.amount for case in cases for refund in case.refunds) - failed,
     )
     return max(total(row.amount for row in rows) - explained, ZERO)
 
@@ -70,8 +80,12 @@ def original_methods(order: Order) -> list[str]:
 
 def back_to_origin(order: Order, amount: Decimal, first: str | None = None) -> tuple[Transfer, ...]:
     """Spread a refund over the methods that paid, so that none gets more than it gave."""
+    return _spread(held_by_method(order), amount, first)
+
+
+def _spread(balances: Mapping[str, Decimal], amount: Decimal, first: str | None) -> tuple[Transfer, ...]:
     refunds = []
-    for method, held in sorted(held_by_method(order).items(), key=lambda entry: entry[0] != first):
+    for method, held in sorted(balances.items(), key=lambda entry: entry[0] != first):
         if (share := min(held, amount)) > 0:
             refunds.append(Transfer(payment_method_id=method, amount=share))
             amount -= share

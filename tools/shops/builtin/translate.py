@@ -149,8 +149,10 @@ def _paid(record: OrderRecord, currency: str) -> list[Decimal]:
     """Units that state no `paid` share what the others leave of the order's discount and tax."""
     own = [item.price if item.paid is None and item.gift_card else item.paid for item in record.items]
     rest = total(rounded(item.price, currency) for item in record.items) - total(filter(None, own))
-    rest = rounded(max(rest - (record.discount or ZERO) + (record.tax or ZERO), ZERO), currency)
     weights = [item.price for item, paid in zip(record.items, own, strict=True) if paid is None]
+    # A free unit makes the others no dearer, even where the order's discount leaves it out.
+    rest = min(rest - (record.discount or ZERO), total(weights))
+    rest = rounded(max(rest + (record.tax or ZERO), ZERO), currency)
     shared = iter(shares(rest, weights, currency) if weights else ())
     return [next(shared) if paid is None else rounded(paid, currency) for paid in own]
 

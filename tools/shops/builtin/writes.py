@@ -8,7 +8,7 @@ from typing import assert_never
 from tools.money import formatted, rounded, total
 from tools.result import Refusal
 from tools.rules.eligibility import check_undisputed
-from tools.rules.ledger import pick_items, refund_value, refundable, shipping_left
+from tools.rules.ledger import held_by_method, pick_items, refund_value, refundable, shipping_left
 from tools.shops import changes
 from tools.shops.builtin.cases import case_record, difference_details, transfer_records
 from tools.shops.builtin.records import SOURCES_WITH_BALANCE, Json
@@ -139,7 +139,7 @@ class _OrderWrite:
 
     def cancel(self, change: changes.CancelOrder) -> str:
         self._require_state(_UNSHIPPED)
-        self._require_all_money(change.refunds)
+        self._require_back_to_origin(change.refunds)
         self.record.update(status="cancelled", cancel_reason=change.reason)
         self._move_stock([item.item_id for item in self.order.items], 1)
         return f"Order {self.order.id} is cancelled and {self._pay_back(change.refunds)}."
@@ -161,7 +161,7 @@ class _OrderWrite:
     def change_payment(self, change: changes.ChangeOrderPayment) -> str:
         self._require_state(_UNSHIPPED)
         self._require_all_money([change.charge])
-        self._require_all_money(change.refunds)
+        self._require_back_to_origin(change.refunds)
         self._charge(change.charge)
         return f"Order {self.order.id} is now paid with the new method, and {self._pay_back(change.refunds)}."
 
@@ -203,7 +203,8 @@ class _OrderWrite:
         for refund in change.refunds:
             self._require_destination(refund)
         amount = total(refund.amount for refund in change.refunds)
-        most = refund_value(self.order, pick_items(self.order, change.units))
+        items = pick_items(self.order, change.units)
+        most = refund_value(self.order, items, quote=total(item.price for item in items))
         if amount > min(most + min(change.shipping, shipping_left(self.order)), refundable(self.order)):
             raise ShopRefused(
                 f"That would refund more than was paid for those items of order {self.order.id}."
@@ -214,6 +215,12 @@ class _OrderWrite:
     def _require_all_money(self, transfers: Sequence[Transfer]) -> None:
         if total(transfer.amount for transfer in transfers) != refundable(self.order):
             raise ShopRefused(f"The amount is not what has been paid for order {self.order.id}.")
+
+    def _require_back_to_origin(self, refunds: Sequence[Transfer]) -> None:
+        self._require_all_money(refunds)
+        held = held_by_method(self.order)
+        if any(refund.amount > held.get(refund.payment_method_id, 0) for refund in refunds):
+            raise ShopRefused(f"Order {self.order.id} is no longer paid in the way that was agreed.")
 
     def _require_method(self, method_id: str) -> None:
         paid_with = {row.payment_method_id for row in self.order.transactions if row.kind == "payment"}
