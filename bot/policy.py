@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Callable, Collection
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -144,6 +145,11 @@ class Policy(Table):
         return approver or tool not in self.tools.approvers_only
 
 
+class RuleChange(Table):
+    by: str
+    before: str | None  # as in `_entries`, and empty if there was no such entry. None is the file's value
+
+
 class Adjusted(Table):
     """What approvers have changed from App Home. It wins over the file; None leaves the file's value."""
 
@@ -151,15 +157,65 @@ class Adjusted(Table):
     category_window_days: dict[str, Days] | None = None
     excluded_categories: tuple[str, ...] | None = None
     self_approval_limit: Decimal | None = Field(default=None, ge=0)
+    changes: dict[str, RuleChange] = {}  # who last changed each entry
 
     def over(self, policy: Policy) -> Policy:
         if not policy.approvals.change_rules_in_slack:
             return policy
-        changes = {name: value for name, value in self if value is not None}
+        changes = {name: value for name, value in self if value is not None and name != "changes"}
         limit = changes.pop("self_approval_limit", policy.approvals.self_approval_limit)
         rules = policy.rules.model_copy(update={"returns": policy.rules.returns.model_copy(update=changes)})
         approvals = policy.approvals.model_copy(update={"self_approval_limit": limit})
         return policy.model_copy(update={"rules": rules, "approvals": approvals})
+
+    def after(self, earlier: "Adjusted", user: str, on_file: Policy) -> "Adjusted":
+        """These rules, with a record of what the user changed in the earlier ones."""
+        filed, old, new = (_entries(each) for each in (on_file, earlier.over(on_file), self.over(on_file)))
+        changes = dict(earlier.changes)
+        for entry in old.keys() | new.keys():
+            was = old.get(entry, "")
+            if was != new.get(entry, "") and not (entry in changes and changes[entry].by == user):
+                changes[entry] = RuleChange(by=user, before=None if was == filed.get(entry, "") else was)
+        return self.model_copy(update={"changes": changes})
+
+    def without_changes_by(self, people: Collection[str] | None, on_file: Policy) -> Policy:
+        """None stands for everyone."""
+        if people is None:
+            return on_file
+        filed, entries = _entries(on_file), _entries(self.over(on_file))
+        for entry, change in self.changes.items():
+            if change.by in people:
+                entries[entry] = filed.get(entry, "") if change.before is None else change.before
+        return _from_entries(entries).over(on_file)
+
+
+def _entries(policy: Policy) -> dict[str, str]:
+    """What App Home can change, in pieces so small that changing one endorses no other."""
+    returns, limit = policy.rules.returns, policy.approvals.self_approval_limit
+    return {
+        "limit": "" if limit is None else f"{limit.normalize():f}",
+        "window": str(returns.window_days),
+        "precedence": "\n".join(returns.category_window_days),
+        **{f"window:{name}": str(days) for name, days in returns.category_window_days.items()},
+        **{f"excluded:{name}": "yes" for name in returns.excluded_categories},
+    }
+
+
+def _from_entries(entries: dict[str, str]) -> Adjusted:
+    def named(kind: str) -> dict[str, str]:
+        return {e.removeprefix(kind): value for e, value in entries.items() if value and e.startswith(kind)}
+
+    def days(text: str) -> Days:
+        return "unlimited" if text == "unlimited" else int(text)
+
+    windows = named("window:")
+    in_order = [name for name in (*entries["precedence"].split("\n"), *windows) if name in windows]
+    return Adjusted(
+        window_days=days(entries["window"]),
+        category_window_days={name: days(windows[name]) for name in in_order},
+        excluded_categories=tuple(named("excluded:")),
+        self_approval_limit=Decimal(entries["limit"]) if entries["limit"] else None,
+    )
 
 
 def load_policy(path: Path) -> Policy:
@@ -187,9 +243,18 @@ class PolicyFile:
         self._stamp = self._read_stamp()
         self._on_file = self._policy = load_policy(path)
         self._adjusted = Adjusted()
+        self.on_change: Callable[[], None] = lambda: None
 
     def adjust(self, adjusted: Adjusted) -> None:
         self._adjusted, self._policy = adjusted, adjusted.over(self._on_file)
+        self.on_change()
+
+    @property
+    def adjusted(self) -> Adjusted:
+        return self._adjusted
+
+    def without_changes_by(self, people: Collection[str] | None) -> Policy:
+        return self._adjusted.without_changes_by(people, self.on_file)
 
     def _read_stamp(self) -> tuple[int, int] | None:
         try:

@@ -67,8 +67,28 @@ class FormField(BaseModel, frozen=True):
     required: bool = True
 
 
+class Terms(BaseModel, frozen=True):
+    """What a click agrees to. No wording is in it, so an upgrade or a translation voids no card."""
+
+    change: Change | ToolCall
+    amount: Money
+    customer_id: str
+    needs_approver: bool
+    is_exception: bool
+    basis: tuple[str, ...] | None
+
+    def cover(self, fresh: "Terms") -> bool:
+        """Whether agreeing to these agrees to those. An approver who is no longer needed does no harm."""
+        return (
+            (self.change, self.amount, self.customer_id) == (fresh.change, fresh.amount, fresh.customer_id)
+            and self.needs_approver >= fresh.needs_approver
+            and self.is_exception >= fresh.is_exception
+            and self.basis in (None, fresh.basis)
+        )
+
+
 class Proposal(BaseModel, frozen=True):
-    """Equal for equal arguments and an unchanged shop: the click compares it with a fresh one."""
+    """Equal arguments and an unchanged shop give equal `terms`, which the click compares with fresh ones."""
 
     change: Change | ToolCall
     title: str  # holds no personal data: "Return from order #W2378156"
@@ -87,6 +107,17 @@ class Proposal(BaseModel, frozen=True):
     form: tuple[FormField, ...] = ()
     # What the card rests on besides its change, such as earlier refunds. None in a card of format 1.
     basis: tuple[str, ...] | None = None
+
+    @property
+    def terms(self) -> Terms:
+        return Terms(
+            change=self.change,
+            amount=self.amount,
+            customer_id=self.customer.id,
+            needs_approver=self.needs_approver is not None,
+            is_exception=self.exception is not None,
+            basis=self.basis,
+        )
 
     @property
     def case(self) -> str | None:

@@ -1,9 +1,10 @@
 """Wires the tools, and the cards that carry out what they propose."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 from bot.app.helpdesk import log_trouble, open_helpdesk
 from bot.app.mcp import open_servers
@@ -14,12 +15,14 @@ from bot.approvals.offers import Offers
 from bot.approvals.server_calls import ServerCalls
 from bot.desk.cards import Cards
 from bot.desk.hand_off import HandOffs
+from bot.desk.limit_watch import watch_limits
 from bot.desk.open_hand_offs import OpenHandOffs
 from bot.desk.shop_guard import ShopGuard
 from bot.desk.ticket_notes import TicketNotes
-from bot.desk.workbench import Workbench
+from bot.desk.workbench import Nobody, Workbench
+from bot.slack.groups import Groups
 from bot.tasks import alongside
-from tools import Helpdesk, read_only
+from tools import TOOLS, Helpdesk, Result, Rules, read_only
 from tools.helpdesks.protocol import CustomerHelpdesk
 from tools.mcp.servers import Servers
 
@@ -43,7 +46,9 @@ async def open_counter(parts: Parts) -> AsyncIterator[Counter]:
         alongside(log_trouble(helpdesk)),
         open_servers(parts.settings, parts.stores.policy) as servers,
     ):
-        yield _counter(parts, helpdesk, servers)
+        counter = _counter(parts, helpdesk, servers)
+        async with alongside(watch_limits(counter.cards)):
+            yield counter
 
 
 def _counter(parts: Parts, helpdesk: Helpdesk, servers: Servers) -> Counter:
@@ -53,20 +58,27 @@ def _counter(parts: Parts, helpdesk: Helpdesk, servers: Servers) -> Counter:
     workbench = Workbench(
         guard, helpdesk, parts.knowledge, policy, parts.installation.url, lambda: servers.tools
     )
-    offers = Offers(approvals, settings, policy)
+
+    async def propose_under(rules: Rules, tool: str, arguments: Mapping[str, Any]) -> Result[Any]:
+        return await TOOLS[tool].run(replace(workbench.context("", Nobody()), rules=rules), arguments)
+
+    groups = Groups(parts.api)
+    offers = Offers(approvals, settings, policy, propose_under)
     decisions = Decisions(
         approvals,
         offers,
         Executor(stores.shop, approvals, guard.note_write),
         ServerCalls(servers, approvals, parts.scanner, guard.note_write),
         partial(workbench.run, proposing=True),
-        parts.directory,
+        groups,
         settings,
         policy,
     )
     outside = helpdesk if isinstance(helpdesk, CustomerHelpdesk) and not settings.read_only else None
     notes = TicketNotes(outside, stores.inbox, outbox, parts.installation.url)
-    cards = Cards(approvals, offers, stores.audit, stores.inbox, outbox, admission, settings, policy, notes)
+    cards = Cards(
+        approvals, offers, stores.audit, stores.inbox, outbox, admission, groups, settings, policy, notes
+    )
     queue = OpenHandOffs(stores.redis)
     hand_offs = HandOffs(queue, notes, admission, outbox, policy)
     return Counter(workbench, offers, decisions, cards, helpdesk, queue, hand_offs, notes)

@@ -86,6 +86,7 @@ def _build(parts: Parts, counter: Counter, adjustments: Adjustments) -> Surfaces
             parts.knowledge,
             stores.audit,
             admission,
+            counter.cards.roster,
             outbox,
             screens,
             settings,

@@ -2,14 +2,17 @@
 
 import time
 from collections.abc import Awaitable, Callable, Collection, Mapping
+from contextlib import suppress
 from typing import Any, Protocol
 
 from bot.approvals import execution
 from bot.approvals.authority import COUNTED_BEFORE, SELF_APPROVED, approvers_of
 from bot.approvals.execution import Executor
 from bot.approvals.offers import Offers, what_changed
-from bot.approvals.record import Approval, Details, Event, Identity, State
+from bot.approvals.own_rules import ShopAway
+from bot.approvals.record import SECONDED, VERIFIED_CUSTOMER, Approval, Details, Event, State
 from bot.approvals.server_calls import ServerCalls
+from bot.approvals.signers import Signers
 from bot.approvals.store import ApprovalStore
 from bot.config import Settings
 from bot.policy import PolicyFile
@@ -19,7 +22,7 @@ ProposeAgain = Callable[[str, Mapping[str, Any]], Awaitable[Result[Any]]]
 
 
 class Roster(Protocol):
-    async def is_among(self, user: str, people: Collection[str]) -> bool: ...
+    async def members(self, people: Collection[str]) -> list[str]: ...
 
 
 class Denied(Exception):
@@ -30,8 +33,9 @@ class _NoLongerPossible(Exception):
     pass
 
 
-class _ShopAway(Denied):
-    pass
+class _TryAgain(Denied):
+    def __init__(self, reason: str) -> None:
+        super().__init__(f"{reason} Nothing was changed; try again in a moment.")
 
 
 class Decisions:
@@ -58,10 +62,12 @@ class Decisions:
     async def approve(self, approval: Approval, user: str, trace_id: str) -> Approval:
         async with self._store.exclusive(approval):
             details = await self.open_for(approval, user)
-            marks = await self._authorize(approval, details.proposal, user)
+            event, marks = await self._authorize(approval, details, user)
             if stale := await self._if_stale(approval, details, trace_id, user):
                 return stale
-            approval = await self._store.move(approval, Event.APPROVED, trace_id, user, marks=marks)
+            approval = await self._store.move(approval, event, trace_id, user, marks=marks)
+            if event is Event.CONFIRMED:
+                return approval
             writer = self._server_calls if approval.server else self._executor
             return await writer.write(approval, details, trace_id)
 
@@ -84,7 +90,7 @@ class Decisions:
             proposal = await self._fresh(approval, arguments)
         except _NoLongerPossible as reason:
             raise Denied(f"The card was left as it is. {reason}") from None
-        if proposal == details.proposal:
+        if details.proposal.terms.cover(proposal.terms):
             raise Denied("Your edit changes nothing, so the card was left as it is.")
         edited = Details(arguments=arguments, proposal=proposal, photos=details.photos)
         return await self._offers.offer_again(approval, Event.EDITED, edited, user, trace_id)
@@ -96,6 +102,14 @@ class Decisions:
         except _NoLongerPossible as reason:
             return await self._went_stale(approval, details, str(reason), trace_id, user)
         return await self._offers.offer_again(approval, Event.RENEWED, renewed, user, trace_id)
+
+    async def close_if_stale(self, approval: Approval, trace_id: str) -> Approval:
+        """After another card has changed the order. If the shop is away, the click will find out."""
+        if approval.state is State.PENDING and (details := await self._store.details(approval)):
+            async with self._store.exclusive(approval):
+                with suppress(_TryAgain):
+                    return await self._if_stale(approval, details, trace_id) or approval
+        return approval
 
     async def catch_up(self, approval: Approval, trace_id: str) -> Approval:
         """Bring the record up to now: its time may have run out, or a write may be unsettled."""
@@ -119,12 +133,17 @@ class Decisions:
             # A worker died between the click and the write. The approval stands.
             try:
                 stale = await self._if_stale(approval, details, trace_id)
-            except _ShopAway:
+            except _TryAgain:
                 return await self._store.move(approval, Event.NOT_REACHED, trace_id)
             if stale:
                 return stale
             approval = await self._store.move(approval, Event.SENT_AGAIN, trace_id)
             return await self._executor.write(approval, details, trace_id)
+
+    async def follow_refund(self, approval: Approval, trace_id: str) -> Approval | None:
+        """None once the customer has been erased, and with them what to ask for."""
+        details = await self._store.details(approval)
+        return await self._executor.follow_refund(approval, details, trace_id) if details else None
 
     async def open_for(self, approval: Approval, user: str) -> Details:
         """The card's details, for someone who may use its tool."""
@@ -139,28 +158,39 @@ class Decisions:
         return details
 
     async def _is_approver(self, approval: Approval, user: str) -> bool:
-        return await self._roster.is_among(user, approvers_of(approval, self._settings, self._policy.current))
+        return user in await self._roster.members(
+            approvers_of(approval, self._settings, self._policy.current)
+        )
 
-    async def _authorize(self, approval: Approval, proposal: Proposal, user: str) -> tuple[str, ...]:
-        """Raises Denied, or returns what the audit trail should note about this approval."""
-        approver = await self._is_approver(approval, user)
-        second_person = approver and user not in approval.authors
-        why = await self._offers.why_approver(approval, proposal)
-        if why and not second_person:
-            if not approvers_of(approval, self._settings, self._policy.current):
-                raise Denied(
-                    f"{why} It needs an approver, and none is set: an admin sets COUNTERSIGN_APPROVERS."
-                )
-            if approver:
-                raise Denied(f"{why} You asked for it or edited it, so another approver has to confirm it.")
-            raise Denied(f"{why} Only an approver can confirm it.")
+    async def _authorize(
+        self, approval: Approval, details: Details, user: str
+    ) -> tuple[Event, tuple[str, ...]]:
+        """Raises Denied, or returns what the click amounts to, and what the audit trail should note of it."""
+        named, proposal = approvers_of(approval, self._settings, self._policy.current), details.proposal
+        signers = Signers(approval, proposal, await self._roster.members(named))
+        try:
+            why = approval.needs_approver or await self._offers.why_approver(approval, details)
+        except ShopAway as outage:
+            raise _TryAgain(str(outage)) from None
+        if why and not named:
+            raise Denied(f"{why} It needs an approver, and none is set: an admin sets COUNTERSIGN_APPROVERS.")
+        if why and signers.must_verify and not signers.may_verify(user):
+            raise Denied("Whoever spoke to the customer has to say first that they verified them.")
+        is_second = signers.is_second(user)
+        if why and not is_second:
+            if signers.must_verify:
+                return Event.CONFIRMED, (VERIFIED_CUSTOMER,)
+            if approval.from_api and _adds_a_signature(signers, user):
+                return Event.CONFIRMED, ()
+            raise Denied(f"{why} {_why_not(signers, user)}")
         marks = {
-            SELF_APPROVED: not second_person,
-            "verified_customer": vouches_for_customer(approval, proposal),
+            SELF_APPROVED: not is_second,
+            SECONDED: is_second and signers.has_approver,
+            VERIFIED_CUSTOMER: signers.must_verify,
             COUNTED_BEFORE: proposal.counted_before,
             "exception": proposal.exception is not None,
         }
-        return tuple(mark for mark, applies in marks.items() if applies)
+        return Event.APPROVED, tuple(mark for mark, applies in marks.items() if applies)
 
     async def _if_stale(
         self, approval: Approval, details: Details, trace_id: str, user: str | None = None
@@ -169,10 +199,20 @@ class Decisions:
             fresh = await self._fresh(approval, details.arguments)
         except _NoLongerPossible as reason:
             return await self._went_stale(approval, details, str(reason), trace_id, user)
-        if fresh == details.proposal:
+        shown = details.proposal
+        # A card of format 1 does not say what it rests on, so any change to its order may have shaken it.
+        in_doubt = shown.basis is None and fresh.basis is not None and await self._is_overtaken(approval)
+        if shown.terms.cover(fresh.terms) and not in_doubt:
             return None
         return await self._went_stale(
             approval, details, what_changed(details.proposal, fresh), trace_id, user
+        )
+
+    async def _is_overtaken(self, approval: Approval) -> bool:
+        return any(
+            other.order_id == approval.order_id and step.at >= approval.offered_at
+            for other in await self._store.of_customer(approval.customer)
+            if (step := other.last(Event.EXECUTED) or other.last(Event.LOST_TRACK))
         )
 
     async def _went_stale(
@@ -187,10 +227,21 @@ class Decisions:
             assert isinstance(result.value, Proposal)
             return result.value
         if isinstance(result, Failed) and result.retryable:
-            raise _ShopAway(f"{result.reason} Nothing was changed; try again in a moment.")
+            raise _TryAgain(result.reason)
         raise _NoLongerPossible(result.reason)
 
 
-def vouches_for_customer(approval: Approval, proposal: Proposal) -> bool:
-    """Whether approving also says "I verified the customer"."""
-    return proposal.changes_address and approval.identity is Identity.NOT_GIVEN
+def _adds_a_signature(signers: Signers, user: str) -> bool:
+    """The first of the two, or the approver whom the first still waits for."""
+    is_new = user not in signers.approval.confirmers
+    return not signers.so_far or (is_new and user in signers.approvers and not signers.has_approver)
+
+
+def _why_not(signers: Signers, user: str) -> str:
+    if user in signers.approval.confirmers:
+        return "You have confirmed it already, and it takes a second person."
+    if signers.has_approver:
+        return "An approver set these terms, so the person who asked has to confirm them."
+    if user in signers.approvers:
+        return "You asked for it or edited it, so another approver has to confirm it."
+    return "Only an approver can confirm it."

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import structlog
 
-from bot.approvals.record import Approval, Details, Event, State
+from bot.approvals.record import REFUND_ENDINGS, Approval, Details, Event, State
 from bot.approvals.store import ApprovalStore
 from bot.inbox.tenure import ensure_held
 from bot.trace import recording
@@ -67,6 +67,20 @@ class Executor:
             return await self._store.move(approval, Event.LOST_TRACK, trace_id)
         return None if receipt is None else await self._done(approval, receipt, trace_id)
 
+    async def follow_refund(self, approval: Approval, details: Details, trace_id: str) -> Approval:
+        """Ask what became of a refund that was on its way. Without an answer, it still is."""
+        await self._store.keep_alive(approval)
+        try:
+            receipt = await self._ask(approval.action_id, _change_in(details))
+        except CannotTell:
+            return approval
+        if receipt is None or receipt.refund is None or receipt.refund == "sent":
+            return approval
+        self._on_write()
+        return await self._store.move(
+            approval, REFUND_ENDINGS[receipt.refund], trace_id, refund=receipt.refund, summary=receipt.summary
+        )
+
     async def _apply(self, approval: Approval, change: Change) -> Receipt:
         with recording.step("tool", "shop_write", change=change.kind):
             async with asyncio.timeout(WRITE_SECONDS):
@@ -104,6 +118,8 @@ class Executor:
             reference=receipt.reference,
             summary=receipt.summary,
             unfinished=receipt.unfinished,
+            refund=receipt.refund,
+            marks=() if receipt.refund in (None, "settled") else (f"refund_{receipt.refund}",),
         )
 
 

@@ -3,17 +3,23 @@
 import secrets
 import time
 from collections.abc import Mapping
+from contextlib import suppress
+from decimal import Decimal
 from typing import Any
 
 from bot.approvals.authority import mandate_for, self_approved_today, why_approver
-from bot.approvals.record import Approval, Details, Event, Identity, State
+from bot.approvals.own_rules import OWN_RULE, ProposeUnder, ShopAway, gains_from_own_rule, without_own_changes
+from bot.approvals.record import NOW_LOCKED, Approval, Details, Event, Identity, State
 from bot.approvals.store import ApprovalStore
 from bot.config import Settings
 from bot.inbox.jobs import Place
 from bot.language import speaks_chinese
-from bot.policy import PolicyFile
+from bot.policy import Policy, PolicyFile
 from tools import Proposal
 from tools.proposal import ToolCall
+
+RAISED_SINCE = "A raised limit counts neither for a waiting card nor for a request by whoever raised it."
+STILL_LOCKED = "It needed an approver before it was edited, and its amount is no lower."
 
 
 def unnamed_customer(conversation: str) -> str:
@@ -22,7 +28,10 @@ def unnamed_customer(conversation: str) -> str:
 
 
 class Offers:
-    def __init__(self, store: ApprovalStore, settings: Settings, policy: PolicyFile) -> None:
+    def __init__(
+        self, store: ApprovalStore, settings: Settings, policy: PolicyFile, propose_under: ProposeUnder
+    ) -> None:
+        self._propose_under = propose_under
         self._store = store
         self._settings = settings
         self._policy = policy
@@ -63,29 +72,72 @@ class Offers:
             ticket=ticket,
             server=change.server if isinstance(change, ToolCall) else None,
         )
-        approval = blank.model_copy(update=await self._terms(blank, details.proposal))
+        approval = blank.model_copy(update=await self._offer(blank, details))
         await self._store.create(approval)
         return approval
 
     async def offer_again(
         self, approval: Approval, event: Event, details: Details, user: str, trace_id: str
     ) -> Approval:
-        terms = await self._terms(approval, details.proposal)
-        if event is Event.EDITED and user not in approval.authors:
-            terms["authors"] = (*approval.authors, user)
-        return await self._store.move(approval, event, trace_id, user, details=details, **terms)
+        edited, authors = event is Event.EDITED, approval.authors
+        if edited and user not in authors:
+            authors = (*authors, user)
+        offer = await self._offer(approval.model_copy(update={"authors": authors}), details)
+        if approval.needs_approver and not offer["needs_approver"]:
+            if not edited:
+                offer["needs_approver"] = approval.needs_approver
+            elif abs(details.proposal.amount.amount) >= abs(approval.amount.amount):
+                offer["needs_approver"] = STILL_LOCKED
+        marks = (NOW_LOCKED,) if offer["needs_approver"] and not approval.needs_approver else ()
+        return await self._store.move(
+            approval, event, trace_id, user, details=details, marks=marks, authors=authors, **offer
+        )
+
+    async def lock_if_due(self, approval: Approval, trace_id: str) -> Approval:
+        """A waiting card can come to need an approver. It never ceases to."""
+        if approval.state is not State.PENDING or approval.needs_approver:
+            return approval
+        details = await self._store.details(approval)
+        with suppress(ShopAway):  # the click asks again
+            if details and (why := await self.why_approver(approval, details)):
+                return await self._store.move(
+                    approval, Event.LOCKED, trace_id, needs_approver=why, limit=self._limit(approval)
+                )
+        return approval
 
     async def superseded_by(self, approval: Approval) -> list[Approval]:
         cards = await self._store.of_customer(approval.customer)
         return [card for card in cards if _supersedes(approval, card) and card.can(Event.REPLACED)]
 
-    async def why_approver(self, approval: Approval, proposal: Proposal) -> str | None:
-        mandate = mandate_for(self._settings, self._policy.current, approval.place.channel, approval.tool)
-        spent = self_approved_today(await self._store.of_customer(approval.customer))
-        return why_approver(proposal, approval.identity, mandate.limit, spent)
+    async def why_approver(self, approval: Approval, details: Details) -> str | None:
+        """Raises ShopAway."""
+        if why := await self.why_over_limit(approval, details.proposal):
+            return why
+        gains = await gains_from_own_rule(approval, details, self._policy, self._propose_under)
+        return OWN_RULE if gains else None
 
-    async def _terms(self, approval: Approval, proposal: Proposal) -> dict[str, Any]:
-        now = time.time()
+    async def why_over_limit(self, approval: Approval, proposal: Proposal) -> str | None:
+        """Every reason for an approver that takes no look at the shop."""
+        spent = self_approved_today(await self._store.of_customer(approval.customer))
+        limit = self._limit(approval)
+        why = why_approver(proposal, approval.identity, limit, spent)
+        in_force = self._limit_under(self._policy.current, approval)
+        if why and not why_approver(proposal, approval.identity, in_force, spent):
+            return f"{why} {RAISED_SINCE}"
+        return why
+
+    def _limit(self, approval: Approval) -> Decimal:
+        policies = (self._policy.current, without_own_changes(self._policy, approval))
+        lowest = min(self._limit_under(policy, approval) for policy in policies)
+        return lowest if approval.limit is None else min(lowest, approval.limit)
+
+    def _limit_under(self, policy: Policy, approval: Approval) -> Decimal:
+        return mandate_for(self._settings, policy, approval.place.channel, approval.tool).limit
+
+    async def _offer(self, approval: Approval, details: Details) -> dict[str, Any]:
+        now, proposal, why = time.time(), details.proposal, None
+        with suppress(ShopAway):  # the click asks again
+            why = await self.why_approver(approval, details)
         others = [
             card.id
             for card in await self._store.of_customer(approval.customer)
@@ -97,7 +149,8 @@ class Offers:
         return {
             "title": proposal.title,
             "amount": proposal.amount,
-            "needs_approver": await self.why_approver(approval, proposal),
+            "needs_approver": why,
+            "limit": self._limit(approval),
             "other_cards": tuple(others),
             "offered_at": now,
             "expires_at": now + self._settings.approval_seconds,

@@ -1,13 +1,21 @@
 """The record behind a card, and the moves between its states."""
 
 import time
+from decimal import Decimal
 from enum import StrEnum
+from itertools import takewhile
 from typing import Any
 
 from pydantic import BaseModel
 
-from bot.inbox.jobs import Place
+from bot.inbox.jobs import API_CALLER, Place
 from tools import Money, Proposal
+from tools.shops.model import RefundStatus
+
+# What a step's marks can say.
+VERIFIED_CUSTOMER = "verified_customer"
+SECONDED = "seconded_an_approver"
+NOW_LOCKED = "now_needs_approver"
 
 
 class State(StrEnum):
@@ -29,10 +37,15 @@ class Event(StrEnum):
     COPIED = "copied"
     EDITED = "edited"
     DOUBTED = "identity_doubted"
+    LOCKED = "approver_needed"
+    CONFIRMED = "confirmed"  # by one of the two people that it takes
     REMINDED = "reminded"
     ESCALATED = "escalated"
     APPROVED = "approved"
     EXECUTED = "executed"
+    REFUND_SETTLED = "refund_settled"
+    REFUND_FAILED = "refund_failed"
+    REFUND_MANUAL = "refund_manual"
     UNANSWERED = "shop_did_not_answer"
     SENT_AGAIN = "sent_after_crash"
     NOT_REACHED = "shop_not_reached"
@@ -52,10 +65,15 @@ _MOVES: dict[Event, tuple[set[State], State]] = {
     Event.COPIED: ({State.PENDING}, State.PENDING),
     Event.EDITED: ({State.PENDING}, State.PENDING),
     Event.DOUBTED: ({State.PENDING}, State.PENDING),
+    Event.LOCKED: ({State.PENDING}, State.PENDING),
+    Event.CONFIRMED: ({State.PENDING}, State.PENDING),
     Event.REMINDED: ({State.PENDING}, State.PENDING),
     Event.ESCALATED: ({State.PENDING}, State.PENDING),
     Event.APPROVED: ({State.PENDING}, State.EXECUTING),
     Event.EXECUTED: ({State.EXECUTING, State.UNKNOWN}, State.DONE),
+    Event.REFUND_SETTLED: ({State.DONE}, State.DONE),
+    Event.REFUND_FAILED: ({State.DONE}, State.DONE),
+    Event.REFUND_MANUAL: ({State.DONE}, State.DONE),
     Event.UNANSWERED: ({State.EXECUTING}, State.EXECUTING),
     Event.SENT_AGAIN: ({State.EXECUTING}, State.EXECUTING),
     Event.NOT_REACHED: ({State.EXECUTING}, State.PENDING),
@@ -68,6 +86,12 @@ _MOVES: dict[Event, tuple[set[State], State]] = {
     Event.EXPIRED: ({State.PENDING}, State.EXPIRED),
     Event.RENEWED: ({State.EXPIRED}, State.PENDING),
     Event.WITHDRAWN: ({State.PENDING, State.EXPIRED}, State.WITHDRAWN),
+}
+_NEW_REVISION = (Event.EDITED, Event.RENEWED, Event.DOUBTED)
+REFUND_ENDINGS: dict[RefundStatus, Event] = {
+    "settled": Event.REFUND_SETTLED,
+    "failed": Event.REFUND_FAILED,
+    "manual": Event.REFUND_MANUAL,
 }
 
 
@@ -120,6 +144,7 @@ class Approval(BaseModel, frozen=True):
     sealed_details: str
     identity: Identity
     needs_approver: str | None = None
+    limit: Decimal | None = None  # the lowest self-approval limit that it has waited under
     other_cards: tuple[str, ...] = ()
     conversation: str
     place: Place
@@ -131,6 +156,7 @@ class Approval(BaseModel, frozen=True):
     reference: str | None = None
     summary: str | None = None
     unfinished: bool = False  # only a part took effect, and the summary says what is left to do
+    refund: RefundStatus | None = None  # as the shop last told it
     chinese: bool = False  # the language that its card is drawn in
     ticket: str | None = None  # the helpdesk's ticket that hears of the outcome
     server: str | None = None  # the MCP server that carries it out, in place of the shop
@@ -138,6 +164,25 @@ class Approval(BaseModel, frozen=True):
     @property
     def requester(self) -> str:
         return self.authors[0]
+
+    @property
+    def from_api(self) -> bool:
+        return self.requester == API_CALLER
+
+    @property
+    def last_author(self) -> str:
+        edit = self.last(Event.EDITED)
+        return edit.user if edit and edit.user else self.requester
+
+    @property
+    def confirmations(self) -> list[Step]:
+        """Those of the present terms."""
+        since = takewhile(lambda step: step.event not in _NEW_REVISION, reversed(self.steps))
+        return [step for step in since if step.event is Event.CONFIRMED]
+
+    @property
+    def confirmers(self) -> list[str]:
+        return [step.user for step in self.confirmations if step.user]
 
     @property
     def action_id(self) -> str:
@@ -169,6 +214,6 @@ class Approval(BaseModel, frozen=True):
         if not self.can(event):
             raise IllegalMove(f"{event} in state {self.state}")
         step = Step(event=event, at=time.time(), trace_id=trace_id, user=user, marks=marks)
-        if event in (Event.EDITED, Event.RENEWED, Event.DOUBTED):
+        if event in _NEW_REVISION:
             changes["revision"] = self.revision + 1
         return self.model_copy(update={"state": _MOVES[event][1], "steps": (*self.steps, step), **changes})

@@ -17,6 +17,8 @@ from bot.storage.keys import key
 
 # Longer than a re-read, a write and the question whether it happened can take together.
 LOCK_SECONDS = 150
+# From the last look at a refund that is on its way, so that it outlasts a long stop of the bot.
+FOLLOWED_SECONDS = 60 * DAY
 
 _OPEN = "cs:open-cards"
 
@@ -55,7 +57,12 @@ class ApprovalStore:
     def _keep_seconds(self, approval: Approval) -> int:
         # Two days at least: the self-approval total is drawn from these records.
         left = max(0, round(approval.expires_at - time.time()))
-        return left + max(2 * DAY, self._retention().conversation_seconds)
+        least = FOLLOWED_SECONDS if approval.refund == "sent" else 2 * DAY
+        return left + max(least, self._retention().conversation_seconds)
+
+    async def keep_alive(self, approval: Approval) -> None:
+        await self._redis.expire(key("approval", approval.id), self._keep_seconds(approval))
+        await self._list_under_customer(approval)
 
     async def create(self, approval: Approval) -> None:
         name = key("approval", approval.id)

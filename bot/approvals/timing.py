@@ -7,6 +7,8 @@ from bot.approvals.record import Approval, Event, State
 from bot.policy import DAY, ApprovalOptions
 
 ASK_AGAIN_SECONDS = 120
+REFUND_FIRST_SECONDS = 5.0
+REFUND_MOST_SECONDS = 3600.0
 
 
 def due_nudge(approval: Approval, options: ApprovalOptions) -> Event | None:
@@ -22,6 +24,9 @@ def seconds_to_next_review(approval: Approval, options: ApprovalOptions) -> floa
         return execution.GRACE_SECONDS / 12
     if approval.state is State.UNKNOWN and not approval.server and approval.steps[-1].at > time.time() - DAY:
         return ASK_AGAIN_SECONDS
+    if approval.refund == "sent":
+        waited = time.time() - approval.steps[-1].at
+        return min(max(REFUND_FIRST_SECONDS, waited / 2), REFUND_MOST_SECONDS)
     return None
 
 

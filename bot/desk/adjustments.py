@@ -49,8 +49,9 @@ class Adjustments:
         self._revision: bytes | None = None
         self._catching_up = asyncio.Lock()
 
-    async def set_rules(self, rules: Adjusted) -> None:
-        await self._store("rules", rules.model_dump_json())
+    async def set_rules(self, rules: Adjusted, user: str) -> None:
+        signed = rules.after(self._policy.adjusted, user, self._policy.on_file)
+        await self._store("rules", signed.model_dump_json())
 
     async def set_document(self, name: str, text: str) -> None:
         written = Written(name=name, text=text, revision=secrets.token_hex(8))

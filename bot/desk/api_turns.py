@@ -137,8 +137,9 @@ class ApiTurns:
 
     async def _place_for_cards(self) -> Place | None:
         """Without a channel of its own, the API's cards go where those for approvers do."""
-        person = next((each for each in self.admission.approvers(NO_CHANNEL) if each[0] != "S"), None)
-        target = self.channel or self.cards.policy.current.approvals.channel or person
+        target = self.channel or self.cards.policy.current.approvals.channel
+        if not target:
+            target = next(iter(await self.cards.roster.members(self.admission.approvers(NO_CHANNEL))), None)
         return await self.admission.private_place(target) if target else None
 
     async def _while_listening(

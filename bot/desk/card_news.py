@@ -2,16 +2,20 @@
 
 from collections.abc import Sequence
 
-from bot.approvals.record import Event
+from bot.approvals.record import NOW_LOCKED, Event, State
 from bot.inbox.jobs import Outcome, Place
 from bot.language import retell, say, speaking
 from bot.slack.approval_card import Card
 from bot.slack.markup import escape, mentions
+from bot.slack.outcome_view import UNPAID_REFUNDS
 
 _OUTCOMES = {
     Event.EDITED: "was edited, and waits for a click",
     Event.RENEWED: "was renewed, and waits for a click",
     Event.EXECUTED: "was approved and carried out",
+    Event.REFUND_SETTLED: "was carried out, and its refund has now settled",
+    Event.REFUND_FAILED: "was approved, but its refund has not reached the customer",
+    Event.REFUND_MANUAL: "was approved, but its refund has not reached the customer",
     Event.REFUSED: "was approved, but the shop did not make the change",
     Event.WENT_STALE: "is no longer valid, and nothing was changed",
     Event.LOST_TRACK: "was approved, and it is unknown whether the shop made the change",
@@ -38,15 +42,18 @@ def for_history(card: Card) -> Outcome | None:
     proposal = card.details.proposal
     shows_terms = event in (Event.EDITED, Event.EXECUTED)
     terms = [f"{row.label}: {row.value}." for row in proposal.details if shows_terms and row.label == "Items"]
-    facts = filter(None, [approval.summary, card.details.remark, *terms])
+    facts = filter(None, [UNPAID_REFUNDS.get(approval.refund), approval.summary, card.details.remark, *terms])
     fate = (_OUTCOMES | _OF_A_SERVER if approval.server else _OUTCOMES)[event]
+    if approval.refund in UNPAID_REFUNDS:
+        fate = _OUTCOMES[Event.REFUND_FAILED]
     if approval.unfinished:
         fate = "was approved and only partly carried out"
+    executed = approval.state is State.DONE
     return Outcome(
         text=" ".join([f'The card "{approval.title}" {fate}.', *facts]),
         approval_id=approval.id,
-        executed=event is Event.EXECUTED,
-        closes_case=event in (Event.EXECUTED, Event.REJECTED),
+        executed=executed,
+        closes_case=executed or event is Event.REJECTED,
         customer_id=proposal.customer.id,
     )
 
@@ -61,7 +68,7 @@ def for_people(card: Card, backup: Sequence[str]) -> tuple[Place, str] | None:
             people=mentions(people),
             title=f"*{escape(retell(card.approval.title))}*",
             server=escape(card.approval.server or ""),
-        )
+        ).strip()
 
 
 def _news(card: Card, backup: Sequence[str]) -> tuple[Place, Sequence[str], str] | None:
@@ -71,16 +78,21 @@ def _news(card: Card, backup: Sequence[str]) -> tuple[Place, Sequence[str], str]
     by_approvers = (
         approval.place if newest is approval.copies[0] else Place(channel=newest.channel, thread_ts=newest.ts)
     )
+    unpaid = say(UNPAID_REFUNDS[approval.refund]) if approval.refund in UNPAID_REFUNDS else ""
     match step.event:
         case Event.REMINDED:
-            deciders = [
-                each for each in card.approvers if approval.needs_approver and each not in approval.authors
-            ]
+            place = approval.place if card.awaited == [requester] else by_approvers
+            return place, card.awaited, say("{people} {title} is still waiting for a click.")
+        case Event.EDITED if card.details and approval.needs_approver and card.signers.has_approver:
+            return approval.place, [], f"{say('{people} {title} was edited.')} {card.whose_turn()}"
+        case Event.CONFIRMED if card.details:
             return (
                 by_approvers,
-                deciders or [requester],
-                say("{people} {title} is still waiting for a click."),
+                [],
+                f"{say('{people} {title} waits for a second click.')} {card.whose_turn()}",
             )
+        case _ if card.details and (step.event is Event.LOCKED or NOW_LOCKED in step.marks):
+            return approval.place, [], f"{say('{people} {title} now needs an approver.')} {card.whose_turn()}"
         case Event.ESCALATED:
             return by_approvers, backup, say("{people} {title} has had no answer. Can you decide it?")
         case Event.LOST_TRACK:
@@ -109,8 +121,17 @@ def _news(card: Card, backup: Sequence[str]) -> tuple[Place, Sequence[str], str]
             return (
                 approval.place,
                 [requester, clicker],
-                say("{people} {title} is only partly done. The card says what is left."),
+                f"{say('{people} {title} is only partly done. The card says what is left.')} {unpaid}",
             )
+        case Event.EXECUTED if approval.refund == "sent" and clicker == requester:
+            return None
+        case Event.EXECUTED | Event.REFUND_FAILED | Event.REFUND_MANUAL if unpaid:
+            people = [requester] if approval.refund == "sent" else [requester, clicker]
+            return approval.place, people, f"{say('{people} {title} was approved.')} {unpaid}"
+        case Event.REFUND_SETTLED:
+            return approval.place, [], say("{people} The refund for {title} has settled.")
+        case Event.WENT_STALE if step.user is None:  # nobody is looking at the card
+            return approval.place, [requester], say(WORTH_TELLING[step.event])
         case Event.REFUSED if approval.server:
             return approval.place, [requester], say("{people} {server} reported an error for {title}.")
     if step.event in WORTH_TELLING and clicker != requester:

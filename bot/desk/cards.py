@@ -8,6 +8,7 @@ import structlog
 
 from bot.approvals.audit import AuditTrail
 from bot.approvals.authority import STRANGE_CONTACT, approvers_of
+from bot.approvals.decisions import Roster
 from bot.approvals.offers import Offers
 from bot.approvals.record import Approval, Copy, Event, Identity, State
 from bot.approvals.store import ApprovalStore
@@ -16,7 +17,7 @@ from bot.config import Settings
 from bot.desk import card_news
 from bot.desk.admission import Admission
 from bot.desk.ticket_notes import TicketNotes
-from bot.inbox.jobs import API_CALLER, Review
+from bot.inbox.jobs import Review
 from bot.inbox.lanes import card_lane
 from bot.inbox.queue import Inbox
 from bot.inbox.work import Work
@@ -28,6 +29,9 @@ from bot.slack.outbox import Outbox
 
 log = structlog.get_logger()
 
+MOST_PRIVATE_COPIES = 10
+_CHANGES_THE_ORDER = (Event.EXECUTED, Event.LOST_TRACK, Event.REFUND_FAILED)
+
 
 @dataclass(frozen=True)
 class Cards:
@@ -37,6 +41,7 @@ class Cards:
     inbox: Inbox
     outbox: Outbox
     admission: Admission
+    roster: Roster
     settings: Settings
     policy: PolicyFile
     notes: TicketNotes
@@ -58,9 +63,9 @@ class Cards:
                 approval, Event.PROPOSED, work.trace_id, approval.requester, copies=copies
             )
         await self.audit.record(approval)
-        await self._schedule(work, approval)
-        if self._copies_due(approval):
-            await self._review(approval.id, work.trace_id)
+        await self.schedule(work, approval)
+        if await self._copies_due(approval):
+            await self.review(approval.id, work.trace_id)
 
     async def doubt_identity(self, work: Work, approval: Approval) -> None:
         """Contact details that are not the customer's have come up since the card was made."""
@@ -72,15 +77,18 @@ class Cards:
         self, work: Work, approval: Approval, event: Event, user: str | None, **changes: Any
     ) -> None:
         """From a conversation's lane. The card's own lane redraws it, even after a crash here."""
-        await self._review(approval.id, f"{event} {work.trace_id}, in case", delay=5)
+        await self.review(approval.id, f"{event} {work.trace_id}, in case", delay=5)
         await self.store.move(approval, event, work.trace_id, user, **changes)
-        await self._review(approval.id, f"{event} {work.trace_id}")
+        await self.review(approval.id, f"{event} {work.trace_id}")
 
     async def publish(self, work: Work, approval: Approval) -> None:
         """After any change to the record. Runs in the card's lane, so the newest state is drawn last."""
         await self.audit.record(approval)
-        await self._schedule(work, approval)
         card = await self.card(approval)
+        if card.details or approval.state is not State.DONE:  # nobody can ask about an erased one's refund
+            await self.schedule(work, approval)
+        if approval.steps[-1].event in _CHANGES_THE_ORDER:
+            await self._review_others(approval)
         if outcome := card_news.for_history(card):
             await self.inbox.put(approval.conversation, outcome, once=f"{approval.id} {len(approval.steps)}")
         await self.notes.add_outcome(approval, card.details)
@@ -90,7 +98,7 @@ class Cards:
         if moved_now and (news := card_news.for_people(card, self.policy.current.approvals.backup)):
             with suppress(SlackRefused):
                 await self.outbox.post(work, f"news-{len(approval.steps)}", news[0], notice(news[1]))
-        for target in self._copies_due(approval):
+        for target in await self._copies_due(approval):
             approval = await self._post_copy(work, replace(card, approval=approval), target)
         if moved_now and not shown[0]:
             # The message may be gone or locked, and what happened must still be said.
@@ -106,23 +114,35 @@ class Cards:
         event = due_nudge(approval, self.policy.current.approvals)
         return await self.store.move(approval, event, trace_id) if event else approval
 
-    async def _schedule(self, work: Work, approval: Approval) -> None:
+    async def schedule(self, work: Work, approval: Approval) -> None:
         if delay := seconds_to_next_review(approval, self.policy.current.approvals):
-            await self._review(approval.id, f"timer {work.trace_id} {len(approval.steps)}", delay=delay)
+            await self.review(approval.id, f"timer {work.trace_id} {len(approval.steps)}", delay=delay)
 
-    async def _review(self, approval_id: str, once: str, delay: float = 0) -> None:
-        await self.inbox.put(card_lane(approval_id), Review(approval_id=approval_id), once=once, delay=delay)
+    async def review(
+        self, approval_id: str, once: str, delay: float = 0, *, order_changed: bool = False
+    ) -> None:
+        job = Review(approval_id=approval_id, order_changed=order_changed)
+        await self.inbox.put(card_lane(approval_id), job, once=once, delay=delay)
+
+    async def _review_others(self, done: Approval) -> None:
+        """The customer's waiting cards may now be over the day's limit, or no longer possible."""
+        for other in await self.store.of_customer(done.customer):
+            if other.state is State.PENDING:
+                changed = other.order_id == done.order_id and not other.server
+                await self.review(other.id, f"after {done.id} {len(done.steps)}", order_changed=changed)
 
     async def card(self, approval: Approval) -> Card:
         others = [await self.store.get(each) for each in approval.other_cards]
+        approvers = approvers_of(approval, self.settings, self.policy.current)
         return Card(
             approval,
             await self.store.details(approval),
-            approvers_of(approval, self.settings, self.policy.current),
+            approvers,
+            await self.roster.members(approvers) if approval.needs_approver else (),
             [other for other in others if other is not None and other.is_open],
         )
 
-    def _copies_due(self, approval: Approval) -> list[str]:
+    async def _copies_due(self, approval: Approval) -> list[str]:
         """The channel or the people who should have this card too, and do not yet."""
         options, escalated = self.policy.current.approvals, approval.last(Event.ESCALATED) is not None
         if approval.state is not State.PENDING or not (approval.needs_approver or escalated):
@@ -130,12 +150,20 @@ class Cards:
         targets = [options.channel] if options.channel else []
         if not targets and approval.place.channel.startswith("D"):
             # Nobody else can see a direct message, so the card goes to an approver's own.
-            approvers = approvers_of(approval, self.settings, self.policy.current)
-            people = [each for each in approvers if each[0] != "S" and each not in approval.authors]
-            targets = [each for each in people if each == people[0] or each in options.backup]
-            if approval.requester == API_CALLER:  # its card is in the first approver's already
-                targets = [each for each in targets if each != people[0]]
+            backup = await self.roster.members(options.backup) if escalated else []
+            people = dict.fromkeys([*await self._first_approvers(approval), *backup])
+            targets = [each for each in people if each not in approval.authors]
         return [each for each in targets if not any(each in (c.channel, c.person) for c in approval.copies)]
+
+    async def _first_approvers(self, approval: Approval) -> list[str]:
+        """The first person or group that is listed, and that holds someone who has yet to see the card."""
+        named, involved = approvers_of(approval, self.settings, self.policy.current), set(approval.authors)
+        if approval.from_api:  # its card is in the first approver's direct messages already
+            involved.update((await self.roster.members(named))[:1])
+        for entry in named:
+            if people := [each for each in await self.roster.members([entry]) if each not in involved]:
+                return people[:MOST_PRIVATE_COPIES]
+        return []
 
     async def _post_copy(self, work: Work, card: Card, target: str) -> Approval:
         with suppress(SlackRefused):

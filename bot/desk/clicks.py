@@ -61,10 +61,23 @@ class Clicks:
         approval = await self.store.get(job.approval_id)
         if approval is None or approval.state is State.POSTING:
             return
+        if approval.refund == "sent" and approval.steps[-1].trace_id != work.trace_id:
+            await self._follow_refund(work, approval)
+            return
         approval = await self.decisions.catch_up(approval, work.trace_id)
+        if job.order_changed:
+            approval = await self.decisions.close_if_stale(approval, work.trace_id)
+        approval = await self.cards.offers.lock_if_due(approval, work.trace_id)
         if approval.steps[-1].trace_id != work.trace_id:
             approval = await self.cards.nudge(approval, work.trace_id)
         await self.cards.publish(work, approval)
+
+    async def _follow_refund(self, work: Work, approval: Approval) -> None:
+        followed = await self.decisions.follow_refund(approval, work.trace_id)
+        if followed is approval:
+            await self.cards.schedule(work, approval)
+        else:
+            await self.cards.publish(work, followed or approval)
 
     async def handle(self, work: Work, job: Click | Submitted) -> None:
         click = job if isinstance(job, Click) else job.click
@@ -80,6 +93,7 @@ class Clicks:
                 await self.cards.publish(work, approval)  # an earlier try of this job got that far
                 await self._follow_up(work, click, approval)
                 return
+            approval = await self.cards.offers.lock_if_due(approval, work.trace_id)
             if approval is not found:
                 await self.cards.publish(work, approval)
             decided = await self._act(work, job, click, approval)
@@ -118,6 +132,8 @@ class Clicks:
     async def _act(self, work: Work, job: Click | Submitted, click: Click, approval: Approval) -> Approval:
         pressed, user = Button(click.action), click.caller.user
         if not approval.can(_NEEDS[pressed]):
+            if approval.refund not in (None, "settled"):
+                raise Denied("This was already approved. The card says how its refund stands.")
             raise Denied(_ALREADY.get(approval.state, "This card is closed. Nothing was changed."))
         if click.value != button_value(approval):
             raise Denied("This card has changed since you saw it. Nothing was changed; read it again first.")

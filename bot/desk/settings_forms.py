@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from bot.approvals.audit import AuditEntry, AuditTrail
+from bot.approvals.decisions import Roster
 from bot.config import Settings
 from bot.desk import rule_inputs
 from bot.desk.adjustments import MOST_DOCUMENTS, Adjustments, document_id
@@ -47,6 +48,7 @@ class SettingsForms:
     knowledge: KnowledgeBase
     audit: AuditTrail
     admission: Admission
+    roster: Roster
     outbox: Outbox
     screens: Screens
     settings: Settings
@@ -91,7 +93,7 @@ class SettingsForms:
                 ]
                 await self._audit(work, gesture.user, "rules_changed", changes)
                 await self.adjustments.set_rules(
-                    Adjusted(**{n: v for n, v in new.items() if v != on_file[n]})
+                    Adjusted(**{n: v for n, v in new.items() if v != on_file[n]}), gesture.user
                 )
                 await work.record("saved", work.recorded("changes") or "")
                 return
@@ -172,9 +174,8 @@ class SettingsForms:
         await self.audit.append(entry, work.trace_id)
 
     async def _announce(self, work: Work, user: str, changes: str) -> None:
-        """Whoever raises a limit could then approve alone, so the others hear of it."""
         channel = self.policy.current.approvals.channel
-        others = [each for each in self.admission.approvers(HOME) if each != user and each[0] != "S"]
+        others = [each for each in await self.roster.members(self.admission.approvers(HOME)) if each != user]
         text = say("{person} changed the shop's rules or documents:", person=mention(user))
         for target in [channel] if channel else others:
             with suppress(SlackRefused):

@@ -123,6 +123,7 @@ class Review(BaseModel, frozen=True):
 
     kind: Literal["review"] = "review"
     approval_id: str
+    order_changed: bool = False  # by another card, so its terms may no longer hold
 
 
 class Outcome(BaseModel, frozen=True):

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from bot.approvals.decisions import vouches_for_customer
-from bot.approvals.record import Approval, Details, Event, Identity, State
+from bot.approvals.record import VERIFIED_CUSTOMER, Approval, Details, Event, Identity, State
+from bot.approvals.signers import Signers
 from bot.language import retell, say, speaking
 from bot.slack.blocks import (
     Block,
@@ -33,8 +33,31 @@ _MOST_PHOTOS = 10
 class Card:
     approval: Approval
     details: Details | None  # None once the customer has been erased
-    approvers: Sequence[str]
+    approvers: Sequence[str]  # people and groups
+    members: Sequence[str]  # the same, with groups resolved; only if it needs an approver
     others: Sequence[Approval]
+
+    @property
+    def signers(self) -> Signers:
+        assert self.details is not None
+        return Signers(self.approval, self.details.proposal, self.members)
+
+    @property
+    def approvers_to_call(self) -> list[str]:
+        """A group is called by its name, if it holds anyone who can approve."""
+        eligible = self.signers.eligible_approvers
+        via_group = any(each not in self.approvers for each in eligible)
+        return [each for each in self.approvers if each in eligible or (via_group and each[0] == "S")]
+
+    @property
+    def awaited(self) -> list[str]:
+        """Whose click it waits for."""
+        approval = self.approval
+        if self.details is None or not approval.needs_approver:
+            return [approval.requester]
+        if not approval.from_api and (self.signers.must_verify or self.signers.has_approver):
+            return [approval.requester]
+        return self.approvers_to_call or [approval.requester]
 
     def draw(self) -> Content:
         """In the language that it was asked for in, whoever makes it change."""
@@ -63,6 +86,8 @@ class Card:
         terms = [*fields(cells), *sections("\n".join([*lines, self._who_confirms()]))]
         if len(terms) > 2:
             return [context(say("Too long to show here. Open the card to decide it."))]
+        signers = self.signers
+        may_approve = may_approve or signers.must_verify or signers.has_approver or not signers.so_far
         return [*terms, actions(*self._buttons(proposal)[0 if may_approve else 1 :])]
 
     def _draw(self) -> Content:
@@ -153,7 +178,7 @@ class Card:
         return lines
 
     def _buttons(self, proposal: Proposal) -> list[Block]:
-        value, vouches = button_value(self.approval), vouches_for_customer(self.approval, proposal)
+        value, vouches = button_value(self.approval), self.signers.must_verify
         return [
             button(
                 say("I verified the customer") if vouches else say("Approve"),
@@ -168,13 +193,36 @@ class Card:
     def _who_confirms(self) -> str:
         if self.approval.needs_approver is None:
             return say("Any of the staff can confirm this.")
-        if others := [each for each in self.approvers if each not in self.approval.authors]:
-            who = say("It needs an approver: {people}.", people=mentions(others))
+        return f":lock: {escape(retell(self.approval.needs_approver))} {self.whose_turn()}"
+
+    def whose_turn(self) -> str:
+        """Of a card that needs an approver."""
+        approval, signers, parts = self.approval, self.signers, []
+        requester = mention(approval.requester)
+        if approval.confirmers:
+            verified = any(VERIFIED_CUSTOMER in step.marks for step in approval.confirmations)
+            done = say("{person} verified the customer.") if verified else say("{person} confirmed it first.")
+            parts.append(done.format(person=mentions(approval.confirmers)))
+        elif approval.from_api and not signers.so_far:
+            parts.append(say("It came through the API, so two different people have to click."))
+        if signers.has_approver and approval.from_api:
+            parts.append(say("Any other of the staff can now confirm it."))
+        elif signers.has_approver:
+            turn = say(
+                "{editor} set these terms as an approver. It is carried out once {person} confirms them."
+            )
+            parts.append(turn.format(editor=mention(approval.last_author), person=requester))
+        elif self.approvers_to_call:
+            if signers.must_verify and not approval.from_api:
+                parts.append(
+                    say("First {person} has to say that they verified the customer.", person=requester)
+                )
+            parts.append(say("It needs an approver: {people}.", people=mentions(self.approvers_to_call)))
         elif self.approvers:
-            who = say("It needs an approver other than the person who asked, and there is none.")
+            parts.append(say("It needs an approver other than the person who asked, and there is none."))
         else:
-            who = say("It needs an approver, and none is set.")
-        return f":lock: {escape(retell(self.approval.needs_approver))} {who}"
+            parts.append(say("It needs an approver, and none is set."))
+        return " ".join(parts)
 
 
 def _rows(proposal: Proposal) -> tuple[list[str], list[str]]:

@@ -1,9 +1,20 @@
 """What a card says in place of its buttons, once it no longer waits."""
 
-from bot.approvals.record import Approval, Details, Event, State
+from bot.approvals.record import SECONDED, VERIFIED_CUSTOMER, Approval, Details, Event, State
 from bot.language import retell, say
 from bot.slack.dates import when
-from bot.slack.markup import escape, mention
+from bot.slack.markup import escape, mention, mentions
+from tools.shops.model import RefundStatus
+
+# Said wherever an outcome is told, as a shop's own summary may call any of these "refunded".
+UNPAID_REFUNDS: dict[RefundStatus | None, str] = {
+    "sent": "The refund is on its way and has not settled yet.",
+    "failed": (
+        "The refund failed, and the customer has not been paid. "
+        "The order now has an open case for it: completing that return pays it."
+    ),
+    "manual": "The refund is only recorded, and no money has moved. Someone has to pay the customer by hand.",
+}
 
 
 def outcome(approval: Approval, details: Details | None) -> str:
@@ -52,16 +63,36 @@ def _done(approval: Approval) -> str:
     summary = escape(retell(approval.summary or ""))
     if approval.reference and approval.reference not in summary:
         summary += " " + say("Reference: {reference}.", reference=escape(approval.reference))
+    unpaid = say(UNPAID_REFUNDS[approval.refund]) if approval.refund in UNPAID_REFUNDS else ""
     if approval.unfinished:
-        return f":warning: {say('*Partly done.*')} {summary}"
+        return f":warning: {say('*Partly done.*')} {summary} {unpaid}".rstrip()
+    match approval.refund:
+        case "sent":
+            return f":hourglass_flowing_sand: {say('*Refund pending.*')} {unpaid}\n{summary}"
+        case "failed":
+            return f":warning: {say('*Refund failed.*')} {unpaid}\n{summary}"
+        case "manual":
+            return f":warning: {say('*Pay by hand.*')} {unpaid}\n{summary}"
     return f":white_check_mark: {say('*Done.*')} {summary}"
 
 
 def _approved(approval: Approval) -> str:
     step, values = approval.last(Event.APPROVED), _who_and_when(approval, Event.APPROVED)
-    if step is not None and "verified_customer" in step.marks:
-        return say("Approved by {person}, who verified the customer, {time}.", **values)
-    return say("Approved by {person}, {time}.", **values)
+    marks = step.marks if step else ()
+    verifiers = [
+        each.user for each in approval.confirmations if each.user and VERIFIED_CUSTOMER in each.marks
+    ]
+    if VERIFIED_CUSTOMER in marks:
+        lines = [say("Approved by {person}, who verified the customer, {time}.", **values)]
+    else:
+        lines = [say("Approved by {person}, {time}.", **values)]
+    if verifiers:
+        lines.append(say("{person} verified the customer.", person=mentions(verifiers)))
+    elif approval.confirmers:
+        lines.append(say("{person} confirmed it first.", person=mentions(approval.confirmers)))
+    elif SECONDED in marks:
+        lines.append(say("{person} set these terms as an approver.", person=mention(approval.last_author)))
+    return " ".join(lines)
 
 
 def _who_and_when(approval: Approval, event: Event) -> dict[str, str]:

@@ -8,7 +8,7 @@ from bot.console import api, relay
 from bot.desk.api_requests import ApiRequests
 from bot.trace.store import TraceStore
 from tests.support.console import BEARER, events_in, serving
-from tests.support.office import AGENT, LEAD, PARTNERS, RETURNS
+from tests.support.office import AGENT, COLLEAGUE, LEAD, PARTNERS, RETURNS, SECOND_LEAD
 from tests.support.small_shop import DELIVERED, EMAIL, PENDING, PERSONAL
 
 QUESTION = {"conversation": "case-1", "text": "anything new?"}
@@ -87,7 +87,31 @@ async def test_without_a_channel_of_its_own_a_card_goes_once_to_where_approvers_
 
     (private,), (_,) = desk.slack.messages(desk.slack.dm(LEAD)), desk.slack.messages(RETURNS)
     await desk.clicks(LEAD, private)
+    await desk.clicks(SECOND_LEAD, desk.slack.messages(desk.slack.dm(SECOND_LEAD))[0])
     assert shop.order(PENDING)["status"] == "cancelled"
+
+
+@pytest.mark.parametrize(
+    "clickers",
+    [(LEAD, LEAD, AGENT), (AGENT, AGENT, COLLEAGUE, LEAD), (LEAD, SECOND_LEAD)],
+    ids=["approver first", "approver last", "two approvers"],
+)
+async def test_a_card_that_needs_an_approver_takes_two_people_as_its_caller_is_unknown(
+    desk, bots, console, shop, clickers
+):
+    bots.set_policy("[approvals]\nself_approval_limit = 1")
+    await desk.presses(LEAD, await desk.opens_home(LEAD), "Change rules")
+    await desk.submits(LEAD, self_approval_limit="500")  # the caller may be who raised it
+    desk.model.will_propose("cancel_order", order_id=PENDING, reason="no longer needed")
+    await console.chat(f"cancel {PENDING}, no longer needed")
+    await desk.settled()
+    (card,) = desk.slack.messages(RETURNS)
+    assert "two different people" in card.all_text
+
+    for user in clickers:
+        assert shop.writes == []
+        await desk.clicks(user, card)
+    assert len(shop.writes) == 1
 
 
 @pytest.mark.parametrize("channel", ["", PARTNERS, "C0NOWHERE"])

@@ -9,6 +9,7 @@ from bot.desk.card_news import WORTH_TELLING
 from bot.language import CATALOGUES, CHINESE, asks_in_chinese, retell, speaking
 from bot.slack.buttons import OPERATIONS
 from bot.slack.help_view import USAGE
+from bot.slack.outcome_view import UNPAID_REFUNDS
 from tests.support.data import ROOT
 
 
@@ -23,7 +24,7 @@ def fixed_texts():
             )
             if is_said and call.args and isinstance(call.args[0], ast.Constant):
                 yield call.args[0].value
-    for table in (OPERATIONS, USAGE, WORTH_TELLING, rule_inputs.LABELS, rule_inputs.HINTS):
+    for table in (OPERATIONS, USAGE, WORTH_TELLING, UNPAID_REFUNDS, rule_inputs.LABELS, rule_inputs.HINTS):
         yield from table.values()
 
 
