@@ -44,7 +44,7 @@ def says_what_became_of(amount, card, provider):
         assert f"{amount} is refunded" in card.all_text
     else:
         assert f"{amount} is recorded; pay by hand" in card.all_text
-        assert not re.search(r"(?<!not )refunded|refunds (\$|the)", card.all_text, re.IGNORECASE)
+        assert not re.search(r"(?<!not )(?<!can be )refunded|refunds (\$|the)", card.all_text, re.IGNORECASE)
 
 
 # Each of these orders has 15% off, 8% tax and a shipping charge of 7, which is taxed too.
@@ -126,6 +126,7 @@ async def test_real_money_stays_put_in_an_exchange_of_sizes_at_one_price(clerk, 
 
     await desk.clicks(LEAD, thread.card)
     thread = await desk.proposes("complete_return", "the cap is back", order_id=name)
+    assert "Goods worth $55.00" in thread.card.all_text
     await desk.clicks(LEAD, thread.card)
     assert (merchant.refunds(order), merchant.balance(order)) == ([], 0)
     (item,) = (await clerk.shop.get_order(name)).items

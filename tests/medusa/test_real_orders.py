@@ -82,15 +82,20 @@ async def test_a_refund_by_amount_is_not_paid_again(clerk, merchant, sell):
     assert not after.cases[0].is_open
 
 
-async def test_a_claim_made_in_medusa_and_never_paid_is_owed(clerk, merchant, sell):
+@pytest.mark.parametrize(("by_hand", "in_all"), [(0, 214.92), (20, 20)])
+async def test_a_claim_made_in_medusa_is_open_until_it_has_a_refund(clerk, merchant, sell, by_hand, in_all):
     record, order = await sell(Line(clerk.small, delivered=1))
     path = f"claims/{merchant.post('claims', order_id=record['id'], type='refund')['claim']['id']}"
     merchant.post(f"{path}/claim-items", items=[{"id": record["items"][0]["id"], "quantity": 1}])
     merchant.post(f"{path}/request")
     (case,) = (await clerk.reread(order)).cases
-    assert case.is_open and case.refunds[0].amount == -merchant.balance(record) == Decimal("214.92")
-    await clerk.carry_out("complete_return", order)
-    assert (merchant.refunds(record), merchant.balance(record)) == ([214.92], 0)
+    assert case.is_open and case.refunds[0].amount == Decimal("214.92")
+    if by_hand:
+        merchant.post(f"payments/{case.refunds[0].payment_method_id}/refund", amount=by_hand)
+    else:
+        await clerk.carry_out("complete_return", order)
+    assert not (await clerk.reread(order)).cases[0].is_open
+    assert (merchant.refunds(record), merchant.balance(record)) == ([in_all], 0)
 
 
 async def test_a_manual_payment_is_left_to_pay_by_hand_when_cancelled(clerk, sell):
@@ -161,5 +166,8 @@ async def test_the_old_default_address_stays_in_the_address_book(clerk, merchant
     path = f"customers/{order.customer.id}/addresses"
     merchant.post(path, city="Madison", country_code="us", is_default_shipping=True)
     await clerk.carry_out("change_customer_address", order, address=NEW_HOME)
-    book = {each["city"]: each["is_default_shipping"] for each in merchant.get(path)["addresses"]}
+    book = {
+        each["city"]: each["is_default_shipping"]
+        for each in merchant.get(path, fields="city,is_default_shipping")["addresses"]
+    }
     assert book == {"Madison": False, "Portland": True}

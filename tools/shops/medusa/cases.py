@@ -60,6 +60,11 @@ class Dossier:
     def shipping(self) -> Decimal:
         return Decimal(self.request.metadata.get(marks.SHIPPING, 0))
 
+    def list_price(self, line: records.Line) -> Decimal:
+        """Of one of its new lines."""
+        agreed = self.request.metadata.get(marks.LIST_PRICES, {})
+        return max(line.unit_price, Decimal(agreed.get(line.variant_id, 0)))
+
     def book(self, payment: records.Payment, refund: records.Movement, amount: Decimal) -> None:
         self.paid.append(Transfer(payment_method_id=payment.id, amount=amount))
         self.paid_at = refund.created_at
@@ -87,6 +92,10 @@ def dossiers(
     for dossier in found:
         dossier.balance = _balance(order, dossier)
     _book_refunds(order, found)
+    for dossier in found:
+        if dossier.kind == "refund" and dossier.action_id is None and dossier.paid:
+            # Whoever makes a claim in Medusa chooses its refund there, which may be a part of the price.
+            dossier.balance = total(each.amount for each in dossier.paid)
     _plan_refunds(order, found)
     return found
 
@@ -119,7 +128,9 @@ def _to_case(order: records.Order, dossier: Dossier, old: Sequence[records.Line]
         item_ids=tuple(line.item_id for line in old),
         line_ids=tuple(line.id for line in old),
         new_item_ids=tuple(line.item_id for line in new) if back else (),
-        new_items_value=rounded(_worth(order, dossier.new), order.currency),
+        new_items_value=rounded(
+            total(max(line.unit_total, dossier.list_price(line)) for line in new), order.currency
+        ),
         refunds=tuple(dossier.paid if is_done else dossier.unpaid),
         charge=Transfer(payment_method_id=payer, amount=-dossier.balance) if dossier.balance < 0 else None,
         reason=next((each.note for each in dossier.old if each.note), None),

@@ -114,7 +114,7 @@ class Sale:
 
     def list_price(self, line: records.Line) -> Decimal:
         agreed = (
-            Decimal(each.request.metadata.get(marks.LIST_PRICES, {}).get(line.variant_id, 0))
+            each.list_price(line)
             for each in self.dossiers
             if any(units.item_id == line.id for units in each.new)
         )
