@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Annotated
 
 from pydantic import Field
@@ -23,7 +24,7 @@ from tools.context import Context
 from tools.definition import tool
 from tools.forms import CONDITIONS, items_field, reason_field, restock_field
 from tools.lookups import load_order
-from tools.money import formatted, total
+from tools.money import ZERO, formatted, total
 from tools.personal import Personal
 from tools.proposal import Detail, Proposal
 from tools.refunds import price_refund
@@ -193,8 +194,8 @@ async def complete_return(
     outcome = "completed"
     if case.kind == "exchange":
         # Opening it counted only the price difference.
-        amount = max(amount, case.new_items_value)
-        worth = formatted(case.new_items_value, order.currency)
+        released = max(case.new_items_value, await _list_value(context, order, case.new_item_ids))
+        amount, worth = max(amount, released), formatted(released, order.currency)
         if case.charge and not context.shop.abilities.charges:
             money += f" Goods worth {worth} are due once it is paid."
         else:
@@ -222,6 +223,16 @@ async def complete_return(
         basis=[f"{each.amount:.3f} {each.payment_method_id}" for each in case.refunds],
         gift=any(refund.payment_method_id == GIFT_CREDIT for refund in case.refunds),
         counted_before=case.kind == "return" and case.opened_by_card,
+    )
+
+
+async def _list_value(context: Context, order: Order, item_ids: Sequence[str]) -> Decimal:
+    """Today's. A free sample's exchange was agreed at nothing, and still takes goods out of the shop."""
+    if order.currency != context.shop.currency:
+        return ZERO
+    products = [(await context.shop.get_product(each), each) for each in item_ids]
+    return total(
+        variant.price for product, each in products if product and (variant := product.variant(each))
     )
 
 

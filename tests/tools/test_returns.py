@@ -21,7 +21,7 @@ async def test_a_return_is_refunded_when_it_is_completed_and_not_before(counter)
 
     view = await counter.ok("get_order")
     assert (view.status, view.returns[0].stage) == ("delivered", "completed")
-    assert [tuple(refund.model_dump().values()) for refund in view.refunds] == [
+    assert [(refund.amount, refund.destination, refund.paid_on) for refund in view.refunds] == [
         ("$250.00", "Visa ending 4242", "2026-03-25")
     ]
     assert "already completed" in await counter.refused("complete_return")

@@ -62,6 +62,7 @@ def presumed_delivered(rules: Returns, order: Order, today: date) -> Order:
 
 def _start(rules: Returns, order: Order, item: Item) -> tuple[date, str] | None:
     parcels = [p for p in order.parcels if item.item_id in p.item_ids and p.status != "cancelled"]
+    parcels = parcels or list(order.parcels)  # a unit that came by exchange may be in none
     if delivered_at := max((p.delivered_at for p in parcels if p.delivered_at), default=order.delivered_at):
         return delivered_at.date(), "delivery"
     if shipped_at := max((p.shipped_at for p in parcels if p.shipped_at), default=None):
