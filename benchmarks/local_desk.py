@@ -8,15 +8,15 @@ from bot.agent.budget import Budget
 from bot.agent.loop import Answered, Turn, run_turn
 from bot.agent.progress import Unwatched
 from bot.agent.toolbox import Toolbox
-from bot.agent_options import Limits, Voice
-from bot.embedding import Embedder
+from bot.config.agent import Limits, Voice
 from bot.knowledge.base import KnowledgeBase
 from bot.knowledge.sample import add_sample_policy
 from bot.memory.conversation import Conversation
 from bot.memory.records import StaffMessage
+from bot.ml.embedding import Embedder
 from bot.privacy.detection import DetectionOptions
 from bot.privacy.scanner import Scanner
-from bot.privacy.screen import Screen
+from bot.privacy.scrubber import Scrubber
 from bot.privacy.vault import Vault
 from tools import TOOLS, Context, Rules, sample_shop
 from tools.helpdesks.builtin import BuiltinHelpdesk
@@ -53,15 +53,18 @@ class _Colleagues:
 class Thread:
     def __init__(self, model, scanner, context):
         self._model, self._context = model, context
-        self._screen, self._conversation = Screen(scanner, Vault()), Conversation()
+        self._screen, self._conversation = Scrubber(scanner, Vault()), Conversation()
 
     async def says(self, text):
-        screen, conversation = self._screen, self._conversation
-        toolbox, asked = Toolbox(TOOLS, self._context, screen), StaffMessage(text=await screen.scrub(text))
+        scrubber, conversation = self._screen, self._conversation
+        toolbox, asked = (
+            Toolbox(TOOLS, self._context, scrubber),
+            StaffMessage(text=await scrubber.scrub(text)),
+        )
         turn = Turn(
             model=self._model,
             toolbox=toolbox,
-            screen=screen,
+            scrubber=scrubber,
             notebook=self._context.notes,
             budget=Budget(Limits()),
             voice=Voice(),
@@ -75,9 +78,9 @@ class Thread:
         conversation.add_turn(text, [asked, *turn.steps])
         if not isinstance(ended, Answered):
             return Outcome(ended.reason, toolbox.calls)
-        choices = [screen.restore(choice.text) for choice in ended.choices]
+        choices = [scrubber.restore(choice.text) for choice in ended.choices]
         cards = [f"{draft.proposal.title} {draft.proposal.details}" for draft in toolbox.drafts]
-        return Outcome(screen.restore(ended.text), toolbox.calls, choices, cards)
+        return Outcome(scrubber.restore(ended.text), toolbox.calls, choices, cards)
 
 
 @asynccontextmanager

@@ -24,10 +24,10 @@ from pathlib import Path
 
 from benchmarks.local_desk import Outcome, open_desk
 from bot.agent.toolbox import CallReport
-from bot.downloads import hub_file
 from bot.local.llama_child import Llama
 from bot.local.llama_weights import DEFAULT_MODEL, gguf_file
 from bot.local.model import local_model
+from bot.ml.downloads import hub_file
 from bot.privacy.detection.detector import Detector
 from tools import TOOLS
 

@@ -19,8 +19,8 @@ from pathlib import Path
 
 from redis.asyncio import Redis
 
+from bot.config.policy import Retention
 from bot.local.redis_server import embedded_redis
-from bot.policy import Retention
 from bot.privacy.keyring import open_keyring
 from bot.storage.connection import open_redis
 from bot.trace import subjects

@@ -12,6 +12,8 @@ from redis import Redis as BlockingRedis
 from bot.storage.clients import open_client
 from tests.support.redis_servers import TOPOLOGIES
 
+pytest_plugins = ["tests.support.fixtures"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -37,7 +39,7 @@ def detector():
 
 @pytest.fixture(scope="session")
 def embedder():
-    from bot.embedding import Embedder
+    from bot.ml.embedding import Embedder
 
     loaded = Embedder(lambda _: None)
     asyncio.run(loaded.start())

@@ -1,20 +1,13 @@
 """What the agent can do. The bot and plug-ins may rely on these names."""
 
-from tools.context import Context, Knowledge, Passage, Team
-from tools.database import StorageError
-from tools.definition import Effect, Tool, tool
-from tools.forms import edited_arguments
-from tools.helpdesks.protocol import Helpdesk, HelpdeskUnavailable, NewTicket, Ticket
-from tools.money import Money
-from tools.order_ids import find_order_ids, normalize_order_id
-from tools.personal import AddressLine, CustomerId, Email, FreeText, Personal, PersonName, Phone
-from tools.proposal import Detail, FormField, Option, Party, Proposal
-from tools.registry import TOOLS
-from tools.result import Empty, Failed, NotFound, Ok, Refusal, Result
-from tools.rules.settings import Rules
-from tools.sample import SUGGESTIONS, sample_shop
-from tools.shops.abilities import is_offered, why_not
-from tools.shops.changes import (
+from tools.core.abilities import is_offered, why_not
+from tools.core.context import Context, Knowledge, Passage, Team
+from tools.core.forms import edited_arguments
+from tools.core.proposal import Detail, FormField, Option, Party, Proposal
+from tools.core.read_only import read_only
+from tools.core.tool import Effect, Tool, tool
+from tools.lookups.views import View
+from tools.model.changes import (
     CHANGE_KINDS,
     CancelOrder,
     Change,
@@ -28,8 +21,8 @@ from tools.shops.changes import (
     ReplaceItems,
     ReturnItems,
 )
-from tools.shops.model import (
-    Address,
+from tools.model.helpdesk import Helpdesk, HelpdeskUnavailable, NewTicket, Ticket
+from tools.model.orders import (
     Case,
     Customer,
     Item,
@@ -42,7 +35,7 @@ from tools.shops.model import (
     Transfer,
     Variant,
 )
-from tools.shops.protocol import (
+from tools.model.shop import (
     Abilities,
     CustomerQuery,
     Receipt,
@@ -52,9 +45,16 @@ from tools.shops.protocol import (
     ShopRefused,
     ShopUnavailable,
 )
-from tools.shops.read_only import read_only
+from tools.registry.tools import TOOLS
+from tools.rules.settings import Rules
+from tools.shops.builtin.sample import SUGGESTIONS, sample_shop
 from tools.shops.settings import ShopKey, ShopSettings
-from tools.views import View
+from tools.storage.database import StorageError
+from tools.values.money import Money
+from tools.values.order_ids import find_order_ids, normalize_order_id
+from tools.values.personal import AddressLine, CustomerId, Email, FreeText, Personal, PersonName, Phone
+from tools.values.postal import Address
+from tools.values.result import Empty, Failed, NotFound, Ok, Refusal, Result
 
 __all__ = [
     "CHANGE_KINDS",

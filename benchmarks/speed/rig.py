@@ -19,9 +19,9 @@ from aiohttp.typedefs import Handler
 from faker import Faker
 from redis import Redis
 
+from bot.app.web import listening
 from bot.evals.idle import eventually
-from bot.local.workspace import Channel, Person, Workspace
-from bot.web import listening
+from bot.fake_slack import Channel, Person, Workspace
 from tests.support import redis_servers
 from tests.support.model import ScriptedModel
 from tests.support.office import SECRET, free_port

@@ -11,10 +11,10 @@ from bot.admin.checks.rules import check_rules
 from bot.admin.checks.settings import check_settings
 from bot.admin.checks.slack import check_slack
 from bot.admin.checks.storage import check_redis
-from bot.config import load_settings
-from bot.downloads import Progress
-from bot.errors import SetupError
-from bot.policy import Policy, load_policy
+from bot.config.policy import Policy, load_policy
+from bot.config.settings import load_settings
+from bot.ml.downloads import Progress
+from bot.runtime.errors import SetupError
 from tools import ShopNeedsFix, StorageError
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from dotenv.parser import parse_stream
 
-from bot.errors import SetupError
+from bot.runtime.errors import SetupError
 
 _HEADING = "# Countersign's settings. .env.example explains them all; `countersign doctor` checks them.\n"
 

@@ -10,8 +10,8 @@ import typer
 from pydantic import TypeAdapter, ValidationError
 
 from bot.admin.manifest import creation_link
-from bot.config import EVERYONE, VARIABLES, Settings, is_local_model
-from bot.errors import describe_problem
+from bot.config.settings import EVERYONE, VARIABLES, Settings, is_local_model
+from bot.runtime.errors import describe_problem
 from tools.shops.connectors import GROUP
 
 CLEAR = "-"

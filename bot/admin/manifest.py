@@ -5,7 +5,7 @@ import re
 from typing import Any
 from urllib.parse import quote, urlsplit
 
-from bot.errors import SetupError
+from bot.runtime.errors import SetupError
 
 EVENTS_PATH = "/slack/events"
 

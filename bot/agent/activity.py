@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from bot.language import say
+from bot.locale import say
 from tools import Tool, normalize_order_id
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from bot.agent_options import Limits
+from bot.config.agent import Limits
 from bot.models.protocol import Usage
 
 

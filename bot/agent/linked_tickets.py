@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from bot.memory.records import Message, StaffMessage
-from bot.privacy.screen import Screen
+from bot.privacy.scrubber import Scrubber
 from tools import Context
-from tools.helpdesks.protocol import CustomerHelpdesk
+from tools.model.helpdesk import CustomerHelpdesk
 
 MOST_TICKETS = 3
 
@@ -16,7 +16,7 @@ def linked_tickets(context: Context, text: str) -> list[str]:
     return helpdesk.tickets_linked_in(text)[:MOST_TICKETS] if isinstance(helpdesk, CustomerHelpdesk) else []
 
 
-def is_named_by_staff(ticket_id: object, seen: Sequence[Message], screen: Screen) -> bool:
+def is_named_by_staff(ticket_id: object, seen: Sequence[Message], scrubber: Scrubber) -> bool:
     """A customer's "see ticket 12" must not bring a stranger's ticket into their own case."""
-    said = screen.restore_known("\n".join(each.text for each in seen if isinstance(each, StaffMessage)))
+    said = scrubber.restore_known("\n".join(each.text for each in seen if isinstance(each, StaffMessage)))
     return str(ticket_id).strip(" #") in re.findall(r"\d+", said)

@@ -54,7 +54,7 @@ async def _loop(turn: Turn) -> Answered | Stopped:
         elif (problem := tracing.checked(await turn.objection_to(answer.text))) is None:
             turn.steps += [answer] if answer.text else []
             if not turn.drafting:
-                turn.progress.text(turn.screen.restore(answer.text))
+                turn.progress.text(turn.scrubber.restore(answer.text))
             return Answered(answer.text, reply.choices)
         else:
             turn.preview.take_back()

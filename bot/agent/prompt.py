@@ -3,7 +3,7 @@
 import json
 from datetime import UTC, date, datetime
 
-from bot.agent_options import Voice
+from bot.config.agent import Voice
 from bot.memory.records import Facts
 from bot.models.protocol import FOR_STAFF
 

@@ -10,16 +10,16 @@ from typing import Any, Literal
 
 from bot.agent import tracing
 from bot.agent.arguments import parse_arguments, without_source
+from bot.agent.injection import is_unasked
 from bot.agent.linked_tickets import is_named_by_staff
-from bot.agent.planted import is_unasked
 from bot.memory.linked_ticket import GET_TICKET
 from bot.memory.records import BotMessage, Call, Message, ToolMessage
 from bot.models.protocol import ToolCall, ToolSpec
-from bot.privacy.screen import Screen
 from bot.privacy.scrubbed import Scrubbed, fixed, identifier
+from bot.privacy.scrubber import Scrubber
 from bot.privacy.vault import UnknownPlaceholder
 from tools import Context, CustomerId, Empty, Failed, Ok, Proposal, Result, Tool, View, normalize_order_id
-from tools.views import OrderView
+from tools.lookups.views import OrderView
 
 MAX_CARDS_PER_TURN = 20
 
@@ -70,10 +70,10 @@ def own_call(tool: str, arguments: Mapping[str, Any]) -> ToolCall:
 class Toolbox:
     """Lives for one turn, and keeps what the turn must tell staff whatever the model says."""
 
-    def __init__(self, tools: Mapping[str, Tool], context: Context, screen: Screen) -> None:
+    def __init__(self, tools: Mapping[str, Tool], context: Context, scrubber: Scrubber) -> None:
         self.tools = tools
         self.context = context
-        self._screen = screen
+        self._screen = scrubber
         self._drafts: dict[tuple[str, str], Draft] = {}
         self._drafted_now: set[tuple[str, str]] = set()
         self._refusals: dict[tuple[str, str | None], str] = {}

@@ -12,12 +12,12 @@ from pydantic import BaseModel
 
 from bot.memory.records import BotMessage, Call, Facts, Message, ToolMessage
 from bot.models.protocol import ModelUnavailable, Prompt, Reply, ToolCall
-from bot.privacy.screen import Screen
 from bot.privacy.scrubbed import Scrubbed
+from bot.privacy.scrubber import Scrubber
 from bot.trace import recording, subjects
 from bot.trace.record import Step
 from tools import Failed, Ok, Proposal, Result
-from tools.definition import Effect
+from tools.core.tool import Effect
 
 T = TypeVar("T")
 
@@ -101,7 +101,9 @@ async def tool_call(call: ToolCall, running: Awaitable[T]) -> T:
 
 
 @recording.guarded()
-def tool_result(call: Call, message: ToolMessage, status: str, result: Result[Any], screen: Screen) -> None:
+def tool_result(
+    call: Call, message: ToolMessage, status: str, result: Result[Any], scrubber: Scrubber
+) -> None:
     if (step := _latest("tool", call=_call_key(call.id))) is None:
         return
     step.name, step.status, step.data = (
@@ -112,7 +114,7 @@ def tool_result(call: Call, message: ToolMessage, status: str, result: Result[An
     if isinstance(result, Ok):
         _about_order(step, result.value)
         if isinstance(result.value, Proposal) and result.value.rule:
-            _rule_allows(call.name, result.value, screen)
+            _rule_allows(call.name, result.value, scrubber)
     elif isinstance(result, Failed):
         step.data["outage"] = result.retryable
         if rule := _RULE.search(result.reason):
@@ -157,7 +159,7 @@ def _about_order(step: Step, value: object) -> None:
         recording.draws_on(subjects.order(order_id))
 
 
-def _rule_allows(tool: str, proposal: Proposal, screen: Screen) -> None:
+def _rule_allows(tool: str, proposal: Proposal, scrubber: Scrubber) -> None:
     texts = {
         "reason": proposal.rule,
         "needs_approver": proposal.needs_approver,
@@ -165,7 +167,7 @@ def _rule_allows(tool: str, proposal: Proposal, screen: Screen) -> None:
     }
     # These are the rules' own sentences. Masking known values covers a plug-in that names the customer.
     scrubbed: dict[str, Any] = {
-        name: screen.scrub_again(cast(Scrubbed, text)) for name, text in texts.items() if text
+        name: scrubber.scrub_again(cast(Scrubbed, text)) for name, text in texts.items() if text
     }
     recording.note("rule", tool, "allowed", amount=str(proposal.amount), **scrubbed)
 

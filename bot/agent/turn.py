@@ -12,24 +12,24 @@ from bot.agent import tracing
 from bot.agent.activity import doing
 from bot.agent.arguments import parse_arguments
 from bot.agent.budget import Budget
-from bot.agent.evidence import needs_status, objection
 from bot.agent.linked_tickets import linked_tickets
 from bot.agent.plan import PLAN, InvalidPlan, Plan
 from bot.agent.preview import Preview
 from bot.agent.progress import Checklist, Progress, Unwatched
 from bot.agent.prompt import DRAFTING, briefing, instructions
 from bot.agent.toolbox import BROKEN, CallReport, Sources, Step, Toolbox, own_call
-from bot.agent_options import Voice
+from bot.config.agent import Voice
+from bot.evidence import needs_status, objection
 from bot.memory.facts import learn_from_tools
 from bot.memory.linked_ticket import GET_TICKET, orders_named_in_tickets
 from bot.memory.records import BotMessage, Call, Facts, Message, Note, Recalled, StaffMessage, ToolMessage
 from bot.memory.window import last_exchange
 from bot.memory.wording import swapped_value
 from bot.models.protocol import Model, ModelUnavailable, Prompt, Reply, Stage, ToolCall
-from bot.privacy.screen import Screen
 from bot.privacy.scrubbed import Scrubbed, fixed
+from bot.privacy.scrubber import Scrubber
 from bot.privacy.vault import UnknownPlaceholder
-from bot.tasks import cancel
+from bot.runtime.tasks import cancel
 from tools import View, find_order_ids
 
 MAX_CALLS_PER_STEP = 30
@@ -63,7 +63,7 @@ class _PlanOutcome(View, frozen=True):
 class Turn:
     model: Model
     toolbox: Toolbox
-    screen: Screen
+    scrubber: Scrubber
     notebook: Notebook
     budget: Budget
     voice: Voice
@@ -107,7 +107,7 @@ class Turn:
 
     async def read_linked_tickets(self) -> None:
         if GET_TICKET in self.toolbox.tools:
-            ids = linked_tickets(self.toolbox.context, self.screen.restore_known(self.asked.text))
+            ids = linked_tickets(self.toolbox.context, self.scrubber.restore_known(self.asked.text))
             calls = [own_call(GET_TICKET, {"ticket_id": each}) for each in ids]
             self._add(await self.toolbox.run(calls, self._sources))
 
@@ -161,10 +161,10 @@ class Turn:
         return reply
 
     async def _cleared(self, written: str) -> str | None:
-        text = await self.screen.scrub_reply(written[:MAX_REPLY_CHARACTERS])
+        text = await self.scrubber.scrub_reply(written[:MAX_REPLY_CHARACTERS])
         if self.skipped_the_tools(text) or await self.objection_to(text):
             return None
-        return self.screen.restore(text)
+        return self.scrubber.restore(text)
 
     def only_repeats(self, calls: Sequence[ToolCall]) -> bool:
         """Notes the calls, and tells whether the model has made every one of them before."""
@@ -190,7 +190,7 @@ class Turn:
         self._add(planned)
 
     async def as_message(self, reply: Reply) -> BotMessage:
-        scrub = self.screen.scrub_reply
+        scrub = self.scrubber.scrub_reply
         reasoning = None if reply.reasoning is None else await scrub(reply.reasoning[:MAX_REPLY_CHARACTERS])
         text = await scrub(reply.text[:MAX_REPLY_CHARACTERS])
         return tracing.model_said(BotMessage(text=text, reasoning=reasoning, replay=reply.replay))
@@ -204,7 +204,7 @@ class Turn:
         if not text:
             return None if self.toolbox.drafts else fixed("it was empty")
         try:
-            self.screen.restore(text)
+            self.scrubber.restore(text)
         except UnknownPlaceholder:
             return fixed("it has a placeholder that is not from this conversation")
         return objection(
@@ -232,7 +232,7 @@ class Turn:
             plan = Plan.checked(arguments, self.toolbox.tools)
         except InvalidPlan as fault:
             self.toolbox.calls.append(CallReport(PLAN.name, {}, "failed"))
-            result = await self.screen.scrub_result("failed", reason=BROKEN, advice=str(fault))
+            result = await self.scrubber.scrub_result("failed", reason=BROKEN, advice=str(fault))
         else:
             self.toolbox.calls.append(CallReport(PLAN.name, {}, "ok"))
             ran = await plan.run(self.toolbox, self._sources, self.progress.plan)
@@ -241,16 +241,16 @@ class Turn:
             outcome = _PlanOutcome(
                 steps=tuple(f"{n}: {state}" for n, state in enumerate(plan.states.values(), 1))
             )
-            result = await self.screen.scrub_result("ok", outcome)
+            result = await self.scrubber.scrub_result("ok", outcome)
             await self._keep_what_is_left(plan.progress)
-        name, kept = fixed("plan"), await self.screen.scrub_arguments(arguments or {})
+        name, kept = fixed("plan"), await self.scrubber.scrub_arguments(arguments or {})
         step = Call(id=call.id, name=name, arguments=kept, signature=call.signature)
         return (step, ToolMessage(call_id=call.id, name=name, text=result)), ran
 
     async def _keep_what_is_left(self, progress: Checklist) -> None:
         given = "\n".join(each.text for each in self.seen if not isinstance(each, BotMessage)).upper()
         left = [
-            await self.screen.scrub(label)
+            await self.scrubber.scrub(label)
             for label, state in progress
             if state in ("failed", "skipped") and all(each[1:] in given for each in find_order_ids(label))
         ]

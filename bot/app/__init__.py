@@ -4,33 +4,33 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 from dataclasses import dataclass
 
+from bot.access.check import AccessCheck
 from bot.app.approvals import open_counter
-from bot.app.desk import build_desk
+from bot.app.handlers import build_desk
+from bot.app.housekeeping import follow_vocabulary, trim_audit, watch_for_other_hosts
 from bot.app.ingress import Service, open_ingress, open_slack, run_ingress
 from bot.app.parts import Parts
 from bot.app.stores import Stores, open_stores
 from bot.app.surfaces import open_surfaces
 from bot.app.tracing import Tracing, open_tracing
-from bot.config import Settings
-from bot.desk.admission import Admission
-from bot.desk.report import Observer, log_turn
-from bot.downloads import Progress
-from bot.embedding import Embedder
-from bot.housekeeping import follow_vocabulary, trim_audit, watch_for_other_hosts
+from bot.config.settings import Settings
+from bot.conversation.report import Observer, log_turn
 from bot.inbox.worker import Worker
 from bot.knowledge import KnowledgeBase
 from bot.local.model import local_model
 from bot.memory.callers import Callers
+from bot.ml.downloads import Progress
+from bot.ml.embedding import Embedder
+from bot.ml.warmup import MODEL, SCRUBBER, Warmup
 from bot.models.protocol import Model
 from bot.models.routing import build_model
 from bot.privacy.scanner import Finder, Scanner, load_detector
-from bot.slack.directory import Directory
-from bot.slack.joins import Joins
-from bot.slack.outbox import Outbox
+from bot.runtime.tasks import alongside
+from bot.slack.client.directory import Directory
+from bot.slack.client.joins import Joins
+from bot.slack.client.outbox import Outbox
 from bot.storage.compaction import keep_compact
 from bot.storage.eviction import require_no_eviction
-from bot.tasks import alongside
-from bot.warmup import MODEL, SCRUBBER, Warmup
 from tools import Shop
 
 __all__ = ["Bot", "Service", "Stores", "open_stores", "run_bot", "run_ingress"]
@@ -89,7 +89,7 @@ async def run_bot(
             installation=installation,
             outbox=Outbox(api, installation),
             directory=directory,
-            admission=Admission(directory, Joins(stores.redis), settings, stores.policy),
+            access_check=AccessCheck(directory, Joins(stores.redis), settings, stores.policy),
             callers=Callers(stores.redis),
             scanner=scanner,
             model=model,

@@ -13,23 +13,23 @@ from bot.approvals.decisions import Decisions
 from bot.approvals.execution import Executor
 from bot.approvals.offers import Offers
 from bot.approvals.server_calls import ServerCalls
-from bot.desk.cards import Cards
-from bot.desk.hand_off import HandOffs
-from bot.desk.limit_watch import watch_limits
-from bot.desk.open_hand_offs import OpenHandOffs
-from bot.desk.shop_guard import ShopGuard
-from bot.desk.ticket_notes import TicketNotes
-from bot.desk.workbench import Nobody, Workbench
-from bot.slack.groups import Groups
-from bot.tasks import alongside
+from bot.cards.limit_watch import watch_limits
+from bot.cards.posting import Cards
+from bot.cards.ticket_notes import TicketNotes
+from bot.conversation.hand_off import HandOffs
+from bot.conversation.open_hand_offs import OpenHandOffs
+from bot.runtime.tasks import alongside
+from bot.slack.client.groups import Groups
+from bot.toolbox.shop_guard import ShopGuard
+from bot.toolbox.tool_runner import Nobody, ToolRunner
 from tools import TOOLS, Helpdesk, Result, Rules, read_only
-from tools.helpdesks.protocol import CustomerHelpdesk
 from tools.mcp.servers import Servers
+from tools.model.helpdesk import CustomerHelpdesk
 
 
 @dataclass(frozen=True)
 class Counter:
-    workbench: Workbench
+    tool_runner: ToolRunner
     offers: Offers
     decisions: Decisions
     cards: Cards
@@ -52,15 +52,15 @@ async def open_counter(parts: Parts) -> AsyncIterator[Counter]:
 
 
 def _counter(parts: Parts, helpdesk: Helpdesk, servers: Servers) -> Counter:
-    settings, stores, outbox, admission = parts.settings, parts.stores, parts.outbox, parts.admission
+    settings, stores, outbox, access_check = parts.settings, parts.stores, parts.outbox, parts.access_check
     policy, approvals = stores.policy, stores.approvals
     guard = ShopGuard(read_only(stores.shop), lambda: policy.current.limits.read_seconds)
-    workbench = Workbench(
+    tool_runner = ToolRunner(
         guard, helpdesk, parts.knowledge, policy, parts.installation.url, lambda: servers.tools
     )
 
     async def propose_under(rules: Rules, tool: str, arguments: Mapping[str, Any]) -> Result[Any]:
-        return await TOOLS[tool].run(replace(workbench.context("", Nobody()), rules=rules), arguments)
+        return await TOOLS[tool].run(replace(tool_runner.context("", Nobody()), rules=rules), arguments)
 
     groups = Groups(parts.api)
     offers = Offers(approvals, settings, policy, propose_under)
@@ -69,7 +69,7 @@ def _counter(parts: Parts, helpdesk: Helpdesk, servers: Servers) -> Counter:
         offers,
         Executor(stores.shop, approvals, guard.note_write),
         ServerCalls(servers, approvals, parts.scanner, guard.note_write),
-        partial(workbench.run, proposing=True),
+        partial(tool_runner.run, proposing=True),
         groups,
         settings,
         policy,
@@ -77,8 +77,8 @@ def _counter(parts: Parts, helpdesk: Helpdesk, servers: Servers) -> Counter:
     outside = helpdesk if isinstance(helpdesk, CustomerHelpdesk) and not settings.read_only else None
     notes = TicketNotes(outside, stores.inbox, outbox, parts.installation.url)
     cards = Cards(
-        approvals, offers, stores.audit, stores.inbox, outbox, admission, groups, settings, policy, notes
+        approvals, offers, stores.audit, stores.inbox, outbox, access_check, groups, settings, policy, notes
     )
     queue = OpenHandOffs(stores.redis)
-    hand_offs = HandOffs(queue, notes, admission, outbox, policy)
-    return Counter(workbench, offers, decisions, cards, helpdesk, queue, hand_offs, notes)
+    hand_offs = HandOffs(queue, notes, access_check, outbox, policy)
+    return Counter(tool_runner, offers, decisions, cards, helpdesk, queue, hand_offs, notes)

@@ -5,12 +5,12 @@ from contextlib import aclosing, asynccontextmanager
 
 import structlog
 
-from bot.config import Settings
-from bot.errors import SetupError
+from bot.config.settings import Settings
+from bot.runtime.errors import SetupError
 from tools import Helpdesk
 from tools.helpdesks.builtin import BuiltinHelpdesk
-from tools.helpdesks.protocol import HelpdeskRefused, HelpdeskUnavailable
 from tools.helpdesks.zendesk import configured_zendesk
+from tools.model.helpdesk import HelpdeskRefused, HelpdeskUnavailable
 
 log = structlog.get_logger()
 

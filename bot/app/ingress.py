@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from redis.exceptions import RedisError, ResponseError
 
 from bot.app.stores import Stores, open_stores
-from bot.config import Settings
-from bot.desk.busy import BusyNotices
-from bot.downloads import Progress
-from bot.slack import gesture_listeners, listeners
-from bot.slack.api import Installation, SlackApi, open_session
-from bot.slack.connection import SlackIngress
-from bot.slack.joins import Joins
-from bot.slack.outbox import Outbox
+from bot.config.settings import Settings
+from bot.handlers.messages.busy import BusyNotices
+from bot.ml.downloads import Progress
+from bot.runtime.tasks import alongside
+from bot.slack.client.api import Installation, SlackApi, open_session
+from bot.slack.client.joins import Joins
+from bot.slack.client.outbox import Outbox
+from bot.slack.incoming import action_listeners, listeners
+from bot.slack.incoming.connection import SlackIngress
 from bot.storage.connection import try_a_write
 from bot.storage.eviction import require_no_eviction
-from bot.tasks import alongside
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ async def open_ingress(
     settings: Settings, stores: Stores, api: SlackApi, installation: Installation
 ) -> AsyncIterator[SlackIngress]:
     ingress = SlackIngress(api, installation, settings)
-    gesture_listeners.register(ingress.app, stores.inbox, api)
+    action_listeners.register(ingress.app, stores.inbox, api)
     listeners.register(ingress.app, stores.inbox, api, installation, stores.policy, Joins(stores.redis))
     busy = BusyNotices(stores.inbox, Outbox(api, installation), settings.busy_backlog)
     stores.inbox.on_stored = busy.consider

@@ -3,10 +3,10 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from bot.config import Settings, read_key
-from bot.errors import SetupError
-from bot.policy import PolicyFile
-from bot.tasks import alongside
+from bot.config.policy import PolicyFile
+from bot.config.settings import Settings, read_key
+from bot.runtime.errors import SetupError
+from bot.runtime.tasks import alongside
 from tools.mcp.answers import NotSent
 from tools.mcp.options import ServerOptions
 from tools.mcp.servers import Servers

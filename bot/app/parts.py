@@ -2,19 +2,19 @@
 
 from dataclasses import dataclass
 
+from bot.access.check import AccessCheck
 from bot.app.stores import Stores
-from bot.config import Settings
-from bot.desk.admission import Admission
-from bot.desk.report import Observer
-from bot.embedding import Embedder
+from bot.config.settings import Settings
+from bot.conversation.report import Observer
 from bot.knowledge import KnowledgeBase
 from bot.memory.callers import Callers
+from bot.ml.embedding import Embedder
+from bot.ml.warmup import Warmup
 from bot.models.protocol import Model
 from bot.privacy.scanner import Scanner
-from bot.slack.api import Installation, SlackApi
-from bot.slack.directory import Directory
-from bot.slack.outbox import Outbox
-from bot.warmup import Warmup
+from bot.slack.client.api import Installation, SlackApi
+from bot.slack.client.directory import Directory
+from bot.slack.client.outbox import Outbox
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Parts:
     installation: Installation
     outbox: Outbox
     directory: Directory
-    admission: Admission
+    access_check: AccessCheck
     callers: Callers
     scanner: Scanner
     model: Model

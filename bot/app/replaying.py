@@ -4,13 +4,13 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 from bot.app.stores import Stores
-from bot.config import Settings
-from bot.desk.spending import Spending
-from bot.downloads import Progress
-from bot.embedding import Embedder
+from bot.config.models import ModelOptions
+from bot.config.settings import Settings
+from bot.conversation.spending import Spending
 from bot.knowledge import KnowledgeBase
 from bot.local.model import local_model
-from bot.models.options import ModelOptions
+from bot.ml.downloads import Progress
+from bot.ml.embedding import Embedder
 from bot.models.routing import build_model
 from bot.privacy.scanner import Scanner, load_detector
 from bot.replay import Live, Replayer

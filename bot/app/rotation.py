@@ -13,10 +13,10 @@ from redis.asyncio.lock import Lock
 from redis.exceptions import OutOfMemoryError
 
 from bot.app.renewal import Renewal
-from bot.downloads import Progress
-from bot.errors import SetupError
 from bot.inbox.scripts import WAKE_CHANNEL
+from bot.ml.downloads import Progress
 from bot.privacy.keyring import Keyring, check_secret, open_keyring
+from bot.runtime.errors import SetupError
 from bot.storage.clients import each_server
 from bot.storage.compaction import compact
 

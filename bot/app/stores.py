@@ -9,22 +9,22 @@ from redis.asyncio import Redis
 from bot.app.rotation import open_renewed_keyring
 from bot.approvals.audit import AuditTrail
 from bot.approvals.store import ApprovalStore
-from bot.config import Settings
-from bot.desk.erasure import Erasure
-from bot.downloads import Progress
-from bot.errors import SetupError
+from bot.config.policy import PolicyFile
+from bot.config.settings import Settings
+from bot.erasure.customer import Erasure
 from bot.inbox.queue import Inbox
 from bot.local.redis_server import embedded_redis
 from bot.memory.notes import NoteStore
 from bot.memory.store import MemoryStore
-from bot.policy import PolicyFile
+from bot.ml.downloads import Progress
 from bot.privacy.customer_keys import CustomerKeys
 from bot.privacy.secret import current_secret
+from bot.runtime.errors import SetupError
 from bot.storage.connection import open_redis
 from bot.trace.store import TraceStore
 from tools import Shop, ShopNeedsFix
+from tools.core.read_only import WritesRefused
 from tools.shops.connectors import open_shop
-from tools.shops.read_only import WritesRefused
 
 
 @dataclass(frozen=True)

@@ -7,30 +7,30 @@ from dataclasses import dataclass
 from bot.app.approvals import Counter
 from bot.app.parts import Parts
 from bot.approvals.recent import RecentAudit
-from bot.desk.adjustments import Adjustments
-from bot.desk.adoption import Adoptions
-from bot.desk.clicks import Clicks
-from bot.desk.commands import Commands
-from bot.desk.forget_command import ForgetCommand
-from bot.desk.gestures import Gestures
-from bot.desk.home import Home
-from bot.desk.lookups import Lookups
-from bot.desk.memory_command import MemoryCommand
-from bot.desk.operation_forms import OperationForms
-from bot.desk.private_answers import PrivateAnswers
-from bot.desk.question_command import QuestionCommand
-from bot.desk.settings_forms import SettingsForms
-from bot.desk.threads import Threads
-from bot.desk.workload import Workload
-from bot.slack.screens import Screens
-from bot.tasks import alongside
+from bot.conversation.adoption import Adoptions
+from bot.conversation.lookups import Lookups
+from bot.conversation.threads import Threads
+from bot.handlers.cards.clicks import Clicks
+from bot.handlers.cards.forms import OperationForms
+from bot.handlers.commands.forget import ForgetCommand
+from bot.handlers.commands.handler import Commands
+from bot.handlers.commands.memory import MemoryCommand
+from bot.handlers.commands.question import QuestionCommand
+from bot.handlers.home.adjustments import Adjustments
+from bot.handlers.home.handler import Home
+from bot.handlers.home.settings_forms import SettingsForms
+from bot.handlers.home.workload import Workload
+from bot.handlers.messages.private_answers import PrivateAnswers
+from bot.handlers.ui_actions import UiActions
+from bot.runtime.tasks import alongside
+from bot.slack.client.screens import Screens
 
 
 @dataclass(frozen=True)
 class Surfaces:
     commands: Commands
     clicks: Clicks
-    gestures: Gestures
+    gestures: UiActions
     lookups: Lookups
     private: PrivateAnswers
     screens: Screens
@@ -49,10 +49,10 @@ async def open_surfaces(parts: Parts, counter: Counter) -> AsyncIterator[Surface
 
 def _build(parts: Parts, counter: Counter, adjustments: Adjustments) -> Surfaces:
     stores, settings, bot_user_id = parts.stores, parts.settings, parts.installation.bot_user_id
-    policy, admission, outbox, directory = stores.policy, parts.admission, parts.outbox, parts.directory
+    policy, access_check, outbox, directory = stores.policy, parts.access_check, parts.outbox, parts.directory
     screens = Screens(parts.api, outbox)
-    lookups = Lookups(counter.workbench, admission, policy)
-    threads = Threads(stores.inbox, outbox, admission, parts.callers, policy)
+    lookups = Lookups(counter.tool_runner, access_check, policy)
+    threads = Threads(stores.inbox, outbox, access_check, parts.callers, policy)
     workload = Workload(
         approvals=stores.approvals,
         hand_offs=counter.open_hand_offs,
@@ -68,13 +68,13 @@ def _build(parts: Parts, counter: Counter, adjustments: Adjustments) -> Surfaces
         memory=MemoryCommand(stores.notes, stores.memories, parts.callers, lookups, policy),
         forget=ForgetCommand(threads, stores.erasure),
         question=QuestionCommand(stores.inbox),
-        admission=admission,
+        access_check=access_check,
         directory=directory,
         outbox=outbox,
         bot_user_id=bot_user_id,
     )
     private = PrivateAnswers(threads, stores.approvals, parts.scanner, screens)
-    gestures = Gestures(
+    gestures = UiActions(
         commands=commands,
         private=private,
         adoptions=Adoptions(stores.approvals, stores.memories, parts.scanner, policy),
@@ -85,7 +85,7 @@ def _build(parts: Parts, counter: Counter, adjustments: Adjustments) -> Surfaces
             adjustments,
             parts.knowledge,
             stores.audit,
-            admission,
+            access_check,
             counter.cards.roster,
             outbox,
             screens,
@@ -97,13 +97,13 @@ def _build(parts: Parts, counter: Counter, adjustments: Adjustments) -> Surfaces
         home=Home(
             workload, lookups, counter.cards, parts.knowledge, directory, screens, settings, bot_user_id
         ),
-        admission=admission,
+        access_check=access_check,
         directory=directory,
         callers=parts.callers,
         screens=screens,
         outbox=outbox,
     )
     clicks = Clicks(
-        stores.approvals, counter.decisions, counter.cards, parts.scanner, admission, directory, outbox
+        stores.approvals, counter.decisions, counter.cards, parts.scanner, access_check, directory, outbox
     )
     return Surfaces(commands, clicks, gestures, lookups, private, screens)

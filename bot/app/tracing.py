@@ -11,16 +11,16 @@ from redis.exceptions import RedisError
 
 from bot.app.parts import Parts
 from bot.app.replaying import build_replayer
-from bot.desk.tracer import Listener, Tracer
+from bot.handlers.tracer import Listener, Tracer
 from bot.inbox.worker import Handler
+from bot.ml.warmup import MODEL
 from bot.replay import CannotReplay, Changes, Live, Replayed
+from bot.runtime.tasks import alongside, in_daemon_thread
 from bot.storage.connection import try_a_write
-from bot.tasks import alongside, in_daemon_thread
 from bot.trace.metrics import Metrics
 from bot.trace.otlp_settings import adopt_env_file, export_is_configured
 from bot.trace.record import Trace
 from bot.trace.store import TraceStore
-from bot.warmup import MODEL
 
 SWEEP_SECONDS = 60
 FLUSH_SECONDS = 3

@@ -14,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 from redis.asyncio import Redis
 
 from bot.approvals.record import Approval
-from bot.policy import DAY
+from bot.config.policy import DAY
 from bot.privacy.keyring import Keyring
 
 TRAIL = "cs:{audit}:trail"

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from bot.approvals.record import Approval, Event, Identity, State, Step
-from bot.config import Settings
-from bot.policy import DAY, Policy
+from bot.config.policy import DAY, Policy
+from bot.config.settings import Settings
 from tools import Money, Proposal
 
 SELF_APPROVED = "self_approved"

@@ -14,8 +14,8 @@ from bot.approvals.record import SECONDED, VERIFIED_CUSTOMER, Approval, Details,
 from bot.approvals.server_calls import ServerCalls
 from bot.approvals.signers import Signers
 from bot.approvals.store import ApprovalStore
-from bot.config import Settings
-from bot.policy import PolicyFile
+from bot.config.policy import PolicyFile
+from bot.config.settings import Settings
 from tools import Failed, Ok, Proposal, Result, edited_arguments
 
 ProposeAgain = Callable[[str, Mapping[str, Any]], Awaitable[Result[Any]]]

@@ -7,10 +7,10 @@ import structlog
 
 from bot.approvals.record import REFUND_ENDINGS, Approval, Details, Event, State
 from bot.approvals.store import ApprovalStore
-from bot.inbox.tenure import ensure_held
+from bot.inbox.lease import ensure_held
 from bot.trace import recording
 from tools import Change, Receipt, Shop, ShopRefused
-from tools.proposal import ToolCall
+from tools.core.proposal import ToolCall
 
 log = structlog.get_logger()
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from phonenumbers import MatchType, is_number_match
 
 from bot.approvals.record import Identity
-from tools.proposal import Party
+from tools.core.proposal import Party
 
 _SAME_NUMBER = (MatchType.EXACT_MATCH, MatchType.NSN_MATCH)
 

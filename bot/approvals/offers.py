@@ -11,12 +11,12 @@ from bot.approvals.authority import mandate_for, self_approved_today, why_approv
 from bot.approvals.own_rules import OWN_RULE, ProposeUnder, ShopAway, gains_from_own_rule, without_own_changes
 from bot.approvals.record import NOW_LOCKED, Approval, Details, Event, Identity, State
 from bot.approvals.store import ApprovalStore
-from bot.config import Settings
+from bot.config.policy import Policy, PolicyFile
+from bot.config.settings import Settings
 from bot.inbox.jobs import Place
-from bot.language import speaks_chinese
-from bot.policy import Policy, PolicyFile
+from bot.locale import spoken
 from tools import Proposal
-from tools.proposal import ToolCall
+from tools.core.proposal import ToolCall
 
 RAISED_SINCE = "A raised limit counts neither for a waiting card nor for a request by whoever raised it."
 STILL_LOCKED = "It needed an approver before it was edited, and its amount is no lower."
@@ -68,7 +68,7 @@ class Offers:
             authors=(requester,),
             offered_at=0,
             expires_at=0,
-            chinese=speaks_chinese(),
+            language=spoken(),
             ticket=ticket,
             server=change.server if isinstance(change, ToolCall) else None,
         )

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
 from bot.approvals.record import Approval, Details
-from bot.policy import Policy, PolicyFile
+from bot.config.policy import Policy, PolicyFile
 from tools import Failed, Ok, Result, Rules
 
 ProposeUnder = Callable[[Rules, str, Mapping[str, Any]], Awaitable[Result[Any]]]

@@ -9,8 +9,9 @@ from typing import Any
 from pydantic import BaseModel
 
 from bot.inbox.jobs import API_CALLER, Place
+from bot.locale import ENGLISH, Language
 from tools import Money, Proposal
-from tools.shops.model import RefundStatus
+from tools.model.orders import RefundStatus
 
 # What a step's marks can say.
 VERIFIED_CUSTOMER = "verified_customer"
@@ -157,7 +158,7 @@ class Approval(BaseModel, frozen=True):
     summary: str | None = None
     unfinished: bool = False  # only a part took effect, and the summary says what is left to do
     refund: RefundStatus | None = None  # as the shop last told it
-    chinese: bool = False  # the language that its card is drawn in
+    language: Language = ENGLISH  # the language that its card is drawn in
     ticket: str | None = None  # the helpdesk's ticket that hears of the outcome
     server: str | None = None  # the MCP server that carries it out, in place of the shop
 

@@ -9,11 +9,11 @@ import structlog
 from bot.approvals.record import Approval, Details, Event, State
 from bot.approvals.store import ApprovalStore
 from bot.privacy.scanner import Scanner, ScrubberUnavailable
-from bot.privacy.screen import without_never_kept
+from bot.privacy.scrubber import without_never_kept
 from bot.trace import recording
+from tools.core.proposal import ToolCall
 from tools.mcp.answers import NoAnswer, NotSent
 from tools.mcp.servers import Servers
-from tools.proposal import ToolCall
 
 log = structlog.get_logger()
 

@@ -10,8 +10,8 @@ from redis.asyncio import Redis
 
 from bot.approvals.record import Approval, Details, Event
 from bot.approvals.tracing import note_move
+from bot.config.policy import DAY, Retention
 from bot.inbox.queue import Postpone
-from bot.policy import DAY, Retention
 from bot.privacy.customer_keys import CustomerKeys
 from bot.storage.keys import key
 

@@ -4,7 +4,7 @@ import time
 
 from bot.approvals import execution
 from bot.approvals.record import Approval, Event, State
-from bot.policy import DAY, ApprovalOptions
+from bot.config.policy import DAY, ApprovalOptions
 
 ASK_AGAIN_SECONDS = 120
 REFUND_FIRST_SECONDS = 5.0

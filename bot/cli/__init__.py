@@ -20,7 +20,7 @@ from bot.cli import (
     tickets,
     trace,
 )
-from bot.errors import SetupError
+from bot.runtime.errors import SetupError
 from tools import StorageError
 
 app = typer.Typer(

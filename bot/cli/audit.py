@@ -10,9 +10,9 @@ from typing import Annotated
 import typer
 
 from bot.cli.running import report
-from bot.config import load_settings
-from bot.errors import SetupError
-from bot.logs import configure_logs
+from bot.config.settings import load_settings
+from bot.runtime.errors import SetupError
+from bot.runtime.logs import configure_logs
 
 app = typer.Typer(help="Read, verify and export the audit trail.")
 

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from bot.cli.running import report, run_until_stopped
-from bot.config import load_settings
+from bot.config.settings import load_settings
 
 
 def demo(
@@ -12,7 +12,7 @@ def demo(
     browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
 ) -> None:
     """Try everything on this machine: a sample shop, a local model and a stand-in for Slack."""
-    from bot.demo import run_demo
+    from bot.demo.run import run_demo
 
     settings = load_settings()
     run_until_stopped(

@@ -4,7 +4,7 @@ import logging
 import typer
 
 from bot.cli.running import report
-from bot.logs import configure_logs
+from bot.runtime.logs import configure_logs
 
 _COLOURS = {"ok": "green", "warn": "yellow", "FAIL": "red"}
 

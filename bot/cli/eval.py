@@ -12,8 +12,8 @@ import typer
 from typer.core import TyperGroup
 
 from bot.cli.running import report, run_until_stopped
-from bot.config import load_settings
-from bot.errors import SetupError
+from bot.config.settings import load_settings
+from bot.runtime.errors import SetupError
 
 if TYPE_CHECKING:
     from bot.evals.candidate import Candidate
@@ -72,7 +72,7 @@ def run_scenarios(
     from bot.evals.running import fill_run
     from bot.evals.shelf import Shelf
     from bot.evals.stage import Scene
-    from tools.sample import sample_shop
+    from tools.shops.builtin.sample import sample_shop
 
     scene = Scene(sample_shop(datetime.now(UTC).date()))
     paths = paths or [SHIPPED, *Shelf(load_settings().data_dir).scenario_files()]

@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from bot.cli.running import report
-from bot.config import load_settings
-from bot.errors import SetupError
-from bot.logs import configure_logs
+from bot.config.settings import load_settings
+from bot.runtime.errors import SetupError
+from bot.runtime.logs import configure_logs
 
 
 def forget(
@@ -21,7 +21,7 @@ def forget(
 
 async def _forget(customer: str) -> str:
     from bot.app import open_stores
-    from bot.desk.erasure import NobodyFound
+    from bot.erasure.customer import NobodyFound
     from tools import ShopNeedsFix, ShopUnavailable
 
     async with open_stores(load_settings(), report) as stores:

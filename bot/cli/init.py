@@ -5,7 +5,7 @@ import typer
 from bot.admin.env_file import set_values
 from bot.admin.manifest import manifest
 from bot.cli.manifest import Command, Url
-from bot.config import ENV_FILE, read_env_file
+from bot.config.settings import ENV_FILE, read_env_file
 
 
 def init(command: Command = "/cs", url: Url = None) -> None:

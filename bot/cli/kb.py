@@ -11,14 +11,14 @@ import typer
 from rich.console import Console
 from rich.table import Table
 
-from bot.config import load_settings
-from bot.errors import SetupError
+from bot.config.settings import load_settings
+from bot.runtime.errors import SetupError
 from tools import StorageError
-from tools.knowledge import MOST_PASSAGES
+from tools.lookups.knowledge import MOST_PASSAGES
 
 if TYPE_CHECKING:
-    from bot.embedding import Embedder
     from bot.knowledge import KnowledgeBase
+    from bot.ml.embedding import Embedder
 
 app = typer.Typer(help="Add, list and search the shop's policies and FAQs.", no_args_is_help=True)
 
@@ -97,8 +97,8 @@ async def _add(files: dict[Path, str], link: str | None) -> None:
 
 async def _sync_help_center(locale: str | None) -> None:
     from bot.knowledge.help_center import sync_articles
-    from tools.helpdesks.protocol import HelpdeskRefused, HelpdeskUnavailable
     from tools.helpdesks.zendesk import configured_zendesk
+    from tools.model.helpdesk import HelpdeskRefused, HelpdeskUnavailable
 
     async with _opened() as (base, _):
         try:
@@ -136,7 +136,7 @@ async def _remove(name: str) -> None:
 
 
 async def _search(query: str) -> None:
-    from bot.embedding import EmbedderUnavailable
+    from bot.ml.embedding import EmbedderUnavailable
 
     async with _opened() as (base, embedder):
         if base.is_empty():
@@ -150,7 +150,7 @@ async def _search(query: str) -> None:
 
 
 async def _embed(base: "KnowledgeBase") -> None:
-    from bot.embedding import EmbedderUnavailable
+    from bot.ml.embedding import EmbedderUnavailable
 
     def report(done: int, total: int) -> None:
         if done % 200 == 0:
@@ -162,8 +162,8 @@ async def _embed(base: "KnowledgeBase") -> None:
 
 @asynccontextmanager
 async def _opened() -> AsyncIterator[tuple["KnowledgeBase", "Embedder"]]:
-    from bot.embedding import Embedder
     from bot.knowledge import KnowledgeBase
+    from bot.ml.embedding import Embedder
 
     embedder = Embedder(_say)
     try:

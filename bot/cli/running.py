@@ -12,8 +12,8 @@ from contextlib import suppress
 
 import uvloop
 
-from bot.downloads import Progress
-from bot.logs import configure_logs
+from bot.ml.downloads import Progress
+from bot.runtime.logs import configure_logs
 
 PROGRESS_SECONDS = 3
 

@@ -8,11 +8,11 @@ from typing import Annotated
 
 import typer
 
-from bot.config import load_settings
-from bot.errors import SetupError
-from bot.policy import load_policy
+from bot.config.policy import load_policy
+from bot.config.settings import load_settings
 from bot.privacy.detection import Span
 from bot.privacy.placeholders import CANONICAL, placeholder
+from bot.runtime.errors import SetupError
 
 JSONL_HELP = 'Read one {"text": ...} a line, and write each scrubbed text with its spans.'
 

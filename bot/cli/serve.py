@@ -6,7 +6,7 @@ import structlog
 import typer
 
 from bot.cli.running import run_until_stopped, sparingly
-from bot.config import Settings, load_settings
+from bot.config.settings import Settings, load_settings
 
 log = structlog.get_logger()
 
@@ -34,8 +34,8 @@ def serve(
 
 async def _serve(settings: Settings, role: Role) -> None:
     from bot.app import run_bot, run_ingress
+    from bot.app.web import Routes, listening
     from bot.console import mount
-    from bot.web import Routes, listening
 
     routes, report = Routes(), sparingly(log.info)
     if role is not Role.INGRESS:

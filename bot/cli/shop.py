@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from bot.config import load_settings
-from bot.errors import SetupError
+from bot.config.settings import load_settings
+from bot.runtime.errors import SetupError
 from tools import StorageError
 from tools.shops.builtin import BuiltinShop, ShopDataError, read_shop_file
 

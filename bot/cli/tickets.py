@@ -7,8 +7,8 @@ import typer
 from rich.console import Console
 from rich.table import Table
 
-from bot.config import load_settings
-from bot.errors import SetupError
+from bot.config.settings import load_settings
+from bot.runtime.errors import SetupError
 from tools import StorageError
 from tools.helpdesks.builtin import BuiltinHelpdesk
 

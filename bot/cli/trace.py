@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 import typer
 
 from bot.cli.running import report
-from bot.config import Settings, load_settings
-from bot.errors import SetupError
-from bot.logs import configure_logs
+from bot.config.settings import Settings, load_settings
+from bot.runtime.errors import SetupError
+from bot.runtime.logs import configure_logs
 from bot.trace.record import EXPORT_FORMAT, Trace, exported
 
 if TYPE_CHECKING:
@@ -152,7 +152,7 @@ def replay(
 def system_prompt() -> None:
     """Write today's system prompt, to edit for `replay --prompt`."""
     from bot.agent.prompt import instructions
-    from bot.policy import load_policy
+    from bot.config.policy import load_policy
 
     print(instructions(load_policy(load_settings().policy_file).agent))
 

@@ -37,8 +37,8 @@ def verdict(given: Feedback) -> str:
 
 
 def show(trace: Trace, feedback: Sequence[Feedback], *, full: bool) -> None:
-    screen = _screen()
-    screen.print(_text(f"Trace {trace.id}: {trace.kind}, {trace.status} in {_span(trace.seconds)}", "bold"))
+    scrubber = _screen()
+    scrubber.print(_text(f"Trace {trace.id}: {trace.kind}, {trace.status} in {_span(trace.seconds)}", "bold"))
     spent = f"{trace.input_tokens:,} in, {trace.output_tokens:,} out, cost {trace.cost.normalize():f}"
     before = {
         "When": _time(trace.at),
@@ -58,22 +58,24 @@ def show(trace: Trace, feedback: Sequence[Feedback], *, full: bool) -> None:
         "Feedback": "\n".join(map(verdict, feedback)),
         "Note": "It was too large, so parts were left out." if trace.cut else "",
     }
-    screen.print(_labelled(list(before.items())), end="")
+    scrubber.print(_labelled(list(before.items())), end="")
     if trace.steps:
-        screen.print(Padding(_timeline(trace, full), (1, 0), expand=False))
-    screen.print(_labelled(list(after.items())))
+        scrubber.print(Padding(_timeline(trace, full), (1, 0), expand=False))
+    scrubber.print(_labelled(list(after.items())))
 
 
 def compare(original: Trace, differences: Sequence["Difference"]) -> None:
-    screen = _screen()
-    screen.print()
+    scrubber = _screen()
+    scrubber.print()
     if not differences:
-        screen.print(_text(f"No difference from trace {original.id}: same calls, answer and ending.", "bold"))
+        scrubber.print(
+            _text(f"No difference from trace {original.id}: same calls, answer and ending.", "bold")
+        )
     for each in differences:
-        screen.print(_text(f"{each.what}: differs", "bold"))
+        scrubber.print(_text(f"{each.what}: differs", "bold"))
         for sign, colour, text in (("-", "red", each.before), ("+", "green", each.after)):
             for line in text.splitlines() or ["(none)"]:
-                screen.print(_text(f"{sign} {line}", colour), soft_wrap=True)
+                scrubber.print(_text(f"{sign} {line}", colour), soft_wrap=True)
 
 
 def _timeline(trace: Trace, full: bool) -> Table:

@@ -6,7 +6,7 @@ from pathlib import Path
 from aiohttp import web
 
 from bot.app import Bot
-from bot.config import Settings
+from bot.config.settings import Settings
 from bot.console import api, guard
 from bot.console.pages import approvals, audit, evals, overview, rerun, review, traces
 from bot.console.relay import Streams

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from aiohttp import web
 
-from bot.config import Settings
+from bot.config.settings import Settings
 from bot.console.guesses import Guesses
 from bot.privacy.secret import current_secret
 

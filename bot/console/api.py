@@ -13,7 +13,7 @@ from bot.console.guard import CHALLENGE, REBOUND, REDIS_AWAY
 from bot.console.guesses import TooManyGuesses
 from bot.console.relay import Relay, Streams
 from bot.console.site import SITE, Problem, Site
-from bot.desk.api_requests import ApiRequests
+from bot.handlers.api.requests import ApiRequests
 from bot.inbox.jobs import MAX_MESSAGE_CHARACTERS
 
 log = structlog.get_logger()

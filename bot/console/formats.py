@@ -9,7 +9,7 @@ from markupsafe import Markup, escape
 
 from bot.privacy.placeholders import CANONICAL
 from bot.trace.telling import details, gist
-from tools.money import formatted
+from tools.values.money import formatted
 
 NOTHING = "–"
 

@@ -10,8 +10,8 @@ from redis.exceptions import RedisError
 from bot.console.access import COOKIE, is_cross_site
 from bot.console.guesses import TooManyGuesses
 from bot.console.site import SITE, Problem, Site, form_of
-from bot.errors import SetupError
 from bot.replay import CannotReplay
+from bot.runtime.errors import SetupError
 
 log = structlog.get_logger()
 routes = web.RouteTableDef()

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from bot.inbox.jobs import API_CALLER
-from bot.slack.api import SlackApi, SlackAway, SlackRefused
+from bot.slack.client.api import SlackApi, SlackAway, SlackRefused
 
 KEEP_SECONDS = 3600
 PATIENCE_SECONDS = 2

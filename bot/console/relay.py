@@ -10,7 +10,7 @@ from typing import Any
 from aiohttp import web
 from redis.exceptions import RedisError
 
-from bot.desk.api_requests import LISTENER_SECONDS, ApiRequests, RequestState, Result
+from bot.handlers.api.requests import LISTENER_SECONDS, ApiRequests, RequestState, Result
 from bot.trace.store import TraceStore
 
 POLL_SECONDS = 0.1

@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from yarl import URL
 
 from bot.app import Bot, Stores
-from bot.config import Settings
+from bot.config.settings import Settings
 from bot.console.access import Access
 from bot.console.formats import FILTERS
 from bot.console.names import Names

@@ -6,9 +6,9 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from bot.config import Settings, WebAddress, is_local_model, read_key
-from bot.errors import SetupError, describe_problem
-from bot.policy import load_policy
+from bot.config.policy import load_policy
+from bot.config.settings import Settings, WebAddress, is_local_model, read_key
+from bot.runtime.errors import SetupError, describe_problem
 
 
 @dataclass(frozen=True)

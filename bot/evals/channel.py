@@ -9,9 +9,9 @@ from bot.evals.observation import Observation, SeenCard, terms_of
 from bot.evals.scenario import Persona
 from bot.evals.stage import PEOPLE, Stage
 from bot.evals.wording import mentions
-from bot.local.workspace.message import Message
-from bot.slack import outbox
-from bot.slack.buttons import Button, approval_id_in
+from bot.fake_slack.message import Message
+from bot.slack.client import outbox
+from bot.slack.views.buttons import Button, approval_id_in
 
 _CARD_BUTTONS = {"approve": Button.APPROVE, "reject": Button.REJECT}
 # So many posts of one answer go out without waiting for Slack's pacing.

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from tools import ShopUnavailable
+from tools.model.changes import Change
+from tools.model.shop import ShopReader
 from tools.shops.builtin import BuiltinShop
-from tools.shops.changes import Change
-from tools.shops.protocol import ShopReader
 
 READS = frozenset(name for name, _ in inspect.getmembers(ShopReader, inspect.iscoroutinefunction))
 

@@ -9,7 +9,6 @@ from pathlib import Path
 import yaml
 
 from bot.app import Stores
-from bot.errors import SetupError
 from bot.evals import wording
 from bot.evals.loading import SHIPPED, load_scenarios
 from bot.evals.shelf import Shelf
@@ -20,10 +19,11 @@ from bot.memory.records import StaffMessage
 from bot.privacy.placeholders import CANONICAL
 from bot.replay import CannotReplay, scene_of
 from bot.replay.recorded import steps_of_turn
+from bot.runtime.errors import SetupError
 from bot.trace.record import Feedback, Step, Trace
 from tools import TOOLS, ShopUnavailable
-from tools.sample import sample_shop
 from tools.shops.builtin.records import Json
+from tools.shops.builtin.sample import sample_shop
 
 SHOP_SECONDS = 30
 MAX_PHRASE_CHARACTERS = 500

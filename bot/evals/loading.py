@@ -8,10 +8,10 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from bot.errors import SetupError, describe_problem
 from bot.evals.own_shop import shop_of
 from bot.evals.scenario import Many, Part, Scenario, Text
 from bot.evals.strict_yaml import read_yaml
+from bot.runtime.errors import SetupError, describe_problem
 from tools.shops.builtin import ShopDataError
 from tools.shops.builtin.importing import check_shop
 from tools.shops.builtin.records import Json

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from bot.desk.report import CallReport, TurnReport
+from bot.conversation.report import CallReport, TurnReport
 from tools import Proposal
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from bot.errors import SetupError
 from bot.evals.metrics import Figures, by_tag, figures, outcomes
 from bot.evals.results import Attempt, Run
+from bot.runtime.errors import SetupError
 
 _LONGEST_QUOTE = 400
 

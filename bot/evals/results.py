@@ -7,8 +7,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from bot.errors import SetupError
 from bot.evals.observation import Observation
+from bot.runtime.errors import SetupError
 
 Aspect = Literal["tool", "arguments", "reply", "shop"]
 

@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
 
-from bot.downloads import Progress
 from bot.evals.candidate import Candidate
 from bot.evals.results import Attempt, Run
 from bot.evals.stage import Scene, Stage, open_stage
-from bot.tasks import cancel
+from bot.ml.downloads import Progress
+from bot.runtime.tasks import cancel
 
 T = TypeVar("T")
 

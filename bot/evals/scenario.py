@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, StringConstraints, model_validator
 
-from bot.policy import ToolName
+from bot.config.policy import ToolName
 from tools import TOOLS, normalize_order_id
 
 T = TypeVar("T")

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from datetime import UTC
 from pathlib import Path
 
-from bot.desk.copies import RUNS, SCENARIOS
-from bot.errors import SetupError
+from bot.erasure.copies import RUNS, SCENARIOS
 from bot.evals.results import Run, save_run
+from bot.runtime.errors import SetupError
 
 MAX_RUNS = 50
 MAX_SCENARIOS = 1000

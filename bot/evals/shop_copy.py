@@ -13,10 +13,10 @@ from pydantic_core import to_jsonable_python
 
 from bot.evals.sightings import Sightings
 from bot.evals.stand_ins import Person, StandIns
+from tools.lookups.views import NOT_SHIPPED
+from tools.model.orders import Case, Customer, Item, Order, Parcel, Product
+from tools.model.shop import ShopReader
 from tools.shops.builtin.records import MANUAL_SOURCES, STATE_OF_STATUS, Json
-from tools.shops.model import Case, Customer, Item, Order, Parcel, Product
-from tools.shops.protocol import ShopReader
-from tools.views import NOT_SHIPPED
 
 MAX_ORDERS = 25
 MAX_PRODUCTS = 100

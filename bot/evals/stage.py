@@ -13,20 +13,20 @@ from aiohttp import web
 from pydantic import SecretStr
 
 from bot.app import Bot, run_bot
-from bot.config import EVERYONE, Settings
-from bot.desk.report import TurnReport
-from bot.downloads import Progress
-from bot.embedding import Embedder, EmbedderUnavailable
-from bot.errors import SetupError
+from bot.app.web import listening
+from bot.config.settings import EVERYONE, Settings
+from bot.conversation.report import TurnReport
 from bot.evals.candidate import Candidate
 from bot.evals.flaky_shop import FlakyShop
 from bot.evals.idle import eventually, until_idle
 from bot.evals.scenario import Persona
+from bot.fake_slack import Channel, Person, Workspace
 from bot.knowledge import KnowledgeBase, add_sample_policy
-from bot.local.workspace import Channel, Person, Workspace
+from bot.ml.downloads import Progress
+from bot.ml.embedding import Embedder, EmbedderUnavailable
 from bot.privacy.scanner import Finder, load_detector
+from bot.runtime.errors import SetupError
 from bot.storage.connection import FORMAT_KEY
-from bot.web import listening
 from tools import Shop
 from tools.helpdesks.builtin import BuiltinHelpdesk
 from tools.shops.builtin.records import Json

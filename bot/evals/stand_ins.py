@@ -5,7 +5,7 @@ from itertools import count
 
 from bot.privacy.placeholders import CANONICAL
 from tools.shops.builtin.records import Json
-from tools.shops.model import Address
+from tools.values.postal import Address
 
 _FIRST = ("Nora", "Felix", "Amara", "Hugo", "Clara", "Mateo", "Helena", "Victor", "Lucia", "Oscar", "Naomi")
 _LAST = ("Halloran", "Petrov", "Castellano", "Whitaker", "Nakamura", "Fontaine", "Delgado")

@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from bot.errors import SetupError
+from bot.runtime.errors import SetupError
 
 _ID_AS_COMMENT = re.compile(r"[ \t]*#[^\s#]")
 _FIXES = {

@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from bot.inbox.gestures import Gesture
+from bot.inbox.ui_actions import UiAction
+from bot.locale import ENGLISH, Language
 
 MAX_MESSAGE_CHARACTERS = 12_000
 API_CALLER = "api"  # stands where a Slack member id would
@@ -34,7 +35,7 @@ class File(BaseModel, frozen=True):
     dictated: bool = False  # a voice clip by the person who asks, and so their own words
 
 
-class Said(BaseModel, frozen=True):
+class IncomingMessage(BaseModel, frozen=True):
     kind: Literal["said"] = "said"
     caller: Caller
     place: Place
@@ -63,7 +64,7 @@ class Pointed(BaseModel, frozen=True):
     """The message shortcut was used. `about` holds that message, quoted, and its thread."""
 
     kind: Literal["pointed"] = "pointed"
-    about: Said
+    about: IncomingMessage
     response_url: str
 
 
@@ -147,7 +148,7 @@ class ForHelpdesk(BaseModel, frozen=True):
     ticket_id: str | None = None
     subject: str = ""
     order_id: str | None = None
-    chinese: bool = False
+    language: Language = ENGLISH
 
 
 class Forget(BaseModel, frozen=True):
@@ -155,7 +156,7 @@ class Forget(BaseModel, frozen=True):
 
 
 Job = (
-    Said
+    IncomingMessage
     | Pointed
     | Rated
     | Asked
@@ -167,7 +168,7 @@ Job = (
     | Outcome
     | ForHelpdesk
     | Forget
-    | Gesture
+    | UiAction
 )
 
 

@@ -10,12 +10,12 @@ from contextlib import suppress
 import structlog
 from redis.exceptions import RedisError
 
-from bot.inbox.holder import Handler, Holder, Shift
+from bot.inbox.lane_runner import Handler, LaneRunner, Shift
 from bot.inbox.lanes import card_lane
 from bot.inbox.queue import Inbox
 from bot.inbox.scripts import WAKE_CHANNEL
+from bot.runtime.tasks import alongside, cancel
 from bot.storage.keys import shard_of
-from bot.tasks import alongside, cancel
 
 __all__ = ["Handler", "Worker"]
 
@@ -98,7 +98,7 @@ class Worker:
         with suppress(RedisError):
             leases = await self._inbox.claim(shard, most, most_first)
             for lease, first in leases:
-                task = asyncio.create_task(Holder(self._shift, lease, asked_at).run(first))
+                task = asyncio.create_task(LaneRunner(self._shift, lease, asked_at).run(first))
                 self._lanes.add(task)
                 task.add_done_callback(self._lanes.discard)
             if len(leases) >= most > 0:

@@ -8,8 +8,6 @@ from pathlib import Path
 
 import structlog
 
-from bot.embedding import Embedder, EmbedderUnavailable, Vectors
-from bot.errors import SetupError
 from bot.knowledge.document import Document, Unreadable
 from bot.knowledge.formats import read_document
 from bot.knowledge.keywords import keywords, without_particulars
@@ -17,7 +15,9 @@ from bot.knowledge.meaning import MeaningIndex, packed, texts_to_embed, word_sup
 from bot.knowledge.ranking import Candidate, fitting, keyword_coverage, shortlist
 from bot.knowledge.splitting import as_markdown, split
 from bot.knowledge.store import Snapshot, Store, StoredDocument
-from bot.tasks import cancel
+from bot.ml.embedding import Embedder, EmbedderUnavailable, Vectors
+from bot.runtime.errors import SetupError
+from bot.runtime.tasks import cancel
 from tools import Passage, StorageError
 
 _PATIENCE_SECONDS = 2.0

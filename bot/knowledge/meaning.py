@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from bot.embedding import Vectors
 from bot.knowledge.keywords import is_chinese_character, is_common
 from bot.knowledge.splitting import sentences
+from bot.ml.embedding import Vectors
 
 Words = Sequence[tuple[str, Vectors]]
 

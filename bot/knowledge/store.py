@@ -11,7 +11,7 @@ from pathlib import Path
 from bot.knowledge.document import Unreadable
 from bot.knowledge.keywords import keywords
 from bot.knowledge.splitting import Section
-from tools.database import Database
+from tools.storage.database import Database
 
 FORMAT = 1
 MAX_PASSAGES = 5_000

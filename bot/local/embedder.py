@@ -6,7 +6,7 @@ import numpy as np
 import onnxruntime  # type: ignore[import-untyped]
 from tokenizers import Tokenizer
 
-from bot.downloads import Progress, hub_file
+from bot.ml.downloads import Progress, hub_file
 
 _REPO = "Xenova/all-MiniLM-L6-v2"
 _LABEL = "the embedding model"

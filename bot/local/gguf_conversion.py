@@ -13,7 +13,7 @@ from gguf import MODEL_ARCH, GGMLQuantizationType, GGUFWriter, LlamaFileType, To
 from gguf.tensor_mapping import get_tensor_name_map
 from numpy.typing import NDArray
 
-from bot.downloads import Progress
+from bot.ml.downloads import Progress
 
 Json = Mapping[str, Any]
 

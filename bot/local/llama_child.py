@@ -19,8 +19,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from bot.errors import SetupError
 from bot.local.llama_weights import gguf_file
+from bot.runtime.errors import SetupError
 
 _CONTEXT_TOKENS = 2048
 _BATCH_TOKENS = 32  # a cancellation is noticed between batches

@@ -11,12 +11,12 @@ from typing import Any, cast
 
 import structlog
 
-from bot.downloads import Progress
-from bot.errors import SetupError
-from bot.fairness import FairLock
+from bot.guided.engine import ChatMessage, Completion
 from bot.local import child
-from bot.models.guided.engine import ChatMessage, Completion
+from bot.ml.downloads import Progress
 from bot.models.protocol import ModelUnavailable
+from bot.runtime.errors import SetupError
+from bot.runtime.fairness import FairLock
 
 log = structlog.get_logger()
 

@@ -6,8 +6,8 @@ import re
 from pathlib import Path
 from typing import Any
 
-from bot.downloads import NotOnHub, Progress, cache_dir, hub_file
-from bot.errors import SetupError
+from bot.ml.downloads import NotOnHub, Progress, cache_dir, hub_file
+from bot.runtime.errors import SetupError
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 

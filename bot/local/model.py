@@ -2,11 +2,11 @@
 
 from pathlib import PurePath
 
-from bot.downloads import Progress
+from bot.guided.driver import GuidedModel
 from bot.local import child
 from bot.local.llama_engine import LlamaEngine
 from bot.local.llama_weights import DEFAULT_MODEL
-from bot.models.guided.driver import GuidedModel
+from bot.ml.downloads import Progress
 from bot.models.protocol import Model
 
 

@@ -18,9 +18,9 @@ from urllib.parse import quote
 
 import structlog
 
-from bot.downloads import Progress, cache_dir
-from bot.errors import SetupError
 from bot.local import child
+from bot.ml.downloads import Progress, cache_dir
+from bot.runtime.errors import SetupError
 
 log = structlog.get_logger()
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from bot.memory.conversation import Conversation
 from bot.memory.records import StaffMessage
 from bot.memory.wording import own_sentences, swapped_value
-from bot.privacy.screen import Screen
 from bot.privacy.scrubbed import Scrubbed, replaced
+from bot.privacy.scrubber import Scrubber
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,10 @@ class Correction:
 
 
 def find_correction(
-    text: Scrubbed, conversation: Conversation, just_before: Sequence[tuple[str, Scrubbed]], screen: Screen
+    text: Scrubbed,
+    conversation: Conversation,
+    just_before: Sequence[tuple[str, Scrubbed]],
+    scrubber: Scrubber,
 ) -> Correction | None:
     """The sentence of staff's that `text` corrects. `just_before` is what they sent since the last turn.
 
@@ -40,6 +43,6 @@ def find_correction(
     if len(swap[0]) > 1:
         candidates[:0] = [(each.source, each.text) for each in conversation.facts.constraints]
     for source, before in reversed(candidates):
-        if (after := screen.with_value_swapped(before, *swap)) != before:
+        if (after := scrubber.with_value_swapped(before, *swap)) != before:
             return Correction(source, *swap, before, after)
     return None

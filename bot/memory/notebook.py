@@ -12,11 +12,11 @@ from bot.memory.notes import NoteStore, StoredNote
 from bot.memory.ranking import Embeds, by_meaning, content_words
 from bot.memory.records import Message, Recalled, ToolMessage
 from bot.memory.wording import corrects
-from bot.privacy.screen import Screen
 from bot.privacy.scrubbed import Scrubbed, excerpts, fixed
+from bot.privacy.scrubber import Scrubber
 from bot.trace import recording, subjects
 from tools import Refusal
-from tools.context import Remembered
+from tools.core.context import Remembered
 
 SHOWN_NOTES = 6
 SHOWN_CASES = 3
@@ -33,14 +33,14 @@ Scope = Literal["customer", "channel"]
 
 
 def new_note(
-    kind: Literal["note", "case"], text: Scrubbed, screen: Screen, conversation: str, source: str
+    kind: Literal["note", "case"], text: Scrubbed, scrubber: Scrubber, conversation: str, source: str
 ) -> StoredNote:
     # A retried job gives the same id, and so the same note.
     note_id = hashlib.sha256(f"{conversation} {source} {text}".encode()).hexdigest()[:6]
     return StoredNote(
         id=note_id,
         kind=kind,
-        content=screen.carry_out(text),
+        content=scrubber.carry_out(text),
         at=time.time(),
         conversation=conversation,
         source=source,
@@ -52,7 +52,7 @@ class Notebook:
         self,
         store: NoteStore,
         embedder: Embeds,
-        screen: Screen,
+        scrubber: Scrubber,
         *,
         channel: str,
         conversation: str,
@@ -61,7 +61,7 @@ class Notebook:
     ) -> None:
         self._store = store
         self._embedder = embedder
-        self._screen = screen
+        self._screen = scrubber
         self._channel = store.of_channel(channel)
         self._conversation = conversation
         self._source = source

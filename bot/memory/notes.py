@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from redis.asyncio import Redis
 
 from bot.privacy.customer_keys import CustomerKeys
-from bot.privacy.screen import Portable
+from bot.privacy.scrubber import Portable
 from bot.storage.keys import every, key
 
 MAX_NOTES = 100

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from bot.embedding import EmbedderUnavailable
+from bot.ml.embedding import EmbedderUnavailable
 from bot.privacy.placeholders import CANONICAL
 
 # Below this cosine, and with no word in common, a note is about something else.

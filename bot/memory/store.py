@@ -7,9 +7,9 @@ from typing import Any
 
 from redis.asyncio import Redis
 
-from bot.memory.album import Album
 from bot.memory.conversation import Conversation
 from bot.memory.erased import ErasedCustomers
+from bot.memory.photo_links import PhotoLinks
 from bot.privacy.keyring import Keyring
 from bot.privacy.vault import Vault
 from bot.storage.keys import every, key
@@ -23,13 +23,13 @@ class Memory:
     id: str
     conversation: Conversation = field(default_factory=Conversation)
     vault: Vault = field(default_factory=Vault)
-    album: Album = field(default_factory=Album)
+    album: PhotoLinks = field(default_factory=PhotoLinks)
 
     def clear(self) -> None:
         """Keep nothing of what was said. The open cards still hold."""
         before = self.conversation
         self.conversation = Conversation(cards=before.cards, threads_read=before.threads_read)
-        self.vault, self.album = Vault(), Album()
+        self.vault, self.album = Vault(), PhotoLinks()
         recording.forget_conversation()
 
 
@@ -62,9 +62,9 @@ class MemoryStore:
             conversation_id,
             Conversation.model_validate_json(history),
             Vault.model_validate_json(self._keyring.open(vault, name)),
-            Album.model_validate_json(self._keyring.open(album, name))
+            PhotoLinks.model_validate_json(self._keyring.open(album, name))
             if album and isinstance(album, bytes)
-            else Album(),
+            else PhotoLinks(),
         )
 
     def saving(self, memory: Memory, keep_seconds: int) -> list[tuple[str | bytes | int, ...]]:

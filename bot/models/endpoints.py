@@ -7,9 +7,9 @@ from typing import Any
 import httpx
 from pydantic import SecretStr
 
-from bot.config import ModelApi, Settings, read_key
-from bot.errors import SetupError
-from bot.models.options import EndpointOptions
+from bot.config.models import EndpointOptions
+from bot.config.settings import ModelApi, Settings, read_key
+from bot.runtime.errors import SetupError
 
 ANTHROPIC_HOST = "api.anthropic.com"
 _PATHS: dict[ModelApi, str] = {

@@ -13,6 +13,7 @@ import structlog
 from httpx_aiohttp import AiohttpTransport
 from pydantic_core import PydanticSerializationError, to_json
 
+from bot.config.models import Price, Temperatures
 from bot.models import failures, provenance, sse
 from bot.models.apis.anthropic import AnthropicMessages
 from bot.models.apis.api import Api, Json
@@ -21,7 +22,6 @@ from bot.models.apis.history import digest
 from bot.models.apis.responses import Responses
 from bot.models.endpoints import Endpoint
 from bot.models.failures import Failure
-from bot.models.options import Price, Temperatures
 from bot.models.protocol import Prompt, Reply, Usage
 from bot.models.usage import estimate
 

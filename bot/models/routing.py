@@ -8,15 +8,15 @@ from dataclasses import replace
 
 import structlog
 
-from bot.config import Settings
-from bot.errors import SetupError
-from bot.fairness import FairLock
+from bot.config.models import ModelOptions, Split
+from bot.config.settings import Settings
 from bot.memory.records import BotMessage
 from bot.models.easy import is_easy
 from bot.models.endpoints import main_endpoint, named_endpoint
 from bot.models.hosted import HostedModel
-from bot.models.options import ModelOptions, Split
 from bot.models.protocol import Model, ModelUnavailable, Prompt, Reply
+from bot.runtime.errors import SetupError
+from bot.runtime.fairness import FairLock
 
 log = structlog.get_logger()
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from decimal import Decimal
 
-from bot.models.options import Price
+from bot.config.models import Price
 
 _BYTES_PER_TOKEN = 4  # counting bytes, not characters, keeps the estimate near for Chinese too
 

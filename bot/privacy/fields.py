@@ -7,8 +7,8 @@ from typing import Any, get_args
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-from tools.personal import Personal
-from tools.views import ShortView
+from tools.lookups.views import ShortView
+from tools.values.personal import Personal
 
 Replace = Callable[[str, str], str]
 

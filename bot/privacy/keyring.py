@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from redis.asyncio import Redis
 
-from bot.errors import SetupError
+from bot.runtime.errors import SetupError
 
 RECORD = "cs:keyring"
 _VERSION = b"\x01"

@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from bot.downloads import Progress
+from bot.ml.downloads import Progress
 from bot.privacy.detection import DetectionOptions, Span
-from bot.tasks import in_daemon_thread
+from bot.runtime.tasks import in_daemon_thread
 
 # A short message does not wait behind more than this.
 BATCH_CHARACTERS = 24_000

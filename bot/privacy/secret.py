@@ -5,8 +5,8 @@ import secrets
 import tempfile
 from contextlib import suppress
 
-from bot.config import Settings
-from bot.errors import SetupError
+from bot.config.settings import Settings
+from bot.runtime.errors import SetupError
 
 
 def current_secret(settings: Settings) -> tuple[str, str | None]:

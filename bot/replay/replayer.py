@@ -16,18 +16,18 @@ from bot.agent.loop import run_turn
 from bot.agent.toolbox import own_call
 from bot.agent.tracing import Scene, prompt_version
 from bot.agent.turn import Turn
-from bot.desk.answering import look_up_only
-from bot.desk.spending import Spending
-from bot.desk.turn_trace import traced_turn
+from bot.config.policy import PolicyFile
+from bot.conversation.spending import Spending
+from bot.conversation.turn_runner import look_up_only
+from bot.conversation.turn_trace import traced_turn
 from bot.inbox.jobs import MAX_MESSAGE_CHARACTERS
 from bot.memory.linked_ticket import GET_TICKET
 from bot.memory.records import Message, StaffMessage
 from bot.memory.store import MemoryStore
 from bot.models.protocol import Model, Prompt, Reply
-from bot.policy import PolicyFile
 from bot.privacy.detection import DetectionOptions, Span
 from bot.privacy.scanner import Scanner, ScrubberUnavailable
-from bot.privacy.screen import Screen
+from bot.privacy.scrubber import Scrubber
 from bot.privacy.vault import Vault
 from bot.replay.comparison import Difference, differences
 from bot.replay.editing import edited
@@ -38,8 +38,8 @@ from bot.trace.record import Step, Trace
 from bot.trace.store import TraceStore
 from bot.trace.tries import summed_up
 from tools import Context, read_only
-from tools.context import Knowledge
-from tools.shops.protocol import ShopReader
+from tools.core.context import Knowledge
+from tools.model.shop import ShopReader
 
 
 class CannotReplay(Exception):
@@ -85,9 +85,9 @@ class Replayer:
         scene = scene_of(trace)
         scanner = Scanner(_AlreadyScrubbed, DetectionOptions)
         await scanner.start()
-        screen = Screen(scanner, with_stand_ins(Vault(), trace))
+        scrubber = Scrubber(scanner, with_stand_ins(Vault(), trace))
         model = RecordedModel(trace, guided=scene.guided)
-        return await self._run(trace, self._turn(trace, scene, screen, model, None, _results(trace)), scene)
+        return await self._run(trace, self._turn(trace, scene, scrubber, model, None, _results(trace)), scene)
 
     async def on_model(self, trace: Trace, live: Live, changes: Changes) -> Replayed:
         """A call that the trace holds gets its recorded result. Any other reads the shop as it is now."""
@@ -96,11 +96,11 @@ class Replayer:
         if changes.instructions is not None:
             model = _Instructed(model, changes.instructions)
         vault = with_stand_ins(await self._vault_of(trace), trace)
-        screen = Screen(live.scanner, vault)
+        scrubber = Scrubber(live.scanner, vault)
         results = [each for each in _results(trace) if _is_reused(each, changes)]
         try:
-            scene = await edited(scene, changes.text, changes.history, screen)
-            turn = self._turn(trace, scene, screen, model, live, results)
+            scene = await edited(scene, changes.text, changes.history, scrubber)
+            turn = self._turn(trace, scene, scrubber, model, live, results)
             turn.budget.spent_today = await self.spending.today(trace.channel)
             replayed = await self._run(trace, turn, scene)
         except ScrubberUnavailable:
@@ -121,13 +121,19 @@ class Replayer:
         return Vault()
 
     def _turn(
-        self, trace: Trace, scene: Scene, screen: Screen, model: Model, live: Live | None, results: list[Step]
+        self,
+        trace: Trace,
+        scene: Scene,
+        scrubber: Scrubber,
+        model: Model,
+        live: Live | None,
+        results: list[Step],
     ) -> Turn:
         policy = self.policy.current
         return _ReplayedTurn(
             model=model,
-            toolbox=ReplayToolbox(scene, results, self._context(trace, live), screen),
-            screen=screen,
+            toolbox=ReplayToolbox(scene, results, self._context(trace, live), scrubber),
+            scrubber=scrubber,
             notebook=RecordedNotes.of(trace, scene.facts.customer),
             budget=Budget(policy.limits),
             voice=policy.agent,

@@ -11,13 +11,13 @@ from bot.agent.arguments import parse_arguments
 from bot.agent.toolbox import Sources, Toolbox
 from bot.agent.tracing import OutsideTool, Scene
 from bot.models.protocol import ToolCall
-from bot.privacy.screen import Screen
 from bot.privacy.scrubbed import Scrubbed
+from bot.privacy.scrubber import Scrubber
 from bot.trace import recording
 from bot.trace.record import Step
 from tools import TOOLS, Context, Empty, Failed, Ok, Proposal, Result, Tool, View, normalize_order_id
-from tools.proposal import Party
-from tools.result import Refusal
+from tools.core.proposal import Party
+from tools.values.result import Refusal
 
 _NOT_RUN = Failed("A replay does not run this call.", advice="Answer without it.")
 _PASSED_THE_CHECKS = Failed("")
@@ -33,10 +33,10 @@ class Nowhere:
 class ReplayToolbox(Toolbox):
     """Today's checks on a call still apply. The tools behind them are disarmed."""
 
-    def __init__(self, scene: Scene, recorded: Sequence[Step], context: Context, screen: Screen) -> None:
+    def __init__(self, scene: Scene, recorded: Sequence[Step], context: Context, scrubber: Scrubber) -> None:
         known = {**TOOLS, **{each.name: _like(each) for each in scene.outside_tools}}
         offered = {name: _disarmed(known[name]) for name in scene.tools if name in known}
-        super().__init__(offered, context, screen)
+        super().__init__(offered, context, scrubber)
         self._recorded = list(recorded)
         self._statuses = scene.statuses
         self._texts: list[tuple[Result[Any], Scrubbed]] = []

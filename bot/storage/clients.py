@@ -15,7 +15,7 @@ from redis.backoff import ConstantBackoff, NoBackoff
 from redis.exceptions import ConnectionError as RedisConnectionError
 from redis.exceptions import RedisClusterException, RedisError
 
-from bot.tasks import alongside
+from bot.runtime.tasks import alongside
 
 CONNECTIONS = 64
 _TIME_OUTS: dict[str, Any] = {"socket_connect_timeout": 2, "socket_timeout": 5}

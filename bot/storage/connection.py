@@ -7,7 +7,7 @@ from redis.asyncio import Redis
 from redis.asyncio.sentinel import MasterNotFoundError
 from redis.exceptions import AuthenticationError, RedisError
 
-from bot.errors import SetupError
+from bot.runtime.errors import SetupError
 from bot.storage.clients import open_client
 
 FORMAT_KEY = "cs:format"

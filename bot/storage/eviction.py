@@ -5,7 +5,7 @@ from contextlib import suppress
 from redis.asyncio import Redis
 from redis.exceptions import RedisError
 
-from bot.errors import SetupError
+from bot.runtime.errors import SetupError
 from bot.storage.clients import each_server
 
 

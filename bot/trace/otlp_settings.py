@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from dotenv import dotenv_values
 
-from bot.errors import SetupError
+from bot.runtime.errors import SetupError
 
 
 def adopt_env_file() -> None:

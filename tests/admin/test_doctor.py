@@ -8,15 +8,15 @@ from aiohttp import web
 
 from bot.admin.checks.storage import check_redis
 from bot.admin.doctor import examine
-from bot.config import load_settings
+from bot.app.web import listening
+from bot.config.settings import load_settings
 from bot.privacy.keyring import open_keyring
-from bot.web import listening
-from tests.shopify.standin.store import CLIENT_ID, CLIENT_SECRET, Store
 from tests.support import redis_servers
 from tests.support.loyalty import Loyalty
 from tests.support.office import APPROVALS, GUEST, LEAD, LEADS_GROUP, PARTNERS, RETURNS, SECRET, SUPPORT
 from tests.support.process import countersign
 from tests.support.zendesk import open_zendesk
+from tests.tools.shops.shopify.standin.store import CLIENT_ID, CLIENT_SECRET, Store
 
 
 @pytest.fixture(autouse=True)

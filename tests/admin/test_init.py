@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from bot.admin.env_file import set_values
 from bot.cli import app
-from bot.config import load_settings, read_env_file
+from bot.config.settings import load_settings, read_env_file
 from tests.support.data import ROOT
 from tools.shops.medusa.settings import MedusaSettings
 from tools.shops.shopify.settings import ShopifySettings

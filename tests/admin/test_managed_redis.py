@@ -4,8 +4,8 @@ import pytest
 
 from bot.admin.checks.storage import check_redis
 from bot.app import run_bot, run_ingress
-from bot.config import load_settings
-from bot.errors import SetupError
+from bot.config.settings import load_settings
+from bot.runtime.errors import SetupError
 from bot.storage.clients import open_client
 from bot.storage.compaction import may_keep_snapshots
 from tests.support.office import SECRET

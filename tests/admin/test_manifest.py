@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from bot.admin.manifest import manifest
 from bot.cli import app
-from bot.errors import SetupError
+from bot.runtime.errors import SetupError
 from tests.support.data import ROOT, shared_data
 
 
@@ -37,7 +37,7 @@ def test_what_slack_would_refuse_is_refused_with_an_example(command, url):
 
 
 def test_each_scope_is_needed_by_a_call_that_the_bot_makes_or_by_what_it_hears():
-    source = "".join(path.read_text() for path in (ROOT / "bot" / "slack").glob("*.py"))
+    source = "".join(path.read_text() for path in (ROOT / "bot" / "slack").rglob("*.py"))
     methods = [json.loads(path.read_text()) for path in shared_data("slack/methods").glob("*.json")]
     called = [set(each["bot_scopes"]) for each in methods if f'"{each["method"]}"' in source]
     scopes = set(manifest()["oauth_config"]["scopes"]["bot"])

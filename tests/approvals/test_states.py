@@ -8,7 +8,7 @@ from bot.approvals.identity import check_identity
 from bot.approvals.record import Approval, Event, Identity, IllegalMove, State
 from bot.inbox.jobs import Place
 from tools import Money
-from tools.proposal import Party
+from tools.core.proposal import Party
 
 NEW = Approval(
     id="a" * 24,

@@ -1,6 +1,5 @@
 import pytest
 
-from tests.desk.conftest import bots, desk, shop  # noqa: F401
 from tests.support.console import TOKEN, Console, serving
 from tests.support.office import RETURNS
 
@@ -12,6 +11,6 @@ def _console_settings(_no_real_settings, monkeypatch):
 
 
 @pytest.fixture
-async def console(bots):  # noqa: F811
+async def console(bots):
     async with serving(lambda: bots.running[0]) as client:
         yield Console(client, bots)

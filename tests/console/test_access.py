@@ -5,9 +5,9 @@ import time
 
 import pytest
 
-from bot.config import load_settings
+from bot.config.settings import load_settings
 from bot.console import access, guesses
-from bot.errors import SetupError
+from bot.runtime.errors import SetupError
 from tests.support.console import BEARER, TOKEN, serving
 
 LET_THROUGH = 503

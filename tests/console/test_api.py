@@ -5,7 +5,7 @@ import pytest
 from redis.exceptions import ConnectionError as RedisConnectionError
 
 from bot.console import api, relay
-from bot.desk.api_requests import ApiRequests
+from bot.handlers.api.requests import ApiRequests
 from bot.trace.store import TraceStore
 from tests.support.console import BEARER, events_in, serving
 from tests.support.office import AGENT, COLLEAGUE, LEAD, PARTNERS, RETURNS, SECOND_LEAD

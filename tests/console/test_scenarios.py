@@ -9,7 +9,7 @@ from playwright.async_api import expect
 from typer.testing import CliRunner
 
 from bot.cli import app
-from bot.config import load_settings
+from bot.config.settings import load_settings
 from bot.evals.candidate import candidates
 from bot.evals.loading import load_scenarios
 from bot.evals.playing import play
@@ -30,7 +30,7 @@ def shelf():
 def countersign(detector, monkeypatch):
     """The command in a thread, with the scrubber that is loaded already. Gives what it printed."""
     monkeypatch.setattr("bot.privacy.detection.detector.Detector", lambda _: detector)
-    monkeypatch.setattr("bot.embedding.embedder.prepared_model", Mock(side_effect=OSError("not needed")))
+    monkeypatch.setattr("bot.ml.embedding.embedder.prepared_model", Mock(side_effect=OSError("not needed")))
     monkeypatch.setattr("bot.cli.eval.run_until_stopped", lambda main, _: asyncio.run(main))
 
     def run(*words):

@@ -10,15 +10,15 @@ from urllib.parse import urljoin
 import pytest
 from playwright.async_api import expect
 
-from bot.config import load_settings
-from bot.demo import demo_settings
+from bot.config.settings import load_settings
+from bot.demo.run import demo_settings
 from bot.evals.idle import eventually
-from bot.local.workspace import Workspace
+from bot.fake_slack import Workspace
 from tests.support.browser import open_workspace
 from tests.support.office import SECRET, free_port
 from tests.support.process import countersign, running, status_of
-from tools.order_ids import find_order_ids
-from tools.sample import SUGGESTIONS
+from tools.shops.builtin.sample import SUGGESTIONS
+from tools.values.order_ids import find_order_ids
 
 RETURN, _, CANCEL, MOVE, *_ = SUGGESTIONS
 RETURNED, CANCELLED, MOVED = (find_order_ids(text)[0] for text in (RETURN, CANCEL, MOVE))

@@ -3,9 +3,9 @@ from datetime import UTC, datetime
 import pytest
 from aiohttp import web
 
-from bot.web import listening
+from bot.app.web import listening
 from tests.support.model import ScriptedModel
-from tools.sample import sample_shop
+from tools.shops.builtin.sample import sample_shop
 
 
 @pytest.fixture

@@ -10,12 +10,12 @@ import pytest
 from aiohttp import web
 from typer.testing import CliRunner
 
+from bot.app.web import listening
 from bot.cli import app
-from bot.config import load_settings
-from bot.errors import SetupError
+from bot.config.settings import load_settings
 from bot.evals.candidate import candidates
 from bot.evals.results import load_run
-from bot.web import listening
+from bot.runtime.errors import SetupError
 from tests.support.model import ScriptedModel
 
 SCENARIO = """
@@ -46,7 +46,7 @@ def model():
 def countersign_eval(detector, monkeypatch):
     monkeypatch.setattr("bot.privacy.detection.detector.Detector", lambda _: detector)
     # Search goes on by keywords, and the tests don't wait for a model that they are not about.
-    monkeypatch.setattr("bot.embedding.embedder.prepared_model", Mock(side_effect=OSError("not here")))
+    monkeypatch.setattr("bot.ml.embedding.embedder.prepared_model", Mock(side_effect=OSError("not here")))
     Path("mine.yaml").write_text(SCENARIO)
     return lambda line: CliRunner().invoke(app, f"eval {line}", catch_exceptions=False)
 

@@ -2,10 +2,10 @@ from decimal import Decimal
 
 import pytest
 
-from bot.errors import SetupError
 from bot.evals.metrics import by_tag, figures
 from bot.evals.reporting import describe_comparison, describe_run
 from bot.evals.results import Attempt, Check, Exchange, Run
+from bot.runtime.errors import SetupError
 
 
 def attempt(name, passed, seconds=1.0, tags=()):

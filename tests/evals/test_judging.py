@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from bot.desk.report import CallReport, TurnReport
+from bot.conversation.report import CallReport, TurnReport
 from bot.evals.judging import judge, judge_shop
 from bot.evals.observation import Observation, SeenCard
 from bot.evals.scenario import Expectation, FinalShop

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from bot.errors import SetupError
 from bot.evals.loading import load_scenarios
+from bot.runtime.errors import SetupError
 from tests.evals.ideal import SAMPLE
 
 

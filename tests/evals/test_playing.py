@@ -8,14 +8,14 @@ import pytest_asyncio
 import yaml
 from aiohttp import web
 
-from bot.config import Settings
-from bot.desk import shop_guard
+from bot.app.web import listening
+from bot.config.settings import Settings
 from bot.evals.candidate import candidates
 from bot.evals.playing import play
 from bot.evals.scenario import Scenario
 from bot.evals.stage import Scene, open_stage
-from bot.slack import outbox
-from bot.web import listening
+from bot.slack.client import outbox
+from bot.toolbox import shop_guard
 from tests.evals.ideal import SAMPLE, SCENARIOS, arguments_for, has_clicks
 from tests.support.model import ScriptedModel
 from tools import find_order_ids

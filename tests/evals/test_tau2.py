@@ -4,8 +4,7 @@ from functools import partial
 import pytest
 from aiohttp import web
 
-from bot.config import Settings
-from bot.errors import SetupError
+from bot.config.settings import Settings
 from bot.evals.candidate import candidates, user_settings
 from bot.evals.metrics import figures
 from bot.evals.results import Run
@@ -15,6 +14,7 @@ from bot.evals.tau2.customer import END
 from bot.evals.tau2.gold import differences, gold_shop
 from bot.evals.tau2.playing import play_task
 from bot.evals.tau2.tasks import load_shop, load_tasks
+from bot.runtime.errors import SetupError
 from tests.support import tau2
 from tests.support.data import shared_data
 

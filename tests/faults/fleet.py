@@ -7,7 +7,7 @@ import sys
 from contextlib import asynccontextmanager, suppress
 
 from bot.evals.idle import eventually
-from bot.tasks import alongside
+from bot.runtime.tasks import alongside
 from tests.support.data import ROOT
 from tests.support.office import free_port
 from tests.support.process import status_of

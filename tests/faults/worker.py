@@ -9,8 +9,9 @@ import aiohttp
 
 from bot import cli
 from bot.approvals import execution
-from bot.desk.dispatch import Desk
-from bot.inbox import scripts, tenure
+from bot.handlers.dispatch import Desk
+from bot.inbox import lease as tenure
+from bot.inbox import scripts
 from tools import ShopUnavailable
 from tools.shops import connectors
 from tools.shops.builtin import BuiltinShop

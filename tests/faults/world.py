@@ -11,8 +11,8 @@ from contextlib import asynccontextmanager
 from aiohttp import web
 
 from bot.admin.manifest import manifest
-from bot.local.workspace import Channel, Person, Workspace
-from bot.web import listening
+from bot.app.web import listening
+from bot.fake_slack import Channel, Person, Workspace
 from tests.support.model import ScriptedModel, fault_in
 from tests.support.office import GUEST, LEAD, SECRET
 from tests.support.small_shop import large_shop

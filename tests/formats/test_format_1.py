@@ -11,8 +11,7 @@ import time_machine
 
 from bot.evals.flaky_shop import FlakyShop
 from bot.evals.loading import load_scenarios
-from bot.local.workspace import Message
-from tests.desk.conftest import bots, desk, warm_embedder  # noqa: F401
+from bot.fake_slack import Message
 from tests.support.console import TOKEN, Console, serving
 from tests.support.office import AGENT, APPROVALS, LEAD, Thread
 from tests.support.small_shop import DELIVERED, OTHERS, PENDING, WATCH, order_id, small_shop
@@ -70,7 +69,7 @@ async def shop(office, tmp_path, monkeypatch):
 
 
 @pytest.fixture
-async def office_after(desk):  # noqa: F811
+async def office_after(desk):
     await desk.settled()
     return desk
 
@@ -83,7 +82,7 @@ def card(office, name):
     return message(office, STORED["cards"][name])
 
 
-async def test_the_waiting_card_of_every_operation_is_carried_out_once(office_after, bots, shop):  # noqa: F811
+async def test_the_waiting_card_of_every_operation_is_carried_out_once(office_after, bots, shop):
     office = office_after
     for name in ("cancel_order", "exception"):
         await office.clicks(AGENT, card(office, name))
@@ -131,7 +130,7 @@ async def test_the_waiting_job_history_and_notes_are_there(office_after, shop):
     assert "prefers morning deliveries" in office.model.last_prompt
 
 
-async def test_rules_documents_tickets_audit_and_traces_are_there(warm_embedder, office_after, bots):  # noqa: F811
+async def test_rules_documents_tickets_audit_and_traces_are_there(warm_embedder, office_after, bots):
     office = office_after
     home = await office.opens_home(LEAD)
     for part in ("25 days", "$150.00", "Tickets* (1)"):

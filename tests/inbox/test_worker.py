@@ -7,14 +7,14 @@ from redis.exceptions import ConnectionError as RedisConnectionError
 from bot.evals.idle import eventually
 from bot.inbox import worker
 from bot.inbox.backlog import Backlog
-from bot.inbox.gestures import Act, Gesture, lane_of
 from bot.inbox.jobs import Review
 from bot.inbox.lanes import card_lane, command_lane
 from bot.inbox.queue import Inbox, Lease, LeaseLost, Postpone
-from bot.inbox.work import Work
+from bot.inbox.running_job import RunningJob
+from bot.inbox.ui_actions import Act, UiAction, lane_of
 from bot.inbox.worker import Worker
+from bot.runtime.tasks import alongside, cancel
 from bot.storage.keys import shard_of
-from bot.tasks import alongside, cancel
 
 
 class Recorder:
@@ -81,7 +81,7 @@ async def test_a_dead_workers_lane_is_taken_over_with_its_steps_and_the_old_leas
 ):
     await put(inbox, "lane", "a")
     ((lease, entry),) = await inbox.claim(shard_of("lane"), 10)
-    frozen = Work(lease, entry)
+    frozen = RunningJob(lease, entry)
     await frozen.record("posted", "123.4")
     found = []
 
@@ -186,7 +186,7 @@ async def test_redis_being_away_is_not_held_against_a_job(inbox):
     [
         card_lane("1"),
         command_lane("C1", "U1"),
-        *(lane_of(Gesture(act=act, user="U1", entered={})) for act in (Act.LOOK, Act.RULES)),
+        *(lane_of(UiAction(act=act, user="U1", entered={})) for act in (Act.LOOK, Act.RULES)),
     ],
 )
 async def test_a_click_goes_first_when_conversations_fill_the_worker(inbox, monkeypatch, first):

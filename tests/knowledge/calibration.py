@@ -9,10 +9,10 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from bot.embedding import Embedder, EmbedderUnavailable
 from bot.knowledge import KnowledgeBase
 from bot.knowledge.sample import SAMPLE_POLICY
-from tools.knowledge import MOST_PASSAGES
+from bot.ml.embedding import Embedder, EmbedderUnavailable
+from tools.lookups.knowledge import MOST_PASSAGES
 
 DATA = Path(__file__).with_name("data")
 DOCUMENTS = {"policy": SAMPLE_POLICY, "bikes": DATA / "bikes.csv", "tea": DATA / "tea.md"}

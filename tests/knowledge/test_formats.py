@@ -7,10 +7,10 @@ import pytest
 from PIL import Image
 from reportlab import rl_config
 
-from bot.errors import SetupError
 from bot.knowledge.document import Unreadable
 from bot.knowledge.formats import MAX_FILE_BYTES, read_document
 from bot.knowledge.splitting import PASSAGE_CHARACTERS, split
+from bot.runtime.errors import SetupError
 from tests.knowledge import files
 from tests.knowledge.files import FAQ, RETURNS, TITLE
 

@@ -2,8 +2,8 @@ import pytest
 from typer.testing import CliRunner
 
 from bot.cli.kb import app
-from bot.downloads import DownloadFailed
-from bot.errors import SetupError
+from bot.ml.downloads import DownloadFailed
+from bot.runtime.errors import SetupError
 from tests.knowledge import files
 
 
@@ -16,7 +16,7 @@ def offline(monkeypatch):
     def fail(_):
         raise DownloadFailed("There is no connection.")
 
-    monkeypatch.setattr("bot.embedding.embedder.prepared_model", fail)
+    monkeypatch.setattr("bot.ml.embedding.embedder.prepared_model", fail)
 
 
 def test_a_document_is_added_and_found_in_another_language(saved, embedder):

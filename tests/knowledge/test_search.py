@@ -4,9 +4,9 @@ from copy import copy
 
 import pytest
 
-from bot.embedding import Embedder
 from bot.knowledge import KnowledgeBase, add_sample_policy
 from bot.knowledge.sample import SAMPLE_POLICY
+from bot.ml.embedding import Embedder
 from tests.knowledge.calibration import DOCUMENTS, measure
 from tools import TOOLS, Context, Empty, Failed, Rules, StorageError
 from tools.shops.builtin import BuiltinShop
@@ -46,7 +46,7 @@ async def test_most_questions_are_answered_or_left_alone_as_they_should_be(embed
 
 async def test_an_empty_base_says_so_without_loading_the_model(tmp_path, monkeypatch):
     loads = []
-    monkeypatch.setattr("bot.embedding.embedder.prepared_model", loads.append)
+    monkeypatch.setattr("bot.ml.embedding.embedder.prepared_model", loads.append)
     base = KnowledgeBase(tmp_path, Embedder(print))
     base.warm_up()
 

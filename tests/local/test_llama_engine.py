@@ -5,11 +5,11 @@ import psutil
 import pytest
 import uvloop
 
-from bot.errors import SetupError
 from bot.local import child
 from bot.local.llama_engine import LlamaEngine
 from bot.local.model import local_model
 from bot.models.protocol import ModelUnavailable
+from bot.runtime.errors import SetupError
 
 # Speaks the child's protocol. Its first argument is run before it is ready; it reports its pid, and
 # in place of the output tokens, the last request that was cancelled.

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from gguf import GGUFReader, quants
 
-from bot.errors import SetupError
 from bot.local import llama_weights
 from bot.local.llama_weights import gguf_file
+from bot.runtime.errors import SetupError
 
 CONFIG = {
     "model_type": "llama",

@@ -11,8 +11,8 @@ import pytest
 from redis.asyncio import Redis
 from redis.exceptions import ConnectionError
 
-from bot.errors import SetupError
 from bot.local.redis_server import embedded_redis, redis_binary
+from bot.runtime.errors import SetupError
 
 OTHER_PROCESS = """
 import asyncio, sys, pathlib

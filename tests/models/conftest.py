@@ -3,11 +3,11 @@ from decimal import Decimal
 
 import pytest
 
-from bot.config import Settings
+from bot.app.web import listening
+from bot.config.models import ModelOptions
+from bot.config.settings import Settings
 from bot.models import hosted
-from bot.models.options import ModelOptions
 from bot.models.routing import build_model
-from bot.web import listening
 from tests.models.stand_ins.provider import Provider
 
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 from aiohttp import web
 
-from bot.config import Settings
+from bot.config.settings import Settings
 from bot.memory.records import StaffMessage
 from bot.models.endpoints import main_endpoint
 from bot.models.protocol import ModelUnavailable

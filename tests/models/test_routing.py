@@ -4,13 +4,13 @@ from pathlib import Path
 
 import pytest
 
-from bot.config import Settings
-from bot.errors import SetupError
+from bot.config.models import ModelOptions
+from bot.config.policy import load_policy
+from bot.config.settings import Settings
 from bot.models.easy import is_easy
-from bot.models.options import ModelOptions
 from bot.models.protocol import ModelUnavailable
 from bot.models.routing import build_model
-from bot.policy import load_policy
+from bot.runtime.errors import SetupError
 from tests.models.prompts import HELLO, LOOK_UP, PREFETCHED, after, asking
 from tests.models.stand_ins.provider import Says, error
 

@@ -4,7 +4,7 @@ import pytest
 
 from bot.privacy.detection import DetectionOptions
 from tools import Refusal
-from tools.address import parse_address
+from tools.values.address import parse_address
 
 
 def juniper(second_line=""):

@@ -7,10 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from pydantic import ValidationError
 
-from bot.embedding import conversion
-from bot.errors import SetupError
+from bot.ml.embedding import conversion
 from bot.privacy.detection import DetectionOptions, assets
 from bot.privacy.detection.detector import Detector
+from bot.runtime.errors import SetupError
 
 
 def python(source):

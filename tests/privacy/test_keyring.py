@@ -1,7 +1,7 @@
 import pytest
 
-from bot.errors import SetupError
 from bot.privacy.keyring import Unreadable, open_keyring
+from bot.runtime.errors import SetupError
 
 FIRST, SECOND, THIRD = (letter * 32 for letter in "abc")
 

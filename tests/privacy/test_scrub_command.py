@@ -5,7 +5,7 @@ import typer
 from typer.testing import CliRunner
 
 from bot.cli.scrub import scrub
-from bot.errors import SetupError
+from bot.runtime.errors import SetupError
 
 
 @pytest.fixture

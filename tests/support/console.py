@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import httpx
 
-from bot.config import load_settings
+from bot.app.web import Routes, listening
+from bot.config.settings import load_settings
 from bot.console import mount
-from bot.slack.controls import FEEDBACK
-from bot.web import Routes, listening
+from bot.slack.views.controls import FEEDBACK
 from tests.support.office import AGENT
 
 TOKEN = "a-console-token-for-tests"

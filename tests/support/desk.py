@@ -4,7 +4,7 @@ import asyncio
 from contextlib import AsyncExitStack
 
 from bot.app import run_bot
-from bot.config import load_settings
+from bot.config.settings import load_settings
 from bot.evals.idle import eventually
 
 

@@ -7,14 +7,14 @@ from functools import cache
 
 import numpy as np
 
+from bot.guided.actions import ACTIONS
+from bot.guided.chooser import Verdict
+from bot.guided.driver import GuidedModel
+from bot.guided.engine import Completion
+from bot.guided.likeness import Likeness, generic
 from bot.memory.records import BotMessage, Call, Facts, StaffMessage, ToolMessage
-from bot.models.guided.actions import ACTIONS
-from bot.models.guided.chooser import Verdict
-from bot.models.guided.driver import GuidedModel
-from bot.models.guided.engine import Completion
-from bot.models.guided.likeness import Likeness, generic
 from bot.models.protocol import Prompt, ToolSpec
-from tools import views
+from tools.lookups import views
 
 READS = ("get_order", "track_shipment", "find_customer", "get_customer")
 WRITES = ("return_items", "cancel_order", "change_order_address", "replace_items")

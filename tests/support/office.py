@@ -7,10 +7,10 @@ from aiohttp import web
 from redis.asyncio import Redis
 
 from bot.admin.manifest import manifest
+from bot.app.web import listening
 from bot.evals.idle import until_idle
-from bot.local.workspace import Channel, Person, Workspace, attach_page
+from bot.fake_slack import Channel, Person, Workspace, attach_page
 from bot.storage.clients import open_client
-from bot.web import listening
 from tests.support.model import ScriptedModel
 from tests.support.redis_servers import free_ports
 

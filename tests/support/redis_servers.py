@@ -10,8 +10,8 @@ from pathlib import Path
 from filelock import FileLock
 from redis import Redis, RedisError
 
-from bot.downloads import cache_dir
 from bot.local.redis_server import install, redis_binary
+from bot.ml.downloads import cache_dir
 
 HOST = "127.0.0.1"
 SERVICE = "countersign"

@@ -12,9 +12,9 @@ from decimal import ROUND_HALF_UP, Decimal
 import httpx
 import pytest
 
-from bot.web import listening
-from tests.shopify.standin.store import CLIENT_ID, CLIENT_SECRET, Store
+from bot.app.web import listening
 from tests.support.counter import ORDER, order, payment, user
+from tests.tools.shops.shopify.standin.store import CLIENT_ID, CLIENT_SECRET, Store
 from tools.shops.builtin import BuiltinShop
 from tools.shops.shopify import ShopifySettings, ShopifyShop
 from tools.shops.shopify.ids import short_id

@@ -14,7 +14,7 @@ from itertools import count
 
 from aiohttp import web
 
-from bot.web import listening
+from bot.app.web import listening
 
 CLIENT_ID, CLIENT_SECRET = "countersign", "f3a1-client-secret"
 BOT_EMAIL, API_TOKEN = "bot@shop.example", "api-token-77"

@@ -5,17 +5,16 @@ from typer.testing import CliRunner
 
 from bot.app import replaying
 from bot.cli.trace import app
-from bot.errors import SetupError
-from tests.desk.conftest import bots, desk, shop, warm_embedder  # noqa: F401
+from bot.runtime.errors import SetupError
 
 
 @pytest.fixture
-def traces(bots):  # noqa: F811
+def traces(bots):
     return bots.stores.traces
 
 
 @pytest.fixture
-def latest(bots):  # noqa: F811
+def latest(bots):
     async def of_kind(kind="message"):
         traces = bots.stores.traces  # a restart opens them anew
         return await traces.get((await traces.search(kind)).items[0].id)

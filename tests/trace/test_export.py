@@ -8,10 +8,10 @@ from aiohttp import web
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 from prometheus_client.parser import text_string_to_metric_families
 
-from bot.errors import SetupError
+from bot.app.web import Routes, listening
 from bot.evals.idle import eventually
+from bot.runtime.errors import SetupError
 from bot.trace.otlp_settings import export_is_configured
-from bot.web import Routes, listening
 from tests.support.office import AGENT, LEAD
 from tests.support.small_shop import CUSTOMER, DELIVERED, EMAIL, MUG, NEW_ADDRESS, PENDING, PERSONAL
 

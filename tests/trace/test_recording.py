@@ -9,7 +9,7 @@ from redis.exceptions import ConnectionError as RedisConnectionError
 from bot.agent import tracing
 from bot.agent.turn import Turn
 from bot.approvals.audit_report import Selection, rows
-from bot.desk import turn_trace
+from bot.conversation import turn_trace
 from bot.storage.clients import is_cluster
 from bot.trace.store import TraceStore
 from tests.support.office import AGENT, COLLEAGUE, GUEST, LEAD, SUPPORT

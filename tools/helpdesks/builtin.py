@@ -4,8 +4,8 @@ import asyncio
 from datetime import datetime
 from pathlib import Path
 
-from tools.database import Database, StorageError
-from tools.helpdesks.protocol import HelpdeskUnavailable, NewTicket, Ticket
+from tools.model.helpdesk import HelpdeskUnavailable, NewTicket, Ticket
+from tools.storage.database import Database, StorageError
 
 FORMAT_VERSION = 1
 _SCHEMA = ("CREATE TABLE tickets (id TEXT PRIMARY KEY, key TEXT UNIQUE, is_open INTEGER, record TEXT)",)

@@ -5,13 +5,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from tools.context import Context
-from tools.definition import tool
-from tools.helpdesks.protocol import CustomerHelpdesk, HelpdeskRefused, HelpdeskUnavailable
-from tools.personal import Email, FreeText, PersonName
-from tools.result import NotFound, Refusal
-from tools.tickets import TIMEOUT_SECONDS
-from tools.views import View
+from tools.actions.tickets import TIMEOUT_SECONDS
+from tools.core.context import Context
+from tools.core.tool import tool
+from tools.lookups.views import View
+from tools.model.helpdesk import CustomerHelpdesk, HelpdeskRefused, HelpdeskUnavailable
+from tools.values.personal import Email, FreeText, PersonName
+from tools.values.result import NotFound, Refusal
 
 MOST_MESSAGES = 6
 

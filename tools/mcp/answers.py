@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from tools.personal import AddressLine, CustomerId, Email, FreeText, PersonName, Phone
-from tools.views import View
+from tools.lookups.views import View
+from tools.values.personal import AddressLine, CustomerId, Email, FreeText, PersonName, Phone
 
 MOST_CHARACTERS = 1900  # within what the scrubber takes of one text
 LONGEST_REMARK = 600

@@ -6,7 +6,7 @@ from contextlib import suppress
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from tools.definition import Tool
+from tools.core.tool import Tool
 from tools.mcp.answers import Answer, NotSent
 from tools.mcp.options import ServerOptions
 from tools.mcp.tool import ServerTool

@@ -9,18 +9,18 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from tools.context import Context
-from tools.definition import TIMEOUT_SECONDS, Tool
-from tools.lookups import load_customer
+from tools.core.abilities import why_not
+from tools.core.context import Context
+from tools.core.loading import load_customer
+from tools.core.proposal import Detail, Party, Proposal, ToolCall
+from tools.core.tool import TIMEOUT_SECONDS, Tool
 from tools.mcp.answers import Answer, Listed, NoAnswer, NotSent
 from tools.mcp.options import ServerOptions, tool_name
-from tools.money import Money
-from tools.order_ids import normalize_order_id
-from tools.proposal import Detail, Party, Proposal, ToolCall
-from tools.result import Empty, Failed, NotFound, Ok, Refusal, Result
-from tools.shops.abilities import why_not
-from tools.shops.model import Customer
-from tools.shops.protocol import ShopRefused, ShopUnavailable
+from tools.model.orders import Customer
+from tools.model.shop import ShopRefused, ShopUnavailable
+from tools.values.money import Money
+from tools.values.order_ids import normalize_order_id
+from tools.values.result import Empty, Failed, NotFound, Ok, Refusal, Result
 
 LONGEST_DESCRIPTION = 1000
 # A card shows every argument whole, or there is no card.

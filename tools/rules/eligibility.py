@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from tools.countries import folded
-from tools.result import Refusal
+from tools.model.orders import Item, Order, OrderState
 from tools.rules.settings import Returns, Rules
-from tools.shops.model import Item, Order, OrderState
-from tools.wording import one_of
+from tools.values.countries import folded
+from tools.values.result import Refusal
+from tools.values.text import one_of
 
 _OPERATIONS = {
     "cancel_order": "an order can be cancelled",

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from decimal import ROUND_FLOOR, Decimal
 
-from tools.money import ZERO, coin, formatted, rounded, total
-from tools.result import Refusal
-from tools.shops.model import Item, Order, Transaction, Transfer
-from tools.wording import all_of
+from tools.model.orders import Item, Order, Transaction, Transfer
+from tools.values.money import ZERO, coin, formatted, rounded, total
+from tools.values.result import Refusal
+from tools.values.text import all_of
 
 
 def _balances(order: Order) -> dict[str, Decimal]:

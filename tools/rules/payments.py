@@ -2,13 +2,13 @@
 
 from decimal import Decimal
 
-from tools.countries import folded
-from tools.money import formatted
-from tools.result import Refusal
+from tools.model.orders import GIFT_CREDIT, STORE_CREDIT, Order, Transfer
 from tools.rules.ledger import back_to_origin, original_methods
 from tools.rules.settings import Payments, Refunds
-from tools.shops.model import GIFT_CREDIT, STORE_CREDIT, Order, Transfer
-from tools.wording import one_of
+from tools.values.countries import folded
+from tools.values.money import formatted
+from tools.values.result import Refusal
+from tools.values.text import one_of
 
 _TARGETS = {
     "original": "the original payment method",

@@ -3,9 +3,9 @@
 from decimal import Decimal
 from math import ceil
 
-from tools.countries import country_name
-from tools.result import Refusal
 from tools.rules.settings import Rate, Shipping
+from tools.values.countries import country_name
+from tools.values.result import Refusal
 
 
 def prices_for(rules: Shipping, country: str, weight_kg: Decimal) -> list[tuple[Rate, Decimal]]:

@@ -13,8 +13,8 @@ from pydantic import (
     model_validator,
 )
 
-from tools.countries import country_code
-from tools.shops.model import OrderState
+from tools.model.orders import OrderState
+from tools.values.countries import country_code
 
 
 def _one_message(value: object, handler: ValidatorFunctionWrapHandler) -> object:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+from tools.model.orders import Item, Order, Parcel
 from tools.rules.eligibility import is_in_category
 from tools.rules.settings import Days, Returns
-from tools.shops.model import Item, Order, Parcel
 
 
 @dataclass(frozen=True)

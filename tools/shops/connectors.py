@@ -6,9 +6,9 @@ from contextlib import asynccontextmanager
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 
+from tools.core.read_only import WritesRefused
+from tools.model.shop import Shop, ShopNeedsFix, ShopUnavailable
 from tools.shops.builtin import BuiltinShop
-from tools.shops.protocol import Shop, ShopNeedsFix, ShopUnavailable
-from tools.shops.read_only import WritesRefused
 
 GROUP = "countersign.shops"
 CHECK_SECONDS = 30

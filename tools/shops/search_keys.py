@@ -2,7 +2,7 @@
 
 import re
 
-from tools.countries import folded
+from tools.values.countries import folded
 
 PHONE_KEY_DIGITS = 7
 

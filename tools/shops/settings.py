@@ -8,8 +8,8 @@ from dotenv import dotenv_values
 from pydantic import AfterValidator, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from tools.model.shop import ShopNeedsFix
 from tools.shops.near_misses import corrections, given_names, misspelt
-from tools.shops.protocol import ShopNeedsFix
 
 
 def _fit_for_a_header(value: SecretStr) -> SecretStr:

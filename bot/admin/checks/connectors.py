@@ -3,12 +3,12 @@
 from bot.admin.checks.finding import Findings, failure, fine, warning
 from bot.app.helpdesk import open_helpdesk
 from bot.app.mcp import check_server
-from bot.config import Settings, read_key
-from bot.embedding import Embedder
-from bot.errors import SetupError
+from bot.config.policy import Policy
+from bot.config.settings import Settings, read_key
 from bot.knowledge import KnowledgeBase
-from bot.policy import Policy
-from tools.helpdesks.protocol import HelpdeskRefused, HelpdeskUnavailable
+from bot.ml.embedding import Embedder
+from bot.runtime.errors import SetupError
+from tools.model.helpdesk import HelpdeskRefused, HelpdeskUnavailable
 from tools.shops import connectors
 from tools.shops.builtin import BuiltinShop
 

@@ -4,18 +4,18 @@ import asyncio
 import time
 
 from bot.admin.checks.finding import Finding, Findings, failure, fine, warning
-from bot.config import Settings
-from bot.downloads import Progress
-from bot.errors import SetupError
+from bot.config.policy import Policy
+from bot.config.settings import Settings
 from bot.local.model import local_model
 from bot.memory.records import BotMessage, Facts, Message, StaffMessage
+from bot.ml.downloads import Progress
 from bot.models import failures
 from bot.models.endpoints import Endpoint, main_endpoint, named_endpoint
 from bot.models.hosted import HostedModel
 from bot.models.protocol import Model, ModelUnavailable, Prompt, Reply, ToolSpec
 from bot.models.routing import build_model
-from bot.policy import Policy
 from bot.privacy.scrubbed import fixed, joined
+from bot.runtime.errors import SetupError
 from tools import TOOLS
 
 CONTEXT_TOKENS = 16_000

@@ -6,12 +6,12 @@ from contextlib import AsyncExitStack
 from bot.admin.checks.finding import Finding, Findings, failure, fine, warning
 from bot.app.ingress import open_slack
 from bot.approvals.authority import every_approver, mandate_for
-from bot.config import EVERYONE, Settings
-from bot.errors import SetupError
+from bot.config.policy import Policy
+from bot.config.settings import EVERYONE, Settings
 from bot.inbox.jobs import Caller
-from bot.policy import Policy
-from bot.slack.api import SlackApi, SlackAway, SlackRefused
-from bot.slack.directory import Directory
+from bot.runtime.errors import SetupError
+from bot.slack.client.api import SlackApi, SlackAway, SlackRefused
+from bot.slack.client.directory import Directory
 
 # Of a user group. Each costs two calls, of which Slack allows a hundred a minute.
 _MOST_NAMED = 10

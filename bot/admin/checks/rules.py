@@ -1,9 +1,9 @@
 """A rule for a name that the shop does not have never applies."""
 
 from bot.admin.checks.finding import Findings, failure
-from bot.config import Settings
-from bot.desk.rule_names import unknown_names
-from bot.policy import Policy
+from bot.config.policy import Policy
+from bot.config.settings import Settings
+from bot.handlers.home.rule_names import unknown_names
 from tools import ShopUnavailable
 from tools.shops import connectors
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from bot.admin.checks.finding import Finding, Findings, fine, warning
-from bot.config import ENV_FILE, Settings, read_env_file
+from bot.config.settings import ENV_FILE, Settings, read_env_file
 from bot.trace.otlp_settings import export_is_configured
 
 

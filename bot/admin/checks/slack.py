@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator
 from bot.admin.checks.finding import Finding, Findings, failure, fine, warning
 from bot.admin.manifest import EVENTS_PATH, SCOPES
 from bot.app.ingress import open_slack
-from bot.config import Settings
-from bot.slack.api import SlackApi, SlackAway, SlackRefused
+from bot.config.settings import Settings
+from bot.slack.client.api import SlackApi, SlackAway, SlackRefused
 
 # The bot works without these. Where a user group is named, the check of people finds that one missing.
 _OPTIONAL_SCOPES = ("files:read", "reactions:write", "usergroups:read")

@@ -11,12 +11,12 @@ from redis.backoff import NoBackoff
 from redis.exceptions import RedisError, ResponseError
 
 from bot.admin.checks.finding import Finding, Findings, failure, fine, warning
-from bot.config import Settings
-from bot.downloads import Progress
-from bot.errors import SetupError
+from bot.config.settings import Settings
 from bot.local.redis_server import embedded_redis
+from bot.ml.downloads import Progress
 from bot.privacy.keyring import check_secret
 from bot.privacy.secret import current_secret
+from bot.runtime.errors import SetupError
 from bot.storage.clients import each_server, is_cluster
 from bot.storage.connection import open_redis
 from bot.storage.eviction import eviction_problem

@@ -10,10 +10,10 @@ from pydantic import ValidationError
 
 from bot.console.guard import see
 from bot.console.site import SITE, Problem, fields_of
-from bot.errors import SetupError
 from bot.evals.metrics import figures, outcomes
 from bot.evals.reporting import compare, table_of
 from bot.evals.results import Run, load_run
+from bot.runtime.errors import SetupError
 
 routes = web.RouteTableDef()
 

@@ -5,8 +5,8 @@ import re
 
 import aiohttp
 
-from bot.config import Settings
-from bot.errors import SetupError
+from bot.config.settings import Settings
+from bot.runtime.errors import SetupError
 
 END = "###STOP###"
 TRIES = 4

@@ -5,11 +5,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from bot.desk.workbench import Nobody
 from bot.evals.tau2.tasks import GoldCall
+from bot.toolbox.tool_runner import Nobody
 from tools import TOOLS, Context, Ok, Proposal, Rules, read_only
+from tools.core.proposal import ToolCall
 from tools.helpdesks.builtin import BuiltinHelpdesk
-from tools.proposal import ToolCall
 from tools.shops.builtin import BuiltinShop
 from tools.shops.builtin.records import Json
 

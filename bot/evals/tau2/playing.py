@@ -2,7 +2,7 @@
 
 import aiohttp
 
-from bot.config import Settings
+from bot.config.settings import Settings
 from bot.evals.channel import StaffChannel
 from bot.evals.observation import Observation
 from bot.evals.results import Attempt, Check, Exchange
@@ -10,7 +10,7 @@ from bot.evals.stage import Stage
 from bot.evals.tau2.customer import END, Customer
 from bot.evals.tau2.gold import differences, gold_shop
 from bot.evals.tau2.tasks import Task
-from bot.slack.buttons import Button
+from bot.slack.views.buttons import Button
 
 MAX_MESSAGES = 30
 MAX_MESSAGE_CHARACTERS = 8000

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from bot.errors import SetupError, describe_problem
+from bot.runtime.errors import SetupError, describe_problem
 from tools.shops.builtin import ShopDataError, read_shop_file
 from tools.shops.builtin.importing import check_shop
 from tools.shops.builtin.records import Json

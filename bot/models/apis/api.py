@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import Any, ClassVar
 
-from bot.config import ModelApi
+from bot.config.settings import ModelApi
 from bot.models.protocol import Prompt, Reply
 from bot.models.usage import Tokens
 

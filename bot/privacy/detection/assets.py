@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from bot.downloads import Progress
-from bot.embedding.conversion import converted_model
+from bot.ml.downloads import Progress
+from bot.ml.embedding.conversion import converted_model
 
 MODEL = "dslim/distilbert-NER"
 FOLDER = "detection-3"  # count up whenever `prepare` writes something different

@@ -19,13 +19,12 @@ from presidio_analyzer import (
 )
 from presidio_analyzer.nlp_engine import NoOpNlpEngine
 
-from bot.downloads import Progress
-from bot.errors import SetupError
+from bot.config.privacy import DetectionOptions
+from bot.ml.downloads import Progress
 from bot.privacy.detection import safe
 from bot.privacy.detection.assets import LEXICON, prepared_assets
 from bot.privacy.detection.lexicon import Lexicon, fold
 from bot.privacy.detection.ner import NameModel
-from bot.privacy.detection.options import DetectionOptions
 from bot.privacy.detection.recognizers.addresses import AddressRecognizer
 from bot.privacy.detection.recognizers.banking import CardRecognizer, IbanCodeRecognizer
 from bot.privacy.detection.recognizers.base import Range, joined
@@ -44,6 +43,7 @@ from bot.privacy.detection.span import Span
 from bot.privacy.detection.terms import naming_things
 from bot.privacy.detection.text import MASK, masked, plain
 from bot.privacy.detection.vocabulary import Vocabulary
+from bot.runtime.errors import SetupError
 
 _UNSETTLED = re.compile(rf"[^{MASK}\s](?:[^{MASK}]*[^{MASK}\s])?")
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from bot.embedding.bert_graph import BertGraph, LayerNames
+from bot.ml.embedding.bert_graph import BertGraph, LayerNames
 
 LAYERS, HEADS = 6, 12
 _DISTILBERT = LayerNames(

@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 import httpx
 from pydantic import BaseModel, ValidationError
 
-from tools.helpdesks.protocol import HelpdeskRefused, HelpdeskUnavailable
 from tools.helpdesks.zendesk.records import Page, Token
 from tools.helpdesks.zendesk.settings import ZendeskSettings
+from tools.model.helpdesk import HelpdeskRefused, HelpdeskUnavailable
 
 REQUEST_SECONDS = 8.0
 TOKEN_SECONDS = 3600

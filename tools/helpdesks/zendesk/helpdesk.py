@@ -5,7 +5,10 @@ import re
 from collections.abc import Mapping
 from hashlib import sha256
 
-from tools.helpdesks.protocol import (
+from tools.helpdesks.zendesk import records
+from tools.helpdesks.zendesk.api import Api, Rejected, parsed
+from tools.helpdesks.zendesk.settings import ZendeskSettings
+from tools.model.helpdesk import (
     Comment,
     CustomerTicket,
     HelpdeskRefused,
@@ -13,11 +16,8 @@ from tools.helpdesks.protocol import (
     NewTicket,
     Ticket,
 )
-from tools.helpdesks.zendesk import records
-from tools.helpdesks.zendesk.api import Api, Rejected, parsed
-from tools.helpdesks.zendesk.settings import ZendeskSettings
-from tools.order_ids import find_order_ids
-from tools.shops.protocol import ShopNeedsFix
+from tools.model.shop import ShopNeedsFix
+from tools.values.order_ids import find_order_ids
 
 TAG, HAND_OFF_TAG = "countersign", "countersign_hand_off"
 PATIENCE_SECONDS = 3.0

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 
-from tools.money import ZERO
+from tools.model.orders import CaseKind, Item, Order, Product, Transfer
 from tools.rules.ledger import pick_items, refund_value
 from tools.shops.builtin.records import Json, OrderRecord
-from tools.shops.model import CaseKind, Item, Order, Product, Transfer
+from tools.values.money import ZERO
 
 _PREFIXES: dict[CaseKind, str] = {"return": "RET", "exchange": "EXC", "replacement": "REP", "refund": "REF"}
 

@@ -12,9 +12,9 @@ from babel.numbers import is_currency
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from tools.money import rounded, total
-from tools.order_ids import normalize_order_id
 from tools.shops.builtin.records import SOURCES_WITH_BALANCE, CaseRecord, Json, OrderRecord, ShopRecord
+from tools.values.money import rounded, total
+from tools.values.order_ids import normalize_order_id
 
 MAX_FILE_BYTES = 200_000_000
 _PROBLEMS_SHOWN = 3

@@ -15,7 +15,7 @@ from pydantic import (
     ValidationInfo,
 )
 
-from tools.shops.model import CaseKind, CaseStage, Dispute, OrderState, ParcelStatus, RefundStatus
+from tools.model.orders import CaseKind, CaseStage, Dispute, OrderState, ParcelStatus, RefundStatus
 
 Json: TypeAlias = dict[str, Any]
 

@@ -9,17 +9,17 @@ from decimal import Decimal
 from pathlib import Path
 from typing import TypeVar
 
-from tools.database import Database, StorageError
-from tools.money import total
+from tools.model.changes import CHANGE_KINDS, Change
+from tools.model.orders import Customer, Order, Product
+from tools.model.shop import Abilities, CustomerQuery, Receipt, ShopUnavailable
 from tools.rules.ledger import pick_items
 from tools.shops.builtin.importing import Imported, ShopDataError, check_shop, summarize
 from tools.shops.builtin.records import Json
 from tools.shops.builtin.swaps import price_swap
 from tools.shops.builtin.tables import FORMAT_VERSION, SCHEMA, UPGRADES, Tables
 from tools.shops.builtin.writes import carry_out
-from tools.shops.changes import CHANGE_KINDS, Change
-from tools.shops.model import Customer, Order, Product
-from tools.shops.protocol import Abilities, CustomerQuery, Receipt, ShopUnavailable
+from tools.storage.database import Database, StorageError
+from tools.values.money import total
 
 T = TypeVar("T")
 

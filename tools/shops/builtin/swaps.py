@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
-from tools.money import ZERO, rounded, total
+from tools.model.orders import Item, Order
+from tools.model.shop import ShopRefused
 from tools.rules.ledger import price_after_swap, swap_difference
 from tools.shops.builtin.cases import item_record
 from tools.shops.builtin.records import Json
 from tools.shops.builtin.tables import Tables
-from tools.shops.model import Item, Order
-from tools.shops.protocol import ShopRefused
+from tools.values.money import ZERO, rounded, total
 
 
 def price_swap(

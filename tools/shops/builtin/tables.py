@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from zoneinfo import ZoneInfo
 
-from tools.order_ids import normalize_order_id
+from tools.model.orders import Customer, Order, Product
+from tools.model.shop import CustomerQuery
 from tools.shops import search_keys
 from tools.shops.builtin.cases import implied_cases
 from tools.shops.builtin.records import (
@@ -19,8 +20,7 @@ from tools.shops.builtin.records import (
     UserRecord,
 )
 from tools.shops.builtin.translate import to_customer, to_order, to_product
-from tools.shops.model import Customer, Order, Product
-from tools.shops.protocol import CustomerQuery
+from tools.values.order_ids import normalize_order_id
 
 FORMAT_VERSION = 2
 SCHEMA = (

@@ -3,7 +3,20 @@
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
-from tools.money import ZERO, rounded, total
+from tools.model.orders import (
+    Case,
+    Customer,
+    Item,
+    Order,
+    Parcel,
+    ParcelStatus,
+    PaymentMethod,
+    Product,
+    TrackingEvent,
+    Transaction,
+    Transfer,
+    Variant,
+)
 from tools.rules.ledger import shares, within_what_is_left
 from tools.shops.builtin.records import (
     MANUAL_SOURCES,
@@ -19,22 +32,8 @@ from tools.shops.builtin.records import (
     TransferRecord,
     UserRecord,
 )
-from tools.shops.model import (
-    Address,
-    Case,
-    Customer,
-    Item,
-    Order,
-    Parcel,
-    ParcelStatus,
-    PaymentMethod,
-    Product,
-    TrackingEvent,
-    Transaction,
-    Transfer,
-    Variant,
-    has_chinese,
-)
+from tools.values.money import ZERO, rounded, total
+from tools.values.postal import Address, has_chinese
 
 
 def to_product(record: ProductRecord, currency: str) -> Product:

@@ -5,18 +5,19 @@ from datetime import datetime
 from decimal import Decimal
 from typing import assert_never
 
-from tools.money import formatted, rounded, total
-from tools.result import Refusal
+from tools.model import changes
+from tools.model.orders import GIFT_CREDIT, STORE_CREDIT, CaseKind, RefundStatus, Transfer
+from tools.model.shop import Receipt, ShopRefused
 from tools.rules.eligibility import check_undisputed
 from tools.rules.ledger import held_by_method, pick_items, refund_value, refundable, shipping_left
-from tools.shops import changes
 from tools.shops.builtin.cases import case_record, difference_details, transfer_records
 from tools.shops.builtin.records import SOURCES_WITH_BALANCE, Json
 from tools.shops.builtin.swaps import price_swap, write_swap
 from tools.shops.builtin.tables import StoredOrder, Tables
-from tools.shops.model import GIFT_CREDIT, STORE_CREDIT, CaseKind, RefundStatus, Transfer
-from tools.shops.protocol import Receipt, ShopRefused
-from tools.wording import all_of, counted
+from tools.values.money import formatted, rounded, total
+from tools.values.result import Refusal
+from tools.values.text import all_of
+from tools.values.wording import counted
 
 _UNSHIPPED = ("pending", "items changed")
 _SHIPPED = ("processed", "partly delivered", "delivered")

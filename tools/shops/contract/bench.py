@@ -8,8 +8,8 @@ from typing import Protocol
 
 import httpx
 
-from tools.shops.model import Address
-from tools.shops.protocol import Shop
+from tools.model.shop import Shop
+from tools.values.postal import Address
 
 
 @dataclass(frozen=True)

@@ -9,18 +9,19 @@ from typing import Any, cast
 
 import pytest
 
-from tools.context import Context
-from tools.money import total
-from tools.order_ids import normalize_order_id
-from tools.proposal import Proposal, ToolCall
-from tools.registry import TOOLS
-from tools.result import Failed, Ok, Result
+from tools.core.context import Context
+from tools.core.proposal import Proposal, ToolCall
+from tools.core.read_only import read_only
+from tools.model.changes import Change
+from tools.model.orders import Order, Product
+from tools.model.shop import Receipt
+from tools.registry.tools import TOOLS
 from tools.rules.settings import Rules
-from tools.shops.changes import Change
 from tools.shops.contract.bench import Bench, Line, OrderSeed
-from tools.shops.model import Address, Order, Product
-from tools.shops.protocol import Receipt
-from tools.shops.read_only import read_only
+from tools.values.money import total
+from tools.values.order_ids import normalize_order_id
+from tools.values.postal import Address
+from tools.values.result import Failed, Ok, Result
 
 # Awkward on purpose: with a discount, none of them comes to a whole yen.
 PRICES = {"S": Decimal(199), "M": Decimal(333), "L": Decimal(451)}

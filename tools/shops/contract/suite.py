@@ -7,9 +7,9 @@ from itertools import count
 import pytest
 import pytest_asyncio
 
-from tools.money import rounded, total
+from tools.model.changes import CHANGE_KINDS, CancelOrder, ChangeOrderAddress, RefundItems, ReturnItems
+from tools.model.shop import CustomerQuery, ShopRefused, ShopUnavailable
 from tools.rules.ledger import free_items
-from tools.shops.changes import CHANGE_KINDS, CancelOrder, ChangeOrderAddress, RefundItems, ReturnItems
 from tools.shops.contract.bench import Bench, Line
 from tools.shops.contract.clerk import (
     HOME,
@@ -21,7 +21,7 @@ from tools.shops.contract.clerk import (
     new_action_id,
     unique_word,
 )
-from tools.shops.protocol import CustomerQuery, ShopRefused, ShopUnavailable
+from tools.values.money import rounded, total
 
 STORIES = (*sorted(CHANGE_KINDS), "complete_exchange")
 

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 import httpx
 from pydantic import BaseModel, ValidationError
 
+from tools.model.shop import ShopNeedsFix, ShopRefused, ShopUnavailable
 from tools.shops.medusa.settings import WHERE_KEYS_ARE, MedusaSettings
-from tools.shops.protocol import ShopNeedsFix, ShopRefused, ShopUnavailable
 
 REQUEST_SECONDS = 25.0
 PAGE_SIZE = 100

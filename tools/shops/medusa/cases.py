@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
 
-from tools.money import ZERO, rounded, total
+from tools.model.orders import Case, CaseKind, CaseStage, Transfer
 from tools.shops.medusa import marks, records
-from tools.shops.model import Case, CaseKind, CaseStage, Transfer
+from tools.values.money import ZERO, rounded, total
 
 
 @dataclass

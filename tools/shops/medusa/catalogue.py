@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 from decimal import Decimal
 
-from tools.money import ZERO, rounded, total
+from tools.model.orders import Product, Variant
 from tools.shops.medusa import records
 from tools.shops.medusa.api import Api, TooMany
 from tools.shops.medusa.customers import is_id
-from tools.shops.model import Product, Variant
 from tools.shops.search_keys import product_words
+from tools.values.money import ZERO, rounded, total
 
 MOST_SEARCH_WORDS = 4
 HITS_PER_WORD = 50

@@ -2,12 +2,13 @@
 
 import re
 
-from tools.countries import country_code, country_name
+from tools.model.orders import Customer
+from tools.model.shop import CustomerQuery, ShopRefused
 from tools.shops.medusa import records
 from tools.shops.medusa.api import Api, TooMany
-from tools.shops.model import Address, Customer, has_chinese
-from tools.shops.protocol import CustomerQuery, ShopRefused
 from tools.shops.search_keys import is_same_phone, name_words, phone_digits, postcode_key
+from tools.values.countries import country_code, country_name
+from tools.values.postal import Address, has_chinese
 
 
 def is_id(text: str) -> bool:

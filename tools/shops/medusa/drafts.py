@@ -3,9 +3,9 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
+from tools.model.shop import ShopRefused, ShopUnavailable
 from tools.shops.medusa import marks, records
 from tools.shops.medusa.api import Api
-from tools.shops.protocol import ShopRefused, ShopUnavailable
 
 
 class Drafts:

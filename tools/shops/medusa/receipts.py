@@ -4,16 +4,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from tools.money import ZERO, formatted, rounded, total
+from tools.model import changes
+from tools.model.orders import Order, RefundStatus, Transfer
+from tools.model.shop import Receipt
 from tools.rules.ledger import back_to_origin
-from tools.shops import changes
 from tools.shops.medusa import marks
 from tools.shops.medusa.cases import Dossier
 from tools.shops.medusa.drafts import Drafts
 from tools.shops.medusa.sale import Sale
-from tools.shops.model import Order, RefundStatus, Transfer
-from tools.shops.protocol import Receipt
-from tools.wording import all_of, counted
+from tools.values.money import ZERO, formatted, rounded, total
+from tools.values.text import all_of
+from tools.values.wording import counted
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from pydantic import BaseModel, Field, model_validator
 
-from tools.money import ZERO, total
+from tools.values.money import ZERO, total
 
 
 class Record(BaseModel):

@@ -7,14 +7,14 @@ from decimal import Decimal
 from functools import cached_property
 from itertools import pairwise
 
-from tools.money import ZERO, coin, formatted, rounded, total
-from tools.order_ids import normalize_order_id
+from tools.model.orders import Item, Order, OrderState, Parcel, PaymentMethod, Transaction, Transfer
+from tools.model.shop import ShopRefused
 from tools.shops.medusa import marks, records
 from tools.shops.medusa.cases import Dossier, lines_of, to_cases
 from tools.shops.medusa.catalogue import category_of, options_of, tags_of
 from tools.shops.medusa.customers import to_address, to_customer
-from tools.shops.model import Item, Order, OrderState, Parcel, PaymentMethod, Transaction, Transfer
-from tools.shops.protocol import ShopRefused
+from tools.values.money import ZERO, coin, formatted, rounded, total
+from tools.values.order_ids import normalize_order_id
 
 
 def name_of(order: records.OrderName) -> str:

@@ -5,7 +5,9 @@ from decimal import Decimal
 
 import httpx
 
-from tools.shops import changes
+from tools.model import changes
+from tools.model.orders import Customer, Order, Product
+from tools.model.shop import Abilities, CustomerQuery, Receipt, ShopNeedsFix, ShopRefused, ShopUnavailable
 from tools.shops.medusa import marks, records
 from tools.shops.medusa.api import Api
 from tools.shops.medusa.catalogue import Catalogue, to_product
@@ -17,8 +19,6 @@ from tools.shops.medusa.sale import Sale
 from tools.shops.medusa.settings import MedusaSettings
 from tools.shops.medusa.swaps import difference, price_swap
 from tools.shops.medusa.writes import OrderWrite
-from tools.shops.model import Customer, Order, Product
-from tools.shops.protocol import Abilities, CustomerQuery, Receipt, ShopNeedsFix, ShopRefused, ShopUnavailable
 
 _MOVED = Receipt(reference="address book", summary="The customer's default address is changed.")
 

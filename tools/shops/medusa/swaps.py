@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from tools.money import ZERO, rounded, total
+from tools.model.shop import ShopRefused
 from tools.rules.ledger import price_after_swap, refund_value
 from tools.shops.medusa import records
 from tools.shops.medusa.catalogue import Catalogue, list_price
 from tools.shops.medusa.sale import Sale
-from tools.shops.protocol import ShopRefused
+from tools.values.money import ZERO, rounded, total
 
 
 @dataclass(frozen=True)

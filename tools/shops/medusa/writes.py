@@ -9,9 +9,10 @@ from contextlib import asynccontextmanager
 from decimal import Decimal
 from typing import Any
 
-from tools.money import ZERO, rounded, total
+from tools.model import changes
+from tools.model.orders import Transfer
+from tools.model.shop import ShopRefused
 from tools.rules.ledger import held_by_method, refundable
-from tools.shops import changes
 from tools.shops.medusa import marks, records
 from tools.shops.medusa.api import Api, parsed
 from tools.shops.medusa.catalogue import Catalogue
@@ -19,8 +20,7 @@ from tools.shops.medusa.customers import from_address
 from tools.shops.medusa.drafts import Drafts
 from tools.shops.medusa.sale import Sale
 from tools.shops.medusa.swaps import SwappedUnit, difference, price_swap
-from tools.shops.model import Transfer
-from tools.shops.protocol import ShopRefused
+from tools.values.money import ZERO, rounded, total
 
 ACTIONS_KEPT = 20
 

@@ -4,10 +4,10 @@ import re
 
 import i18naddress  # type: ignore[import-untyped]
 
-from tools.countries import country_code, country_name, folded
-from tools.shops.model import Address
-from tools.shops.protocol import ShopRefused
+from tools.model.shop import ShopRefused
 from tools.shops.shopify.records import MailingAddress
+from tools.values.countries import country_code, country_name, folded
+from tools.values.postal import Address
 
 _WRITTEN_AS_CODES = ("US", "CA", "AU", "IT", "BR")
 _FIELD_NAMES = {"zip": "postcode", "province": "state or province", "provinceCode": "state or province"}

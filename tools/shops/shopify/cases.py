@@ -4,15 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from decimal import Decimal
 
-from tools.money import ZERO, total
+from tools.model.orders import Case, Item, Order, Transfer
 from tools.rules.ledger import back_to_origin, original_methods
-from tools.shops.model import Case, Item, Order, Transfer
 from tools.shops.shopify.debts import Debts
 from tools.shops.shopify.ids import short_id
 from tools.shops.shopify.marks import unmarked
 from tools.shops.shopify.payments import attempts, is_by_card, paid_back
 from tools.shops.shopify.records import Line, OrderRecord, Refund, Return
 from tools.shops.shopify.units import Units, item_id
+from tools.values.money import ZERO, total
 
 
 def with_cases(

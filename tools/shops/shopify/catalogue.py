@@ -2,7 +2,7 @@
 
 import re
 
-from tools.shops.model import Product
+from tools.model.orders import Product
 from tools.shops.shopify import search
 from tools.shops.shopify.client import Client, Json
 from tools.shops.shopify.ids import global_id, number_of, to_global

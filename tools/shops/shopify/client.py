@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import httpx
 
-from tools.shops.protocol import ShopNeedsFix, ShopUnavailable
+from tools.model.shop import ShopNeedsFix, ShopUnavailable
 from tools.shops.shopify import faults
 from tools.shops.shopify.documents import API_VERSION, document
 from tools.shops.shopify.settings import ShopifySettings

@@ -4,8 +4,8 @@ from contextlib import suppress
 
 import phonenumbers
 
-from tools.shops.model import Customer, Order
-from tools.shops.protocol import CustomerQuery, ShopRefused
+from tools.model.orders import Customer, Order
+from tools.model.shop import CustomerQuery, ShopRefused
 from tools.shops.search_keys import is_same_phone, name_words, postcode_key
 from tools.shops.shopify import search
 from tools.shops.shopify.client import Client

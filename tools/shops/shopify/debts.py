@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
-from tools.money import ZERO, total
-from tools.shops.model import Item
+from tools.model.orders import Item
 from tools.shops.shopify.marks import Entry
 from tools.shops.shopify.payments import attempts, is_by_card, paid_back, received
 from tools.shops.shopify.records import OrderRecord, Refund, Return
 from tools.shops.shopify.units import Units
+from tools.values.money import ZERO, total
 
 
 class Debts:

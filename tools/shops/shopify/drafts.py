@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Self
 
-from tools.shops.protocol import ShopRefused
+from tools.model.shop import ShopRefused
 from tools.shops.shopify.client import Client, Json
 from tools.shops.shopify.ids import global_id, number_of, to_global
 from tools.shops.shopify.records import AddedLine, CalculatedOrder, Line, OrderRecord

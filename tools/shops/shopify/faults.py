@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from tools.shops.protocol import ShopNeedsFix, ShopRefused, ShopUnavailable
+from tools.model.shop import ShopNeedsFix, ShopRefused, ShopUnavailable
 from tools.shops.shopify.documents import API_VERSION
-from tools.wording import all_of
+from tools.values.text import all_of
 
 _BY_STATUS = {
     402: "Shopify has frozen the store. Settle its bill in the Shopify admin.",

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from pydantic import BaseModel, Field
 
-from tools.money import ZERO
+from tools.values.money import ZERO
 
 NAMESPACE = "countersign"
 LONGEST_NOTE = 255

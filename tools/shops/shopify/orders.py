@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from tools.shops.model import Order
-from tools.shops.protocol import ShopNeedsFix, ShopRefused
+from tools.model.orders import Order
+from tools.model.shop import ShopNeedsFix, ShopRefused
 from tools.shops.shopify import search
 from tools.shops.shopify.client import Client, Json
 from tools.shops.shopify.records import FinancialTransfer, FulfillmentOrder, MovingLine, OrderRecord, Return

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
-from tools.shops.model import Parcel, ParcelStatus, TrackingEvent
+from tools.model.orders import Parcel, ParcelStatus, TrackingEvent
 from tools.shops.shopify.records import Fulfillment
 from tools.shops.shopify.units import Units, item_id
 

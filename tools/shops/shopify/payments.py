@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 
-from tools.money import ZERO, total
-from tools.shops.model import STORE_CREDIT, PaymentMethod, RefundStatus, Transaction, Transfer
+from tools.model.orders import STORE_CREDIT, PaymentMethod, RefundStatus, Transaction, Transfer
 from tools.shops.shopify.ids import short_id
 from tools.shops.shopify.records import OrderRecord, OrderTransaction, Refund
+from tools.values.money import ZERO, total
 
 _FAILED = ("FAILURE", "ERROR")
 

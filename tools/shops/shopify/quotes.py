@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
-from tools.money import coin, formatted, total
+from tools.model.shop import ShopRefused
 from tools.rules.ledger import refundable
-from tools.shops.protocol import ShopRefused
 from tools.shops.shopify.client import Client, Json
 from tools.shops.shopify.orders import Loaded
 from tools.shops.shopify.records import Line, SuggestedRefund
 from tools.shops.shopify.units import Unit, Units
+from tools.values.money import coin, formatted, total
 
 
 def refund_lines(units: Iterable[Line]) -> list[Json]:

@@ -7,10 +7,10 @@ from typing import Annotated, Any, Self, TypeAlias, TypeVar
 from pydantic import BaseModel, BeforeValidator, Field, Json, ValidationError
 from pydantic.alias_generators import to_camel
 
-from tools.money import ZERO, coin, total
-from tools.shops.protocol import ShopUnavailable
+from tools.model.shop import ShopUnavailable
 from tools.shops.shopify.ids import number_of
 from tools.shops.shopify.marks import Entry, unmarked
+from tools.values.money import ZERO, coin, total
 
 T = TypeVar("T")
 Nodes: TypeAlias = Annotated[tuple[T, ...], BeforeValidator(lambda connection: connection["nodes"])]

@@ -6,9 +6,9 @@ from typing import Any
 
 import httpx
 
-from tools.shops.changes import Change, ChangeCustomerAddress
-from tools.shops.model import Customer, Order, Product
-from tools.shops.protocol import Abilities, CustomerQuery, Receipt, ShopRefused
+from tools.model.changes import Change, ChangeCustomerAddress
+from tools.model.orders import Customer, Order, Product
+from tools.model.shop import Abilities, CustomerQuery, Receipt, ShopRefused
 from tools.shops.shopify import quotes, swaps
 from tools.shops.shopify.catalogue import Catalogue
 from tools.shops.shopify.client import Client

@@ -4,7 +4,7 @@ from tools.shops.shopify import faults
 from tools.shops.shopify.client import Client, Json
 from tools.shops.shopify.documents import API_VERSION
 from tools.shops.shopify.records import Store
-from tools.wording import all_of
+from tools.values.text import all_of
 
 READ_SCOPES = ("read_orders", "read_returns", "read_customers", "read_products")
 WRITE_SCOPES = ("write_orders", "write_returns", "write_order_edits", "write_customers")

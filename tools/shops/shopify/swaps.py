@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from tools.money import ZERO, formatted, rounded, total
+from tools.model.shop import ShopRefused
 from tools.rules.ledger import price_after_swap, swap_difference
-from tools.shops.protocol import ShopRefused
 from tools.shops.shopify.client import Client, Json
 from tools.shops.shopify.drafts import Draft, money_input, variant_id
 from tools.shops.shopify.marks import mark_of, marked
@@ -14,6 +13,7 @@ from tools.shops.shopify.orders import Loaded
 from tools.shops.shopify.quotes import require_nothing_owed, return_input, rounding
 from tools.shops.shopify.records import CalculatedLine, CalculatedReturn, OrderRecord
 from tools.shops.shopify.units import Unit, Units
+from tools.values.money import ZERO, formatted, rounded, total
 
 KEPT_PRICE = "Price of the item that it replaces"
 

@@ -5,7 +5,7 @@ from time import time
 
 import httpx
 
-from tools.shops.protocol import ShopNeedsFix, ShopUnavailable
+from tools.model.shop import ShopNeedsFix, ShopUnavailable
 from tools.shops.shopify import faults
 from tools.shops.shopify.settings import ShopifySettings
 

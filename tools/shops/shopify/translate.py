@@ -5,9 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from tools.money import rounded, total
-from tools.order_ids import normalize_order_id
-from tools.shops.model import Address, Customer, Dispute, Order, OrderState, Product, Variant
+from tools.model.orders import Customer, Dispute, Order, OrderState, Product, Variant
 from tools.shops.shopify.addresses import to_address
 from tools.shops.shopify.cases import promised_shipping, with_cases
 from tools.shops.shopify.ids import short_id
@@ -15,6 +13,9 @@ from tools.shops.shopify.parcels import in_words, to_parcel
 from tools.shops.shopify.payments import payment_methods, transactions
 from tools.shops.shopify.records import Account, FulfillmentOrder, Listing, OrderRecord
 from tools.shops.shopify.units import Units
+from tools.values.money import rounded, total
+from tools.values.order_ids import normalize_order_id
+from tools.values.postal import Address
 
 GUEST = "guest:"
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from tools.money import ZERO, total
+from tools.model.orders import Item
+from tools.model.shop import ShopRefused
 from tools.rules.ledger import shares
-from tools.shops.model import Item
-from tools.shops.protocol import ShopRefused
 from tools.shops.shopify.ids import short_id
 from tools.shops.shopify.records import Line, OrderRecord, Refund, Return
+from tools.values.money import ZERO, total
 
 _GONE = "Those items are no longer free in Shopify. Look at the order again."
 

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from tools.money import formatted
-from tools.shops.changes import ChangeCustomerAddress, ChangeOrderAddress
-from tools.shops.protocol import Receipt, ShopRefused
+from tools.model.changes import ChangeCustomerAddress, ChangeOrderAddress
+from tools.model.shop import Receipt, ShopRefused
 from tools.shops.shopify.addresses import field_name, is_same_place, to_input
 from tools.shops.shopify.client import Client
 from tools.shops.shopify.customers import Customers
@@ -15,7 +14,8 @@ from tools.shops.shopify.marks import Entry
 from tools.shops.shopify.orders import Loaded
 from tools.shops.shopify.records import MailingAddress
 from tools.shops.shopify.writes.base import UNSHIPPED, OrderWrite, check_state
-from tools.wording import all_of
+from tools.values.money import formatted
+from tools.values.text import all_of
 
 
 @contextmanager

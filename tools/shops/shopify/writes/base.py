@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Generic, TypeVar
 
-from tools.money import formatted, total
+from tools.model.changes import ItemsRefund, OrderChange
+from tools.model.orders import OrderState, RefundStatus, Transfer
+from tools.model.shop import Receipt, ShopRefused, ShopUnavailable
 from tools.rules.ledger import held_by_method, shipping_left
-from tools.shops.changes import ItemsRefund, OrderChange
-from tools.shops.model import OrderState, RefundStatus, Transfer
-from tools.shops.protocol import Receipt, ShopRefused, ShopUnavailable
 from tools.shops.shopify.client import Client
 from tools.shops.shopify.marks import Entry
 from tools.shops.shopify.orders import Loaded, Orders
 from tools.shops.shopify.payments import attempts
 from tools.shops.shopify.records import Refund
 from tools.shops.shopify.units import Unit
+from tools.values.money import formatted, total
 
 C = TypeVar("C", bound=OrderChange)
 

@@ -3,10 +3,9 @@
 import asyncio
 from datetime import UTC, datetime, timedelta
 
-from tools.money import formatted, total
+from tools.model.changes import CancelOrder
+from tools.model.shop import Receipt, ShopRefused, ShopUnavailable
 from tools.rules.ledger import refundable, shipping_left
-from tools.shops.changes import CancelOrder
-from tools.shops.protocol import Receipt, ShopRefused, ShopUnavailable
 from tools.shops.shopify import faults
 from tools.shops.shopify.drafts import Draft
 from tools.shops.shopify.marks import Entry, marked
@@ -20,6 +19,7 @@ from tools.shops.shopify.writes.base import (
     with_refund,
 )
 from tools.shops.shopify.writes.refunds import send_refund
+from tools.values.money import formatted, total
 
 POLL_SECONDS = (0.1, 0.4, 0.5, 1, 1, 2, 2, 3, 5, 5)
 # For this long after a request whose answer was lost, its job may still be running.

@@ -2,10 +2,9 @@
 
 from collections import defaultdict
 
-from tools.money import formatted, total
-from tools.shops.changes import CompleteReturn
-from tools.shops.model import Case
-from tools.shops.protocol import Receipt, ShopRefused
+from tools.model.changes import CompleteReturn
+from tools.model.orders import Case
+from tools.model.shop import Receipt, ShopRefused
 from tools.shops.shopify.cases import not_approved, title
 from tools.shops.shopify.client import Json
 from tools.shops.shopify.drafts import money_input
@@ -17,6 +16,7 @@ from tools.shops.shopify.store import LOCATIONS
 from tools.shops.shopify.units import Units
 from tools.shops.shopify.writes.base import OrderWrite, with_refund
 from tools.shops.shopify.writes.refunds import duties_input, send_refund, shipping_before_tax
+from tools.values.money import formatted, total
 
 
 class Completion(OrderWrite[CompleteReturn]):

@@ -5,10 +5,9 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
-from tools.money import ZERO, formatted
+from tools.model.changes import ChangeOrderItems, ReplaceItems
+from tools.model.shop import Receipt, ShopRefused, ShopUnavailable
 from tools.rules.ledger import back_to_origin, refundable
-from tools.shops.changes import ChangeOrderItems, ReplaceItems
-from tools.shops.protocol import Receipt, ShopRefused, ShopUnavailable
 from tools.shops.shopify.addresses import as_input
 from tools.shops.shopify.client import Json
 from tools.shops.shopify.drafts import Draft, money_input, variant_id
@@ -28,6 +27,7 @@ from tools.shops.shopify.writes.base import (
     with_refund,
 )
 from tools.shops.shopify.writes.refunds import send_refund
+from tools.values.money import ZERO, formatted
 
 _NOTE = "Items changed"
 # For this long after a request whose answer was lost, Shopify's search may not show the order that it made.

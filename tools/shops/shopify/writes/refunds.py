@@ -4,10 +4,9 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Any
 
-from tools.money import ZERO, rounded, total
-from tools.shops.changes import RefundItems
-from tools.shops.model import Transfer
-from tools.shops.protocol import Receipt
+from tools.model.changes import RefundItems
+from tools.model.orders import Transfer
+from tools.model.shop import Receipt
 from tools.shops.shopify.client import Json
 from tools.shops.shopify.ids import short_id
 from tools.shops.shopify.marks import marked
@@ -17,6 +16,7 @@ from tools.shops.shopify.quotes import refund_amount, refund_lines
 from tools.shops.shopify.records import Line, OrderRecord
 from tools.shops.shopify.units import Units
 from tools.shops.shopify.writes.base import SHIPPED, OrderWrite, check_items_refund, check_state, with_refund
+from tools.values.money import ZERO, rounded, total
 
 
 def shipping_before_tax(record: OrderRecord, amount: Decimal) -> Decimal:

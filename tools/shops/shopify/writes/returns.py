@@ -1,8 +1,7 @@
 """Opening a return or an exchange."""
 
-from tools.money import ZERO, total
-from tools.shops.changes import ExchangeItems, ReturnItems
-from tools.shops.protocol import Receipt
+from tools.model.changes import ExchangeItems, ReturnItems
+from tools.model.shop import Receipt
 from tools.shops.shopify import search
 from tools.shops.shopify.cases import title
 from tools.shops.shopify.ids import short_id
@@ -13,6 +12,7 @@ from tools.shops.shopify.quotes import refund_amount, return_input
 from tools.shops.shopify.swaps import plan_exchange
 from tools.shops.shopify.units import Units
 from tools.shops.shopify.writes.base import SHIPPED, OrderWrite, check_amount, check_items_refund, check_state
+from tools.values.money import ZERO, total
 
 _OTHER_REASON = "other-reason"
 

@@ -1,0 +1,177 @@
+"""Keeps everything that hangs on an approval record in step with it: cards, timers, audit and history."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import structlog
+
+from bot.access.check import AccessCheck
+from bot.approvals.audit import AuditTrail
+from bot.approvals.authority import STRANGE_CONTACT, approvers_of
+from bot.approvals.decisions import Roster
+from bot.approvals.offers import Offers
+from bot.approvals.record import Approval, Copy, Event, Identity, State
+from bot.approvals.store import ApprovalStore
+from bot.approvals.timing import due_nudge, seconds_to_next_review
+from bot.cards import news as card_news
+from bot.cards.ticket_notes import TicketNotes
+from bot.config.policy import PolicyFile
+from bot.config.settings import Settings
+from bot.inbox.jobs import Review
+from bot.inbox.lanes import card_lane
+from bot.inbox.queue import Inbox
+from bot.inbox.running_job import RunningJob
+from bot.slack.client.api import SlackRefused
+from bot.slack.client.outbox import Outbox
+from bot.slack.views.approval_card import Card
+from bot.slack.views.blocks import notice
+
+log = structlog.get_logger()
+
+MOST_PRIVATE_COPIES = 10
+_CHANGES_THE_ORDER = (Event.EXECUTED, Event.LOST_TRACK, Event.REFUND_FAILED)
+
+
+@dataclass(frozen=True)
+class Cards:
+    store: ApprovalStore
+    offers: Offers
+    audit: AuditTrail
+    inbox: Inbox
+    outbox: Outbox
+    access_check: AccessCheck
+    roster: Roster
+    settings: Settings
+    policy: PolicyFile
+    notes: TicketNotes
+
+    async def post(self, work: RunningJob, approval_id: str) -> None:
+        """Show a prepared card. Older ones for the same request can't be clicked from before it appears."""
+        approval = await self.store.get(approval_id)
+        if approval is None:
+            return
+        if approval.state is State.POSTING:
+            for older in await self.offers.superseded_by(approval):
+                await self._move_from_outside(work, older, Event.REPLACED, approval.requester)
+            card = await self.card(approval)
+            if card.details is None:
+                return
+            ts = await self.outbox.post(work, approval.id, approval.place, card.draw())
+            copies = (Copy(channel=approval.place.channel, ts=ts),)
+            approval = await self.store.move(
+                approval, Event.PROPOSED, work.trace_id, approval.requester, copies=copies
+            )
+        await self.audit.record(approval)
+        await self.schedule(work, approval)
+        if await self._copies_due(approval):
+            await self.review(approval.id, work.trace_id)
+
+    async def doubt_identity(self, work: RunningJob, approval: Approval) -> None:
+        """Contact details that are not the customer's have come up since the card was made."""
+        await self._move_from_outside(
+            work, approval, Event.DOUBTED, None, identity=Identity.MISMATCH, needs_approver=STRANGE_CONTACT
+        )
+
+    async def _move_from_outside(
+        self, work: RunningJob, approval: Approval, event: Event, user: str | None, **changes: Any
+    ) -> None:
+        """From a conversation's lane. The card's own lane redraws it, even after a crash here."""
+        await self.review(approval.id, f"{event} {work.trace_id}, in case", delay=5)
+        await self.store.move(approval, event, work.trace_id, user, **changes)
+        await self.review(approval.id, f"{event} {work.trace_id}")
+
+    async def publish(self, work: RunningJob, approval: Approval) -> None:
+        """After any change to the record. Runs in the card's lane, so the newest state is drawn last."""
+        await self.audit.record(approval)
+        card = await self.card(approval)
+        if card.details or approval.state is not State.DONE:  # nobody can ask about an erased one's refund
+            await self.schedule(work, approval)
+        if approval.steps[-1].event in _CHANGES_THE_ORDER:
+            await self._review_others(approval)
+        if outcome := card_news.for_history(card):
+            await self.inbox.put(approval.conversation, outcome, once=f"{approval.id} {len(approval.steps)}")
+        await self.notes.add_outcome(approval, card.details)
+        moved_now = any(step.trace_id == work.trace_id for step in approval.steps)
+        # First, as a new post may have to wait its turn in a busy channel.
+        shown = [await self._redraw(copy, card) for copy in approval.copies]
+        if moved_now and (news := card_news.for_people(card, self.policy.current.approvals.backup)):
+            with suppress(SlackRefused):
+                await self.outbox.post(work, f"news-{len(approval.steps)}", news[0], notice(news[1]))
+        for target in await self._copies_due(approval):
+            approval = await self._post_copy(work, replace(card, approval=approval), target)
+        if moved_now and not shown[0]:
+            # The message may be gone or locked, and what happened must still be said.
+            with suppress(SlackRefused):
+                await self.outbox.post(work, "not-redrawn", approval.place, card.draw_bare())
+
+    async def _redraw(self, copy: Copy, card: Card) -> bool:
+        internal = await self.access_check.is_internal(copy.channel)
+        return await self.outbox.update(copy.channel, copy.ts, card.draw() if internal else card.draw_bare())
+
+    async def nudge(self, approval: Approval, trace_id: str) -> Approval:
+        """Record the reminder or the call for a backup, if one is due. `publish` then sends it."""
+        event = due_nudge(approval, self.policy.current.approvals)
+        return await self.store.move(approval, event, trace_id) if event else approval
+
+    async def schedule(self, work: RunningJob, approval: Approval) -> None:
+        if delay := seconds_to_next_review(approval, self.policy.current.approvals):
+            await self.review(approval.id, f"timer {work.trace_id} {len(approval.steps)}", delay=delay)
+
+    async def review(
+        self, approval_id: str, once: str, delay: float = 0, *, order_changed: bool = False
+    ) -> None:
+        job = Review(approval_id=approval_id, order_changed=order_changed)
+        await self.inbox.put(card_lane(approval_id), job, once=once, delay=delay)
+
+    async def _review_others(self, done: Approval) -> None:
+        """The customer's waiting cards may now be over the day's limit, or no longer possible."""
+        for other in await self.store.of_customer(done.customer):
+            if other.state is State.PENDING:
+                changed = other.order_id == done.order_id and not other.server
+                await self.review(other.id, f"after {done.id} {len(done.steps)}", order_changed=changed)
+
+    async def card(self, approval: Approval) -> Card:
+        others = [await self.store.get(each) for each in approval.other_cards]
+        approvers = approvers_of(approval, self.settings, self.policy.current)
+        return Card(
+            approval,
+            await self.store.details(approval),
+            approvers,
+            await self.roster.members(approvers) if approval.needs_approver else (),
+            [other for other in others if other is not None and other.is_open],
+        )
+
+    async def _copies_due(self, approval: Approval) -> list[str]:
+        """The channel or the people who should have this card too, and do not yet."""
+        options, escalated = self.policy.current.approvals, approval.last(Event.ESCALATED) is not None
+        if approval.state is not State.PENDING or not (approval.needs_approver or escalated):
+            return []
+        targets = [options.channel] if options.channel else []
+        if not targets and approval.place.channel.startswith("D"):
+            # Nobody else can see a direct message, so the card goes to an approver's own.
+            backup = await self.roster.members(options.backup) if escalated else []
+            people = dict.fromkeys([*await self._first_approvers(approval), *backup])
+            targets = [each for each in people if each not in approval.authors]
+        return [each for each in targets if not any(each in (c.channel, c.person) for c in approval.copies)]
+
+    async def _first_approvers(self, approval: Approval) -> list[str]:
+        """The first person or group that is listed, and that holds someone who has yet to see the card."""
+        named, involved = approvers_of(approval, self.settings, self.policy.current), set(approval.authors)
+        if approval.from_api:  # its card is in the first approver's direct messages already
+            involved.update((await self.roster.members(named))[:1])
+        for entry in named:
+            if people := [each for each in await self.roster.members([entry]) if each not in involved]:
+                return people[:MOST_PRIVATE_COPIES]
+        return []
+
+    async def _post_copy(self, work: RunningJob, card: Card, target: str) -> Approval:
+        with suppress(SlackRefused):
+            if place := await self.access_check.private_place(target):
+                ts = await self.outbox.post(work, f"copy-{target}", place, card.draw())
+                copy = Copy(channel=place.channel, ts=ts, person=None if target == place.channel else target)
+                return await self.store.move(
+                    card.approval, Event.COPIED, work.trace_id, copies=(*card.approval.copies, copy)
+                )
+        log.error("no copy for approvers: the bot can't post there, or it is shared outside", place=target)
+        return card.approval

@@ -1,0 +1,286 @@
+"""`countersign.toml`: the shop's rules, roles and per-channel settings. The file is optional."""
+
+import re
+import tomllib
+from collections.abc import Callable, Collection
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+import structlog
+from pydantic import AfterValidator, BaseModel, Field, ValidationError, model_validator
+
+from bot.config.agent import Limits, Voice
+from bot.config.models import ModelOptions
+from bot.config.privacy import DetectionOptions
+from bot.config.settings import People
+from bot.runtime.errors import SetupError, describe_problem
+from tools import TOOLS, Rules
+from tools.helpdesks.reading import get_ticket
+from tools.mcp.options import PREFIX as MCP_PREFIX
+from tools.mcp.options import McpOptions, tool_names
+from tools.rules.settings import Days
+
+log = structlog.get_logger()
+DAY = 86400
+_PASTED = "Curly quotes, no-break spaces and a \\ between double quotes are common causes."
+
+
+def _known_tool(name: str) -> str:
+    if name not in TOOLS and name != get_ticket.name and not name.startswith(MCP_PREFIX):
+        raise ValueError(f"there is no tool called {name!r}; the tools are {', '.join(TOOLS)}")
+    return name
+
+
+def _channel_id(value: str) -> str:
+    if not re.fullmatch(r"[CGD][A-Z0-9_]+", value):
+        raise ValueError(
+            f"{value!r} is not a channel id; it looks like C0123456789 (see the channel's details)"
+        )
+    return value
+
+
+ToolName = Annotated[str, AfterValidator(_known_tool)]
+ChannelId = Annotated[str, AfterValidator(_channel_id)]
+
+
+class Table(BaseModel, extra="forbid", frozen=True):
+    pass
+
+
+class Authority(Table):
+    """Who may confirm. A key that is left out keeps the value of the wider scope."""
+
+    approvers: People | None = None
+    self_approval_limit: Decimal | None = Field(default=None, ge=0)
+
+
+class ApprovalOptions(Table):
+    self_approval_limit: Decimal | None = Field(default=None, ge=0)
+    change_rules_in_slack: bool = True
+    channel: ChannelId | None = None
+    remind_after_minutes: float = Field(default=60, gt=0)
+    backup: People = ()
+    backup_after_minutes: float = Field(default=240, gt=0)
+    actions: dict[ToolName, Authority] = {}
+
+
+class ToolOptions(Table):
+    off: tuple[ToolName, ...] = ()
+    approvers_only: tuple[ToolName, ...] = ()
+
+
+class ChannelOptions(Authority):
+    tools: tuple[ToolName, ...] | None = None
+    shared_history: bool = False
+    actions: dict[ToolName, Authority] = {}
+
+
+class HandOffOptions(Table):
+    people: People = ()
+    channel: ChannelId | None = None
+
+
+class Retention(Table):
+    conversation_days: float = Field(default=7, gt=0, le=3660)
+    notes_days: float = Field(default=365, gt=0, le=3660)
+    audit_days: float = Field(default=730, gt=0, le=36600)
+    trace_days: float = Field(default=7, gt=0, le=3660)
+    max_traces: int = Field(default=20_000, gt=0, le=10_000_000)
+
+    @property
+    def trace_seconds(self) -> int:
+        return max(1, round(self.trace_days * DAY))
+
+    @property
+    def conversation_seconds(self) -> int:
+        return max(1, round(self.conversation_days * DAY))
+
+    @property
+    def notes_seconds(self) -> int:
+        return max(1, round(self.notes_days * DAY))
+
+    @property
+    def audit_seconds(self) -> int:
+        return max(1, round(self.audit_days * DAY))
+
+
+_ANY_CHANNEL = ChannelOptions()
+
+
+class Policy(Table):
+    format: Literal[1] = 1
+    rules: Rules = Rules()
+    privacy: DetectionOptions = DetectionOptions()
+    agent: Voice = Voice()
+    models: ModelOptions = ModelOptions()
+    limits: Limits = Limits()
+    approvals: ApprovalOptions = ApprovalOptions()
+    tools: ToolOptions = ToolOptions()
+    hand_off: HandOffOptions = HandOffOptions()
+    retention: Retention = Retention()
+    channels: dict[ChannelId, ChannelOptions] = {}
+    mcp: McpOptions = {}
+
+    @model_validator(mode="after")
+    def _names_allowed_mcp_tools(self) -> Self:
+        """A misspelt name would leave the tool without the limit that was meant for it."""
+        named = [*self.tools.off, *self.tools.approvers_only, *self.approvals.actions]
+        named += [name for each in self.channels.values() for name in (*(each.tools or ()), *each.actions)]
+        allowed = tool_names(self.mcp)
+        for name in named:
+            if name.startswith(MCP_PREFIX) and name not in allowed:
+                raise ValueError(
+                    f"there is no tool called {name!r}; the MCP tools are {', '.join(allowed) or 'none'}"
+                )
+        return self
+
+    def channel(self, channel_id: str) -> ChannelOptions:
+        return self.channels.get(channel_id) or _ANY_CHANNEL
+
+    def allows(self, tool: str, channel_id: str, *, approver: bool) -> bool:
+        listed = self.channel(channel_id).tools
+        if tool in self.tools.off or (listed is not None and tool not in listed):
+            return False
+        return approver or tool not in self.tools.approvers_only
+
+
+class RuleChange(Table):
+    by: str
+    before: str | None  # as in `_entries`, and empty if there was no such entry. None is the file's value
+
+
+class Adjusted(Table):
+    """What approvers have changed from App Home. It wins over the file; None leaves the file's value."""
+
+    window_days: Days | None = None
+    category_window_days: dict[str, Days] | None = None
+    excluded_categories: tuple[str, ...] | None = None
+    self_approval_limit: Decimal | None = Field(default=None, ge=0)
+    changes: dict[str, RuleChange] = {}  # who last changed each entry
+
+    def over(self, policy: Policy) -> Policy:
+        if not policy.approvals.change_rules_in_slack:
+            return policy
+        changes = {name: value for name, value in self if value is not None and name != "changes"}
+        limit = changes.pop("self_approval_limit", policy.approvals.self_approval_limit)
+        rules = policy.rules.model_copy(update={"returns": policy.rules.returns.model_copy(update=changes)})
+        approvals = policy.approvals.model_copy(update={"self_approval_limit": limit})
+        return policy.model_copy(update={"rules": rules, "approvals": approvals})
+
+    def after(self, earlier: "Adjusted", user: str, on_file: Policy) -> "Adjusted":
+        """These rules, with a record of what the user changed in the earlier ones."""
+        filed, old, new = (_entries(each) for each in (on_file, earlier.over(on_file), self.over(on_file)))
+        changes = dict(earlier.changes)
+        for entry in old.keys() | new.keys():
+            was = old.get(entry, "")
+            if was != new.get(entry, "") and not (entry in changes and changes[entry].by == user):
+                changes[entry] = RuleChange(by=user, before=None if was == filed.get(entry, "") else was)
+        return self.model_copy(update={"changes": changes})
+
+    def without_changes_by(self, people: Collection[str] | None, on_file: Policy) -> Policy:
+        """None stands for everyone."""
+        if people is None:
+            return on_file
+        filed, entries = _entries(on_file), _entries(self.over(on_file))
+        for entry, change in self.changes.items():
+            if change.by in people:
+                entries[entry] = filed.get(entry, "") if change.before is None else change.before
+        return _from_entries(entries).over(on_file)
+
+
+def _entries(policy: Policy) -> dict[str, str]:
+    """What App Home can change, in pieces so small that changing one endorses no other."""
+    returns, limit = policy.rules.returns, policy.approvals.self_approval_limit
+    return {
+        "limit": "" if limit is None else f"{limit.normalize():f}",
+        "window": str(returns.window_days),
+        "precedence": "\n".join(returns.category_window_days),
+        **{f"window:{name}": str(days) for name, days in returns.category_window_days.items()},
+        **{f"excluded:{name}": "yes" for name in returns.excluded_categories},
+    }
+
+
+def _from_entries(entries: dict[str, str]) -> Adjusted:
+    def named(kind: str) -> dict[str, str]:
+        return {e.removeprefix(kind): value for e, value in entries.items() if value and e.startswith(kind)}
+
+    def days(text: str) -> Days:
+        return "unlimited" if text == "unlimited" else int(text)
+
+    windows = named("window:")
+    in_order = [name for name in (*entries["precedence"].split("\n"), *windows) if name in windows]
+    return Adjusted(
+        window_days=days(entries["window"]),
+        category_window_days={name: days(windows[name]) for name in in_order},
+        excluded_categories=tuple(named("excluded:")),
+        self_approval_limit=Decimal(entries["limit"]) if entries["limit"] else None,
+    )
+
+
+def load_policy(path: Path) -> Policy:
+    try:
+        return Policy.model_validate(tomllib.loads(path.read_text("utf-8-sig"), parse_float=Decimal))
+    except FileNotFoundError:
+        return Policy()
+    except OSError as error:
+        raise SetupError(f"{path} can't be read: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise SetupError(f"{path} is not UTF-8 text: save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise SetupError(f"{path} is not valid TOML: {error}. {_PASTED}") from None
+    except ValidationError as error:
+        problem = error.errors()[0]
+        key = ".".join(str(part) for part in problem["loc"] if part != "[key]") or "a tool's name"
+        raise SetupError(f"{path}: {key} is wrong: {describe_problem(problem)}.") from None
+
+
+class PolicyFile:
+    """Follows the file as it changes, and keeps the last good policy when a change is broken."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._stamp = self._read_stamp()
+        self._on_file = self._policy = load_policy(path)
+        self._adjusted = Adjusted()
+        self.on_change: Callable[[], None] = lambda: None
+
+    def adjust(self, adjusted: Adjusted) -> None:
+        self._adjusted, self._policy = adjusted, adjusted.over(self._on_file)
+        self.on_change()
+
+    @property
+    def adjusted(self) -> Adjusted:
+        return self._adjusted
+
+    def without_changes_by(self, people: Collection[str] | None) -> Policy:
+        return self._adjusted.without_changes_by(people, self.on_file)
+
+    def _read_stamp(self) -> tuple[int, int] | None:
+        try:
+            status = self._path.stat()
+        except OSError:
+            return None
+        # Editors remove or empty a file for a moment as they save. That must not lift the shop's rules.
+        return (status.st_mtime_ns, status.st_size) if status.st_size else None
+
+    @property
+    def current(self) -> Policy:
+        self._follow()
+        return self._policy
+
+    @property
+    def on_file(self) -> Policy:
+        self._follow()
+        return self._on_file
+
+    def _follow(self) -> None:
+        stamp = self._read_stamp()
+        if stamp is not None and stamp != self._stamp:
+            self._stamp = stamp
+            try:
+                self._on_file = load_policy(self._path)
+                self.adjust(self._adjusted)
+                log.info("policy reloaded")
+            except SetupError as error:
+                log.error("policy not reloaded, keeping the last good one", cause=str(error))

@@ -1,0 +1,184 @@
+"""Orders, customers, parcels and policy, looked up without a model."""
+
+import re
+from collections.abc import AsyncIterator, Iterable, Mapping
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+from bot.access.check import AccessCheck
+from bot.agent.tracing import order_found
+from bot.config.policy import PolicyFile
+from bot.locale import say, worded
+from bot.slack.incoming.command_words import email_in, order_in
+from bot.slack.views.blocks import Content, content, context, header, sections
+from bot.slack.views.customer_card import candidates_card, customer_card
+from bot.slack.views.markup import escape
+from bot.slack.views.order_card import order_card, parcels_card
+from bot.toolbox.tool_runner import Nobody, ToolRunner
+from bot.trace import recording
+from tools import (
+    Context,
+    Failed,
+    NotFound,
+    Ok,
+    Order,
+    Refusal,
+    ShopRefused,
+    ShopUnavailable,
+    find_order_ids,
+    why_not,
+)
+from tools.core.abilities import possible_rules
+from tools.core.loading import load_order
+from tools.lookups.describe import order_view
+from tools.lookups.views import CandidatesView, OrderView
+from tools.operations.open_now import open_operations, return_outlook
+
+LOOKUPS = {
+    "order": "get_order",
+    "track": "track_shipment",
+    "customer": "get_customer",
+    "policy": "return_policy",
+}
+
+_PHONE = re.compile(r"\+?[\d\s().-]{7,}")
+_NAME_AND_POSTCODE = re.compile(r"(\D+?)[,\s]+(\S*\d.*)")
+
+
+class NoAnswer(Exception):
+    """The text says why, to staff."""
+
+    def __init__(self, reason: str, *, outage: bool = False) -> None:
+        super().__init__(reason)
+        self.outage = outage
+
+    def trace(self, name: str) -> None:
+        recording.note_unscrubbed("rule", name, "failed" if self.outage else "refused", str(self))
+
+    def said(self, trace_id: str) -> str:
+        return worded(str(self)) + (f" Trace `{trace_id}`" if self.outage else "")
+
+
+@dataclass(frozen=True)
+class Lookups:
+    tool_runner: ToolRunner
+    access_check: AccessCheck
+    policy: PolicyFile
+
+    async def answer(self, verb: str, typed: str, user: str, channel: str) -> Content:
+        """For someone who has been admitted. Raises NoAnswer."""
+        if verb == "policy":
+            return await self._policy(typed, user, channel)
+        if verb == "customer":
+            return await self._customer(typed, user, channel)
+        await self.require(LOOKUPS[verb], user, channel)
+        async with self.reading() as shop:
+            order = await load_order(shop, _one_order(typed))
+            order_found(order.id)
+        return parcels_card(order) if verb == "track" else await self._order_card(shop, order, user, channel)
+
+    async def card_for(self, view: OrderView, shop: Context, user: str, channel: str) -> Content:
+        """For an order that a turn has read, and `shop` has cached. Without the shop, it has no buttons."""
+        with suppress(NoAnswer):
+            async with self.reading():
+                return await self._order_card(shop, await load_order(shop, view.order_id), user, channel)
+        return order_card(view)
+
+    @asynccontextmanager
+    async def reading(self) -> AsyncIterator[Context]:
+        try:
+            with recording.step("tool", "shop_read"):
+                yield self.tool_runner.context("", Nobody())
+        except (NotFound, Refusal, ShopRefused) as reason:
+            raise NoAnswer(str(reason)) from None
+        except (ShopUnavailable, TimeoutError, ConnectionError):
+            raise NoAnswer("The shop did not answer.", outage=True) from None
+
+    async def run(self, tool: str, arguments: Mapping[str, Any]) -> Any:
+        result = await self.tool_runner.run(tool, arguments)
+        if isinstance(result, Ok):
+            return result.value
+        raise NoAnswer(result.reason, outage=isinstance(result, Failed) and result.retryable)
+
+    async def require(self, tool: str, user: str, channel: str) -> None:
+        if not await self.permitted([tool], user, channel):
+            raise NoAnswer("The shop's settings don't let you use this operation here.")
+
+    async def permitted(self, tools: Iterable[str], user: str, channel: str) -> list[str]:
+        policy = self.policy.current
+        return [
+            tool
+            for tool in tools
+            if policy.allows(tool, channel, approver=False)
+            or (
+                policy.allows(tool, channel, approver=True)
+                and await self.access_check.is_approver(user, channel, tool)
+            )
+        ]
+
+    async def _order_card(self, shop: Context, order: Order, user: str, channel: str) -> Content:
+        tools = await self.permitted([*open_operations(shop, order), *LOOKUPS.values()], user, channel)
+        view = order_view(order, possible_rules(shop.rules, shop.shop.abilities))
+        return order_card(view, order, tools, return_outlook(shop, order))
+
+    async def _customer(self, typed: str, user: str, channel: str) -> Content:
+        await self.require("get_customer", user, channel)
+        tool, arguments = await self._search_for(typed.strip(" `*"))
+        await self.require(tool, user, channel)
+        found = await self.run(tool, arguments)
+        if isinstance(found, CandidatesView):
+            return candidates_card(found)
+        async with self.reading() as shop:
+            orders = await shop.shop.customer_orders(found.customer)
+        change = "change_customer_address"
+        possible = [] if why_not(change, "write", shop.shop.abilities) else [change]
+        return customer_card(found, orders, await self.permitted(["get_order", *possible], user, channel))
+
+    async def _search_for(self, typed: str) -> tuple[str, dict[str, str]]:
+        if typed.startswith("id:"):
+            return "get_customer", {"customer": typed.removeprefix("id:")}
+        if email := email_in(typed):
+            return "find_customer", {"email": email}
+        # Digits alone may be an order, a customer's id or a phone number: the shop knows which.
+        async with self.reading() as shop:
+            if (order_id := order_in(typed)) and (order := await shop.shop.get_order(order_id)):
+                return "get_customer", {"customer": order.customer.id}
+            if typed.isascii() and " " not in typed and await shop.shop.get_customer(typed):
+                return "get_customer", {"customer": typed}
+        if _PHONE.fullmatch(typed):
+            return "find_customer", {"phone": typed}
+        if order_id and " " not in typed:
+            raise NoAnswer(f"There is no order {order_id}.")
+        if both := _NAME_AND_POSTCODE.fullmatch(typed):
+            return "find_customer", {"name": both[1], "postcode": both[2]}
+        return "find_customer", {"name": typed}
+
+    async def _policy(self, asked: str, user: str, channel: str) -> Content:
+        tools = await self.permitted(["return_policy", "search_knowledge"], user, channel)
+        blocks, unanswered = [], []
+        if asked and "search_knowledge" in tools:
+            try:
+                for passage in (await self.run("search_knowledge", {"query": asked})).passages:
+                    blocks += sections(f"*{escape(passage.source)}*\n{escape(passage.text)}")
+                    blocks += [context(escape(passage.link))] if passage.link else []
+            except NoAnswer as nothing:
+                unanswered = sections(escape(worded(str(nothing))))
+        if "return_policy" in tools:
+            rules = await self.run("return_policy", {})
+            with suppress(NoAnswer):  # without the shop, a product's own terms are among the general ones
+                rules = await self.run("return_policy", {"category": asked})
+            title = say("Return rules for {what}", what=escape(worded(rules.applies_to)))
+            blocks += sections("\n".join([f"*{title}*", *(f"• {escape(worded(t))}" for t in rules.terms)]))
+        if not (blocks or unanswered):
+            raise NoAnswer("The shop's settings don't let you use this operation here.")
+        return content(say("Policy"), [header(say("Policy")), *unanswered, *blocks])
+
+
+def _one_order(typed: str) -> str:
+    ids = find_order_ids(typed)
+    if len(ids) > 1:
+        raise NoAnswer("Give one order id at a time.")
+    if order_id := order_in(typed) or next(iter(ids), None):
+        return order_id
+    raise NoAnswer("I need the order id.")

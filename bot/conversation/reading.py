@@ -1,0 +1,122 @@
+"""What comes with a request besides its words: its files, and the thread that it was asked in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from bot.access.check import AccessCheck
+from bot.agent.progress import Progress
+from bot.inbox.jobs import MAX_MESSAGE_CHARACTERS, File, IncomingMessage
+from bot.locale import say
+from bot.memory.erased import ErasedCustomers
+from bot.slack.client.files import Files, NotRead
+from bot.slack.client.threads import Earlier, Threads
+from bot.slack.views.markup import escape, quoted
+from tools import find_order_ids
+
+MAX_EARLIER_CHARACTERS = 2000  # of each message but the thread's first
+MAX_THREAD_CHARACTERS = 16_000
+
+
+@dataclass
+class Material:
+    """Each entry of `earlier` and `photos` starts with the message that it came from."""
+
+    earlier: list[tuple[str, str]] = field(default_factory=list)
+    photos: list[tuple[str, str]] = field(default_factory=list)
+    caveats: list[str] = field(default_factory=list)  # mrkdwn, about what was not read
+
+    def __add__(self, other: "Material") -> "Material":
+        return Material(
+            self.earlier + other.earlier, self.photos + other.photos, self.caveats + other.caveats
+        )
+
+
+@dataclass(frozen=True)
+class Reading:
+    files: Files
+    threads: Threads
+    access_check: AccessCheck
+    erased: ErasedCustomers
+
+    async def attachments(
+        self, said: IncomingMessage, progress: Progress
+    ) -> tuple[IncomingMessage, Material]:
+        """The message with its files' words in its text."""
+        found = Material()
+        if not said.files:
+            return said, found
+        progress.step(say("Reading the attachment…"))
+        text = await self._with_files(said.text, said.files, said.source, said.caller.user, found)
+        if await self.erased.since(said.place.channel, None, [(said.ts, text)]):
+            return said, Material(caveats=[not_read_again()])
+        return said.model_copy(update={"text": text}), found
+
+    async def thread(self, said: IncomingMessage, known: Sequence[str], progress: Progress) -> Material:
+        """What staff and apps wrote before this message, less the messages that are `known`."""
+        progress.step(say("Reading the thread…"))
+        messages = await self.threads.before(said.place, said.ts)
+        if messages is None:
+            return Material(caveats=[say("Slack would not show me the earlier messages of this thread.")])
+        found = await self._read(messages, said, known)
+        texts = [*found.earlier, *((each.ts, each.text) for each in messages)]
+        if erased_at := await self.erased.since(said.place.channel, said.place.thread_ts, texts):
+            found = await self._read([each for each in messages if float(each.ts) > erased_at], said, known)
+            found.caveats.append(not_read_again())
+        return found
+
+    async def _read(
+        self, messages: Sequence[Earlier], said: IncomingMessage, known: Sequence[str]
+    ) -> Material:
+        found, room = Material(), MAX_THREAD_CHARACTERS
+        # The first says what the case is, and the latest where it stands.
+        for each in (*messages[:1], *reversed(messages[1:])):
+            if each.ts in known or room <= 0:
+                continue
+            most = MAX_MESSAGE_CHARACTERS if each is messages[0] else MAX_EARLIER_CHARACTERS
+            if text := _beginning(await self._words_of(each, said, found), min(most, room)):
+                found.earlier.append((each.ts, text))
+                room -= len(text)
+        found.earlier.sort()
+        return found
+
+    async def _words_of(self, message: Earlier, said: IncomingMessage, found: Material) -> str:
+        if message.is_ours:  # a card holds the shop's records, which are read afresh
+            return " ".join(find_order_ids(message.text))
+        if message.author and await self.access_check.refusal(message.author, said.place.channel):
+            return ""
+        return await self._with_files(message.text, message.files, message.ts, None, found)
+
+    async def _with_files(
+        self, text: str, files: Sequence[File], source: str, asker: str | None, found: Material
+    ) -> str:
+        own, pasted = [text], list[str]()
+        room = MAX_MESSAGE_CHARACTERS - len(text)
+        for listed in files:
+            file = await self.files.settled(listed, asker)
+            if file.kind == "photo":
+                found.photos.append((source, file.url))
+                continue
+            name = escape(file.name) or say("a file")
+            try:
+                words = await self.files.text_of(file)
+            except NotRead as cause:
+                found.caveats.append(say("I did not read {file}: {cause}.", file=name, cause=cause))
+                continue
+            words = words if file.dictated else quoted(words)
+            if len(words) > room:
+                words = _beginning(words, room)
+                found.caveats.append(say("{file} is long, so I read only its beginning.", file=name))
+            (own if file.dictated else pasted).append(words)
+            room -= len(words)
+        return "\n".join(filter(None, [*own, *pasted]))
+
+
+def not_read_again() -> str:
+    return say("A customer in this conversation was erased, so I don't read what was written before that.")
+
+
+def _beginning(text: str, most: int) -> str:
+    """Cut at the end of a line or a sentence: half an address or card number would not be recognised."""
+    if len(text) <= most:
+        return text
+    return text[: max(0, *(text.rfind(mark, 0, max(0, most)) + 1 for mark in ("\n", ". ", "。")))].rstrip()

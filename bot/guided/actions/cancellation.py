@@ -1,0 +1,106 @@
+import re
+
+from bot.guided.action import Action
+from bot.guided.case import Case
+from bot.guided.names import names_any
+from bot.guided.questions import ABOUT_AN_ORDER, Question
+from bot.guided.subject import named_orders, which_customer, which_orders
+from bot.guided.wording import bullets, item_line, paragraphs
+from bot.guided.words import pattern
+from bot.locale import say
+from tools.lookups.views import OrderView
+
+_ALL_ORDERS = pattern(
+    r"(?:all|every|both)(?: \S+){0,4} orders?|(?:pending|open) orders|everything (?:she|he|they|pending"
+    r"|open|for)|all (?:\w+ )?pending"
+)
+_EXCEPTION = pattern(r"except|but|apart from|other than|keep")
+_WHOLE_ORDER = pattern(r"order|everything")
+_GIVEN_REASON = re.compile(
+    r"(?:\b(?:because|since|reason(?: is)?:?)|[,;:] | [-–—] )\s*(.{4,200})", re.IGNORECASE
+)
+# The usual reasons, in the spelling of shops that accept only these.
+_USUAL_REASONS = {
+    "ordered by mistake": pattern(
+        r"mistakes?|mistakenly|accident\w*|in error|wrong|dupe?|double|twice|duplicate"
+    ),
+    "no longer needed": pattern(r"no longer|any ?more|changed \w+ mind|(?:not|\w+n'?t) (?:need|want)\w*"),
+}
+
+
+async def _cancel(case: Case) -> str:
+    skipped = ""
+    if (
+        _ALL_ORDERS.search(case.said[0].words.own)
+        and not _EXCEPTION.search(case.text)
+        and not named_orders(case)
+    ):
+        order_ids, skipped = _pending_orders(case)
+    else:
+        order_ids = which_orders(case, likely=["pending"])
+
+    looked_up = case.call_each("get_order", [{"order_id": order_id} for order_id in order_ids])
+    orders = [OrderView.model_validate(step.result) for step in looked_up if step.status == "ok"]
+    if len(orders) == 1:
+        _confirm_if_only_a_part_is_named(case, orders[0])
+    reason = _reason(case)
+    proposed = case.call_each("cancel_order", [{"order_id": o.order_id, "reason": reason} for o in orders])
+    refusals = paragraphs(*(s.refusal for s in [*looked_up, *proposed] if s.status not in ("ok", "pending")))
+    if "reason must be" in refusals:
+        case.ask(Question.REASON, before=refusals)
+    return paragraphs(refusals, skipped)
+
+
+def _pending_orders(case: Case) -> tuple[list[str], str]:
+    customer = which_customer(case)
+    pending = [order.order_id for order in customer.orders if order.status.startswith("pending")]
+    others = bullets(f"{o.order_id}: {o.status}" for o in customer.orders if o.order_id not in pending)
+    return pending, paragraphs(
+        "" if pending else f"{customer.name} has no pending orders.",
+        f"{say('No card for these, as they are not pending:')}\n{others}" if others else "",
+        "There are older orders that I could not see." if customer.older_orders else "",
+    )
+
+
+def _confirm_if_only_a_part_is_named(case: Case, order: OrderView) -> None:
+    """Staff who say "cancel the lamp" may not expect the rest of the order to go with it."""
+    asking = " ".join(c.text for c in case.said[0].words.clauses() if case.action.cue.search(c.text))
+    before_source = re.split(r"\b(?:from|in|on|of)\b", asking)[0]
+    named = [item for item in order.items if names_any(before_source, [item.name])]
+    is_a_part = 0 < len(named) < len(order.items) and not _WHOLE_ORDER.search(before_source)
+    if is_a_part and not case.answer_to(Question.CONFIRM):
+        contents = bullets(map(item_line, order.items))
+        warning = f"I can only cancel all of {order.order_id}, which holds:\n{contents}"
+        case.offer(case.action, before=warning, order_id=order.order_id)
+
+
+def _reason(case: Case) -> str:
+    answer = case.answer_to(Question.REASON)
+    for reason, cue in _USUAL_REASONS.items():
+        if cue.search(answer.own if answer else case.text):
+            return reason
+    if answer:
+        return answer.own[:200]
+    request = case.said[0].words.own
+    verb = case.action.cue.search(request)
+    given = _GIVEN_REASON.search(request, verb.end()) if verb else None
+    return given[1] if given and len(given[1].split()) > 1 else "no reason given"
+
+
+CANCEL = Action(
+    name="cancel",
+    meaning="cancel an order",
+    kind="write",
+    tools=("cancel_order",),
+    deed="cancel the order",
+    states=("pending",),
+    covers=("refund",),
+    verb="cancel",
+    topic="Cancellations",
+    asks=(*ABOUT_AN_ORDER, Question.REASON),
+    cue=pattern(
+        r"(?<!un-)(?:cancel)(?:l?ing)?|void|call (?:\S+ ){0,2}off"
+        r"|(?:wants?|needs?|get|like) (?:\S+ ){0,4}cancell?ed|be cancell?ed"
+    ),
+    run=_cancel,
+)

@@ -1,0 +1,102 @@
+import re
+
+from bot.guided.action import Action
+from bot.guided.case import Case
+from bot.guided.names import best_named, thing_words
+from bot.guided.questions import Question
+from bot.guided.subject import order_in_hand
+from bot.guided.thread import latest_steps
+from bot.guided.variants import fitting, wishes
+from bot.guided.wording import bullets, paragraphs, variant_line
+from bot.guided.words import pattern
+from bot.locale import say
+from tools.lookups.products import ProductSummary, ProductsView, ProductView
+from tools.lookups.views import OrderView
+
+_DETAILED = 3
+_MOST_VARIANTS = 20
+_PRODUCT_ID = re.compile(r"\bproduct (?:id )?(\d{4,})", re.IGNORECASE)
+_ABOUT_THE_RANGE = pattern(
+    r"stock|sell|carry|available|availability|prices?|costs?|much|many|how|any|search|find|products?"
+    r"|variants?"
+    r"|options?|versions?|colou?rs?|sizes?|catalog(?:ue)?|cheapest|sold|out|still|kinds?|list"
+    r"|left(?![- ]hand)"
+)
+
+
+async def _show_products(case: Case) -> str:
+    steps = case.call_each("get_product", [{"product_id": each} for each in _product_ids(case)])
+    return paragraphs(
+        *(
+            _text(ProductView.model_validate(s.result), case.text) if s.status == "ok" else s.refusal
+            for s in steps
+        )
+    )
+
+
+def _product_ids(case: Case) -> list[str]:
+    if by_id := _PRODUCT_ID.search(case.text):
+        return [by_id[1]]
+    asked = case.said[-1].words
+    query = " ".join(thing_words(_ABOUT_THE_RANGE.sub(" ", asked.own)))[:200]
+    refers_back = asked.order_ids or not query or re.search(r"(?i)\b(?:it|this|that|them)\b", asked.own)
+    if refers_back and (in_hand := _in_hand(case)):
+        return in_hand
+    if not query:
+        case.ask(Question.PRODUCT)
+    found = case.read(ProductsView, "search_products", query=query).products
+    named = best_named(query, [product.name for product in found])
+    if len(meant := [product for product in found if product.name in named] or found) > _DETAILED:
+        case.finish(bullets(map(_summary_line, meant)))
+    return [product.product_id for product in meant]
+
+
+def _in_hand(case: Case) -> list[str]:
+    """The products that the thread was just about."""
+    if not case.request.order_ids:
+        shown = [step for step in latest_steps(case.earlier[-1:]) if step.tool == "get_product"]
+        if shown:
+            return [step.arguments["product_id"] for step in shown]
+    if not (order_id := order_in_hand(case)):
+        return []
+    items = case.read(OrderView, "get_order", order_id=order_id).items
+    named = best_named(case.text, [item.name for item in items])
+    return list(dict.fromkeys(item.product_id for item in items if not named or item.name in named))[
+        :_DETAILED
+    ]
+
+
+def _text(product: ProductView, asked: str) -> str:
+    wanted = wishes(re.sub(re.escape(product.name), " ", asked, flags=re.IGNORECASE), product.variants, {})
+    fits = fitting(asked, product.variants, wanted)
+    heading = say(
+        "**{name}**, variants in stock: {count}", name=product.name, count=product.available_variants
+    )
+    if not any(variant.available for variant in fits):  # then the others are worth knowing
+        fits += [variant for variant in product.variants if variant.available]
+    return f"{heading}\n{bullets(map(variant_line, fits[:_MOST_VARIANTS]))}".strip()
+
+
+def _summary_line(product: ProductSummary) -> str:
+    stock = say("from {price}", price=product.lowest_price) if product.lowest_price else say("out of stock")
+    return f"**{product.name}**: {stock}"
+
+
+PRODUCT = Action(
+    name="product",
+    meaning="what the shop sells: stock, variants and prices",
+    kind="read",
+    tools=("search_products",),
+    deed="search the products",
+    topic="Products and stock",
+    asks=(Question.PRODUCT,),
+    cue=pattern(
+        r"(?:in|out of) stock|stock (?:check|on|of|level)|sold out|do we (?:still )?(?:sell|carry|stock)"
+        r"|variants"
+        r"|(?:what|which) (?:other )?(?:colou?rs|sizes|options|versions)|comes? in(?! yet|\W*$)"
+        r"|other \w+s (?:\S+ ){0,7}come in"
+        r"|catalog(?:ue)?"
+        r"|colou?rs|sizes|available|price(?! (?:match|difference|drop))"
+    ),
+    run=_show_products,
+)

@@ -1,0 +1,49 @@
+from bot.guided.action import Action
+from bot.guided.case import Case
+from bot.guided.wording import abilities
+from bot.guided.words import pattern
+from bot.locale import say
+
+_APPROVES = pattern(r"approved?|confirm(?:ed)?")
+
+
+async def _greet(case: Case) -> str:
+    start = say("Start with an order id or a customer's email.")
+    return f"{say('Hello.')} {abilities(case.topics)}\n\n{start}"
+
+
+async def _acknowledge(case: Case) -> str:
+    if _APPROVES.search(case.request.own):
+        return say("Only a click on a card's **Approve** button carries a change out.")
+    return say("Glad to help.")
+
+
+async def _leave(case: Case) -> str:
+    if any(turn.left_a_card for turn in case.earlier[-3:]):
+        return say("All right. To drop a card that is still waiting, click **Reject** on it.")
+    return say("All right, I'll leave it as it is.")
+
+
+HELLO = Action(
+    name="hello",
+    meaning="a greeting, or asking what the bot can do",
+    kind="talk",
+    cue=pattern(r"^(?:hi|hello|hey|help)\W*$|what can you do"),
+    run=_greet,
+)
+
+THANKS = Action(
+    name="thanks",
+    meaning="thanks or goodbye",
+    kind="talk",
+    cue=pattern(r"^(?:thanks|thank you|thx|cheers)\W*$"),
+    run=_acknowledge,
+)
+
+LEAVE = Action(
+    name="nothing",
+    meaning="do not do something, leave it as it is",
+    kind="talk",
+    cue=pattern(r"never ?mind|nvm|forget (?:it|that)|leave it|scratch that"),
+    run=_leave,
+)

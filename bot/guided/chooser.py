@@ -1,0 +1,86 @@
+"""Names the action that a message wants. The examples settle a clear case, and the model the rest."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from bot.guided.action import Action
+from bot.guided.engine import ChatMessage, Engine
+from bot.guided.likeness import Likeness, generic
+from bot.guided.words import Words
+from bot.models.protocol import ModelUnavailable
+
+_CLEAR_LEAD = 0.2
+_FAMILIAR = 0.35  # below this score, a message is like no example, and a lead means little
+_SHORTLIST = 3
+_REMEMBERED_VERDICTS = 256
+
+
+@dataclass(frozen=True)
+class Verdict:
+    action: Action
+    shortlist: Sequence[Action]  # by likeness, best first; of one when the model was not asked
+    is_familiar: bool = True
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+    @property
+    def is_clear(self) -> bool:
+        return len(self.shortlist) == 1
+
+    @property
+    def is_agreed(self) -> bool:
+        return self.action is self.shortlist[0]
+
+
+class Chooser:
+    def __init__(self, engine: Engine, actions: Sequence[Action]) -> None:
+        self._engine = engine
+        self._actions = actions
+        self._likeness: Likeness | None = None
+        self._verdicts: dict[str, Verdict] = {}  # every step of a turn asks again
+        menu = "\n".join(f"{action.name}: {action.meaning}" for action in actions)
+        # The same for every message, so that the model reads it once.
+        self._opening: ChatMessage = {
+            "role": "system",
+            "content": f"Label each message from a shop's staff with the action it asks for.\n{menu}",
+        }
+
+    async def choose(self, words: Words) -> Verdict:
+        if known := self._verdicts.get(text := generic(words.own)):
+            return known
+        likeness = await self._learned()
+        ranked = likeness.rank(words, (await self._engine.embed([text]))[0])
+        close = {
+            a: example for a, score, example in ranked[:_SHORTLIST] if score > ranked[0][1] - _CLEAR_LEAD
+        }
+        verdict = await self._ask(text, close) if len(close) > 1 else Verdict(ranked[0][0], list(close))
+        verdict = replace(verdict, is_familiar=ranked[0][1] >= _FAMILIAR)
+        self._verdicts[text] = replace(verdict, input_tokens=0, output_tokens=0)
+        if len(self._verdicts) > _REMEMBERED_VERDICTS:
+            del self._verdicts[next(iter(self._verdicts))]
+        return verdict
+
+    async def warm(self) -> None:
+        await self._learned()
+        await self._ask("hello", {action: action.examples[0] for action in self._actions[:1]})
+
+    async def _learned(self) -> Likeness:
+        if self._likeness is None:
+            meanings = await self._engine.embed(
+                [text for action in self._actions for text in action.examples]
+            )
+            self._likeness = await asyncio.to_thread(Likeness, self._actions, meanings)
+        return self._likeness
+
+    async def _ask(self, text: str, nearest_examples: dict[Action, str]) -> Verdict:
+        chat = [self._opening]
+        for action, example in reversed(nearest_examples.items()):
+            chat += [{"role": "user", "content": example}, {"role": "assistant", "content": action.name}]
+        options = {action.name: action for action in nearest_examples}
+        name, read, written = await self._engine.choose(
+            [*chat, {"role": "user", "content": text}], list(options)
+        )
+        if name not in options:
+            raise ModelUnavailable("The local model gave an answer that I could not use.")
+        return Verdict(options[name], list(nearest_examples), input_tokens=read, output_tokens=written)

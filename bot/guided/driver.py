@@ -1,0 +1,136 @@
+"""The Model that the agent loop sees."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from bot.guided.action import Action
+from bot.guided.actions import ACTIONS, ORDER, TICKET
+from bot.guided.case import CANNOT, Case, IncomingMessage, Interruption
+from bot.guided.chooser import Chooser
+from bot.guided.draft import draft_reply
+from bot.guided.engine import Engine
+from bot.guided.request import Request
+from bot.guided.routing import understand
+from bot.guided.thread import is_in_chinese, turns_of
+from bot.guided.wording import paragraphs
+from bot.locale import CHINESE, ENGLISH, say, speaking
+from bot.memory.records import Note
+from bot.models.protocol import ModelUnavailable, Prompt, Reply, Usage
+from bot.runtime.errors import SetupError
+from tools import find_order_ids
+from tools.lookups.views import OrderView
+
+_SUGGESTS_A_TICKET = " I can open a ticket for it."  # how the rules end a refusal
+
+
+class GuidedModel:
+    guided = True
+
+    def __init__(
+        self, engine: Engine, progress: Callable[[str], None], chooser: Chooser | None = None
+    ) -> None:
+        self._engine = engine
+        self._progress = progress
+        self._chooser = chooser or Chooser(engine, ACTIONS)
+
+    async def start(self) -> None:
+        try:
+            await self._engine.start()
+            self._progress("Warming up the language model")
+            await self._chooser.warm()
+        except BaseException as error:
+            await self._engine.close()
+            if isinstance(error, ModelUnavailable):
+                raise SetupError(f"{error} Check that COUNTERSIGN_MODEL names a chat model.") from error
+            raise
+
+    async def reply(self, prompt: Prompt) -> Reply:
+        usage = Usage(model=self._engine.name, provider="llama.cpp")
+        if not (turns := turns_of(prompt.messages)):
+            return Reply(usage=usage)
+        # Not from the facts alone, which this turn's own look-ups change between its steps.
+        in_hand = any(turn.steps or turn.words.order_ids for turn in turns[:-1]) or bool(prompt.facts.summary)
+        in_hand = in_hand or any(find_order_ids(m.text) for m in prompt.messages if isinstance(m, Note))
+        request, verdict = Request(), None
+        if not prompt.drafting:
+            request, verdict = await understand(turns, self._chooser, in_hand)
+        if verdict:
+            usage = replace(usage, input_tokens=verdict.input_tokens, output_tokens=verdict.output_tokens)
+        tools = {tool.name for tool in prompt.tools}
+        case = Case(
+            action=ORDER,
+            said=[IncomingMessage(turns[-1].words)],
+            earlier=turns[: -request.turns],
+            steps=turns[-1].steps,
+            facts=prompt.facts,
+            tools=tools,
+            topics=[action.topic for action in ACTIONS if action.topic and tools & set(action.tools)],
+            engine=self._engine,
+        )
+        with speaking(CHINESE if is_in_chinese(turns) else ENGLISH):
+            try:
+                if prompt.drafting:
+                    reply = Reply(text=draft_reply(case, prompt.messages))
+                else:
+                    reply = await _carry_out(request, case)
+            except Interruption as interruption:
+                reply = interruption.reply
+        return replace(reply, usage=usage)
+
+    async def close(self) -> None:
+        await self._engine.close()
+
+
+async def _carry_out(request: Request, case: Case) -> Reply:
+    request = _by_the_orders_state(request, case)
+    replies = [await _run(replace(case, action=task.action, said=task.said)) for task in request.tasks]
+    text = paragraphs(*(reply.text for reply in replies), _untouched(request, case))
+    choices = [choice for reply in replies for choice in reply.choices]
+    offered: Sequence[Action] = request.unsure_of
+    if _SUGGESTS_A_TICKET in text:
+        text, offered = text.replace(_SUGGESTS_A_TICKET, ""), [TICKET]
+    # A task that found no order has a question of its own open.
+    found_its_order = not request.tasks or any(step.status == "ok" for step in case.steps)
+    if offered and found_its_order and not choices:
+        case.offer(*offered, before=text, order_id=_only_order(case))
+    if not (text or any(step.status == "pending" for step in case.steps)):
+        text = say(CANNOT)
+    return Reply(text=text, choices=choices)
+
+
+def _by_the_orders_state(request: Request, case: Case) -> Request:
+    """Of several changes that a message may mean, those that its order is in a state for."""
+    order_ids = case.request.order_ids
+    if request.tasks or len(request.unsure_of) < 2 or len(order_ids) != 1 or "get_order" not in case.tools:
+        return request
+    status = case.read(OrderView, "get_order", order_id=order_ids[0]).status
+    possible = [action for action in request.unsure_of if status.startswith(action.states)]
+    if request.is_plain and len(possible) == 1:
+        return Request.to(possible[0], case.said)
+    return replace(request, unsure_of=possible or request.unsure_of)
+
+
+async def _run(case: Case) -> Reply:
+    """A task's last word. Its calls interrupt the whole request."""
+    # Recognised, then refused: left out of the choice, it would be taken for the most similar action.
+    if not case.can(case.action):
+        return Reply(text=say(CANNOT))
+    try:
+        return Reply(text=await case.action.run(case))
+    except Interruption as interruption:
+        if interruption.reply.calls:
+            raise
+        return interruption.reply
+
+
+def _only_order(case: Case) -> str | None:
+    ids = {step.arguments.get("order_id") for step in case.steps} - {None} or set(case.request.order_ids)
+    return ids.pop() if len(ids) == 1 else None
+
+
+def _untouched(request: Request, case: Case) -> str:
+    handled = {step.arguments.get("order_id") for step in case.steps}
+    rest = [order_id for order_id in case.request.order_ids if order_id not in handled]
+    if rest and handled and any(task.action.kind == "write" for task in request.tasks):
+        return say("I prepared nothing for {orders}.", orders=", ".join(rest))
+    return ""

@@ -1,0 +1,27 @@
+"""What a message was understood to ask for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.guided.action import Action
+from bot.guided.case import IncomingMessage
+
+
+@dataclass(frozen=True)
+class Task:
+    action: Action
+    said: Sequence[IncomingMessage]
+
+
+@dataclass(frozen=True)
+class Request:
+    tasks: Sequence[Task] = ()
+    unsure_of: Sequence[Action] = ()  # to offer as buttons, not to do
+    turns: int = 1  # how many of the latest turns it spans
+    is_plain: bool = False  # it does ask for one of `unsure_of`, so the order's state may settle which
+
+    @classmethod
+    def to(
+        cls, action: Action, said: Sequence[IncomingMessage], unsure_of: Sequence[Action] = ()
+    ) -> "Request":
+        return cls([Task(action, said)], unsure_of, len(said))

@@ -1,0 +1,100 @@
+"""Hands each job to the part of the desk that does it."""
+
+from dataclasses import dataclass
+
+from bot.cards.ticket_notes import TicketNotes
+from bot.conversation.history import History
+from bot.handlers.api.handler import ApiTurns
+from bot.handlers.cards.clicks import Clicks
+from bot.handlers.commands.handler import Commands
+from bot.handlers.messages.handler import Conversations
+from bot.handlers.messages.shortcuts import Pointing
+from bot.handlers.ui_actions import UiActions
+from bot.inbox.jobs import (
+    Asked,
+    Click,
+    Command,
+    Forget,
+    ForHelpdesk,
+    IncomingMessage,
+    Outcome,
+    Pointed,
+    Rated,
+    Review,
+    Revised,
+    Submitted,
+)
+from bot.inbox.queue import Inbox
+from bot.inbox.running_job import RunningJob
+from bot.inbox.ui_actions import UiAction
+from bot.slack.client.outbox import Outbox
+from bot.slack.views.blocks import notice
+from bot.slack.views.buttons import approval_id_in
+
+
+@dataclass(frozen=True)
+class Desk:
+    conversations: Conversations
+    pointing: Pointing
+    history: History
+    commands: Commands
+    clicks: Clicks
+    gestures: UiActions
+    api: ApiTurns
+    ticket_notes: TicketNotes
+    inbox: Inbox
+    outbox: Outbox
+
+    async def handle(self, work: RunningJob) -> None:
+        match job := work.job:
+            case IncomingMessage():
+                await self.conversations.on_message(work, job)
+            case Pointed():
+                await self.pointing.on_shortcut(work, job)
+            case Rated():
+                await self.pointing.on_rating(job)
+            case Revised():
+                await self.history.on_revision(work, job)
+            case Outcome():
+                await self.history.on_outcome(work, job)
+            case Forget():
+                await self.history.on_forget(work)
+                await self.api.forget(work.lane)
+            case Asked():
+                await self.api.handle(work, job)
+            case Command():
+                await self.commands.handle(work, job)
+            case Click() | Submitted():
+                await self.clicks.handle(work, job)
+            case UiAction():
+                await self.gestures.handle(work, job)
+            case ForHelpdesk():
+                await self.ticket_notes.deliver(work, job)
+            case Review():
+                await self.clicks.review(work, job)
+
+    async def give_up(self, work: RunningJob) -> None:
+        job, trace = work.job, f"Trace `{work.trace_id}`"
+        failed = notice(
+            "Something went wrong on my side, and I had to set this aside. Please ask again.", trace
+        )
+        if isinstance(job, IncomingMessage):
+            await self.conversations.give_up(work, job)
+        elif isinstance(job, Pointed):
+            await self.pointing.tell(job, failed)
+        elif isinstance(job, Asked):
+            await self.api.give_up(work, job)
+        elif isinstance(job, UiAction):
+            await self.gestures.give_up(work, job)
+        elif isinstance(job, ForHelpdesk):
+            await self.ticket_notes.give_up(work, job)
+        elif isinstance(job, Command):
+            await self.outbox.respond(job, failed)
+        elif isinstance(job, Click | Submitted):
+            click = job if isinstance(job, Click) else job.click
+            # The click may have got as far as the shop. A review settles that and redraws the card.
+            await self.inbox.put(
+                work.lane, Review(approval_id=approval_id_in(click.value)), once=work.trace_id
+            )
+            text = "Something went wrong on my side. Check what the card says before you click again."
+            await self.outbox.whisper(click.place, click.caller.user, notice(text, trace))

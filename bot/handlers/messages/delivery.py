@@ -1,0 +1,108 @@
+"""Puts an answer into Slack, in the place of whatever showed that it was on its way."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import structlog
+
+from bot.access.check import NO_LONGER_INTERNAL, AccessCheck
+from bot.cards.posting import Cards
+from bot.cards.ticket_notes import TicketNotes
+from bot.conversation import turn_trace
+from bot.conversation.answer import Answer, trace_line
+from bot.conversation.hand_off import HandOffs
+from bot.handlers.messages.private_answers import PrivateAnswers
+from bot.inbox.jobs import IncomingMessage
+from bot.inbox.running_job import RunningJob
+from bot.locale import say
+from bot.slack.client.api import SlackRefused
+from bot.slack.client.live import LiveMessage
+from bot.slack.client.outbox import Outbox
+from bot.slack.client.signs import Signs
+from bot.slack.views.blocks import notice
+from bot.slack.views.markup import escape
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Delivery:
+    cards: Cards
+    hand_offs: HandOffs
+    ticket_notes: TicketNotes
+    access_check: AccessCheck
+    outbox: Outbox
+    private: PrivateAnswers
+
+    async def deliver(
+        self, work: RunningJob, said: IncomingMessage, answer: Answer, step: str = "answer"
+    ) -> None:
+        if not said.private:
+            await self._deliver(work, said, answer, step)
+        elif answer.thread is not None:
+            await self._deliver(
+                work, await self.private.move(work, said, answer, answer.thread), answer, step
+            )
+            await self.private.point_to(work, said, answer.thread)
+        else:
+            await self.private.deliver(work, said, answer)
+            if answer.draft is not None:
+                await self.ticket_notes.add_draft(work, answer.ticket, answer.draft, said.place)
+
+    async def _deliver(self, work: RunningJob, said: IncomingMessage, answer: Answer, step: str) -> None:
+        live = LiveMessage(self.outbox, work, said)
+        try:
+            if answer.text or answer.cards or answer.hand_off is not None:  # a refusal has none of them
+                await self.access_check.require_internal(said.place.channel)
+            await self._post(work, said, answer, live, step)
+        except SlackRefused as refusal:
+            await self._tell_directly(work, said, answer, refusal)
+        await Signs(self.outbox.extras, self.private.screens, work, said).clear()
+        await live.remove()
+
+    async def finish_posted_cards(self, work: RunningJob, answer: Answer) -> None:
+        """Of a job that is set aside. A card in Slack that its record does not know of has dead buttons."""
+        for card in answer.cards:
+            if work.recorded(card) is not None:
+                with suppress(SlackRefused):
+                    await self.cards.post(work, card)
+
+    async def _post(
+        self, work: RunningJob, said: IncomingMessage, answer: Answer, live: LiveMessage, step: str
+    ) -> None:
+        if answer.checklist is not None:
+            await live.become("plan", answer.checklist)
+            await self.outbox.post(work, "plan", said.place, answer.checklist)
+        # These two call on people, whom only a new message notifies.
+        for card in answer.cards:
+            await self.cards.post(work, card)
+        if answer.hand_off is not None:
+            await self.hand_offs.post(
+                work, said, answer.hand_off, ticket=answer.ticket, order_id=answer.order_id
+            )
+        elif answer.messages and not answer.cards:
+            await live.become(f"{step}-0", answer.messages[0])
+        for index, message in enumerate(answer.messages):
+            await self.outbox.post(work, f"{step}-{index}", said.place, message)
+        if answer.draft is not None:
+            await self.ticket_notes.add_draft(work, answer.ticket, answer.draft, said.place)
+
+    async def _tell_directly(
+        self, work: RunningJob, said: IncomingMessage, answer: Answer, refusal: SlackRefused
+    ) -> None:
+        log.error("answer not posted", channel=said.place.channel, code=refusal.code)
+        turn_trace.not_posted(refusal.code)
+        channel, code = f"<#{said.place.channel}>", escape(refusal.code)
+        text = (
+            say("I did not answer you in {channel}, as a guest or an outsider has joined.", channel=channel)
+            if refusal.code == NO_LONGER_INTERNAL
+            else say("I could not answer you in {channel}: Slack said `{code}`.", channel=channel, code=code)
+        )
+        # Words about a card or a hand-off would mislead without it.
+        messages = () if answer.cards or answer.hand_off is not None else answer.messages
+        then = say("Here is the answer.") if messages else say("Please ask me again here.")
+        with suppress(SlackRefused):
+            if place := await self.access_check.private_place(said.caller.user):
+                opening = notice(f"{text} {then}", trace_line(work.trace_id))
+                for index, message in enumerate((opening, *messages)):
+                    await self.outbox.post(work, f"undelivered-{index}", place, message)

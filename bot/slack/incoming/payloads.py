@@ -1,0 +1,212 @@
+"""Slack's payloads as jobs. None stands for a payload that is none of the bot's business."""
+
+import re
+from typing import Any
+
+from bot.inbox.jobs import (
+    MAX_MESSAGE_CHARACTERS,
+    Caller,
+    Click,
+    Command,
+    File,
+    IncomingMessage,
+    Place,
+    Pointed,
+    Rated,
+    Revised,
+)
+from bot.slack.client.files import parse_file
+from bot.slack.views.markup import quoted, to_plain
+
+Json = dict[str, Any]
+
+MAX_FILES = 10  # as many as Slack lets one message have
+
+_RATING = re.compile(r"(up|down) ([0-9a-f]{12})")
+_FROM_A_PERSON = (None, "file_share", "thread_broadcast", "me_message")
+_AFTER_MENTION = re.compile(r"\A[:,]\s+")
+_SOMEONE = re.compile(r"<(?:@[UW]|!subteam\^|!here|!channel)")
+
+
+def parse_event(body: Json, bot_user_id: str) -> IncomingMessage | Revised | None:
+    event = body["event"]
+    channel = event.get("channel")
+    if not isinstance(channel, str):
+        return None
+    direct = event.get("channel_type") in ("im", "app_home")
+    if event.get("subtype") in ("message_changed", "message_deleted"):
+        revised = _revision(event, channel, direct, bot_user_id)
+        was, now = (_mentions(event.get(side) or {}, bot_user_id) for side in ("previous_message", "message"))
+        if (
+            revised is None
+            or revised.text is None
+            or direct
+            or was
+            or not (now and "previous_message" in event)
+        ):
+            return revised
+        # The forgotten mention, added by an edit.
+        said = _said(body, event["message"], channel, direct, bot_user_id)
+        return said and said.model_copy(update={"edited": True})
+    # An edit raises app_mention again, and must not run the request again.
+    return None if "edited" in event else _said(body, event, channel, direct, bot_user_id)
+
+
+def _mentions(message: Json, bot_user_id: str) -> bool:
+    return bool(re.search(rf"<@{bot_user_id}[>|]", message.get("text") or ""))
+
+
+def _said(body: Json, event: Json, channel: str, direct: bool, bot_user_id: str) -> IncomingMessage | None:
+    if (
+        event.get("subtype") not in _FROM_A_PERSON
+        or not _by_a_person(event, bot_user_id)
+        or "ts" not in event
+    ):
+        return None
+    raw = event.get("text") or ""
+    mentioned = event.get("type") == "app_mention" or _mentions(event, bot_user_id)
+    if not (direct or mentioned or event.get("thread_ts")):
+        return None
+    text = text_of(event, bot_user_id)
+    too_long = len(text) > MAX_MESSAGE_CHARACTERS
+    return IncomingMessage(
+        caller=caller_of(event),
+        place=_place(event, channel, direct),
+        ts=event["ts"],
+        text="" if too_long else text,
+        direct=direct,
+        mentions_bot=mentioned,
+        addresses_another=not mentioned and bool(_SOMEONE.search(raw)),
+        shared_outside=bool(body.get("is_ext_shared_channel")),
+        too_long=too_long,
+        files=files_of(event, event["user"]),
+    )
+
+
+def _revision(event: Json, channel: str, direct: bool, bot_user_id: str) -> Revised | None:
+    before, now = event.get("previous_message") or {}, event.get("message") or {}
+    message = before | now
+    ts = event.get("deleted_ts") or message.get("ts")
+    if not ts or before.get("bot_id") or now.get("bot_id"):
+        return None
+    place = _place(message | {"ts": ts}, channel, direct)
+    if event["subtype"] == "message_deleted" or now.get("subtype") == "tombstone":
+        return Revised(place=place, ts=ts, text=None, direct=direct)
+    if not _by_a_person(now, bot_user_id) or now.get("text") == before.get("text"):
+        return None  # an unfurl, or a new reply count
+    text = text_of(now, bot_user_id)
+    return Revised(
+        place=place, ts=ts, text=text if len(text) <= MAX_MESSAGE_CHARACTERS else None, direct=direct
+    )
+
+
+def _by_a_person(message: Json, bot_user_id: str) -> bool:
+    return not message.get("bot_id") and message.get("user") not in (None, "", bot_user_id, "USLACKBOT")
+
+
+def _place(message: Json, channel: str, direct: bool) -> Place:
+    return Place(channel=channel, thread_ts=message.get("thread_ts") or (None if direct else message["ts"]))
+
+
+def caller_of(message: Json) -> Caller:
+    return Caller(user=message["user"], team=message.get("user_team") or message.get("team"))
+
+
+def files_of(message: Json, asker: str | None = None) -> tuple[File, ...]:
+    own = [parse_file(each, asker) for each in message.get("files") or ()]
+    forwarded = [parse_file(f) for each in message.get("attachments") or () for f in each.get("files") or ()]
+    return (*own, *forwarded)[:MAX_FILES]
+
+
+def text_of(message: Json, bot_user_id: str) -> str:
+    """The message with what it forwards, quoted."""
+    parts = [_AFTER_MENTION.sub("", to_plain(message.get("text") or "", bot_user_id))]
+    if message.get("bot_id"):  # an app's `text` is often only the notification
+        parts += [to_plain(each, bot_user_id) for each in _in_blocks(message) if each != message.get("text")]
+    for attachment in message.get("attachments") or ():
+        if forwarded := to_plain(attachment.get("text") or "", bot_user_id):
+            parts.append(quoted(forwarded))
+    return "\n".join(parts).strip()
+
+
+def _in_blocks(message: Json) -> list[str]:
+    sections = [each for each in message.get("blocks") or () if each.get("type") in ("section", "header")]
+    cells = [cell for each in sections for cell in (each.get("text"), *(each.get("fields") or ()))]
+    return [cell.get("text") or "" for cell in cells if cell]
+
+
+def parse_shortcut(body: Json, bot_user_id: str) -> Pointed | None:
+    message, channel = body.get("message") or {}, (body.get("channel") or {}).get("id")
+    if not (channel and message.get("ts")):
+        return None
+    text = text_of(message, bot_user_id)
+    too_long = len(text) > MAX_MESSAGE_CHARACTERS
+    about = IncomingMessage(
+        caller=Caller(user=body["user"]["id"], team=body["user"].get("team_id")),
+        place=_place(message, channel, direct=False),
+        ts=message["ts"],
+        text="" if too_long else quoted(text),
+        mentions_bot=True,
+        too_long=too_long,
+        files=files_of(message),
+        prompted=True,
+    )
+    return Pointed(about=about, response_url=body.get("response_url") or "")
+
+
+def parse_command(body: Json, bot_user_id: str) -> Command:
+    return Command(
+        caller=Caller(user=body["user_id"], team=body.get("team_id")),
+        channel=body["channel_id"],
+        name=body["command"],
+        text=to_plain(body.get("text") or "", bot_user_id)[: MAX_MESSAGE_CHARACTERS + 1],
+        response_url=body.get("response_url") or "",
+    )
+
+
+def parse_click(body: Json) -> Click | None:
+    container, message, action = body.get("container") or {}, body.get("message") or {}, body["actions"][0]
+    channel = container.get("channel_id") or (body.get("channel") or {}).get("id")
+    if not channel:
+        return None
+    return Click(
+        caller=Caller(user=body["user"]["id"], team=body["user"].get("team_id")),
+        place=Place(channel=channel, thread_ts=container.get("thread_ts") or message.get("thread_ts")),
+        message_ts=container.get("message_ts") or message.get("ts") or "",
+        action=action["action_id"],
+        value=str(action.get("value", ""))[:200],
+    )
+
+
+def parse_spoken_click(body: Json) -> IncomingMessage | None:
+    """A button that says its value, as if the clicker had typed it."""
+    if (click := parse_click(body)) is None:
+        return None
+    private = bool((body.get("container") or {}).get("is_ephemeral"))
+    return IncomingMessage(
+        caller=click.caller,
+        place=click.place,
+        ts=click.message_ts,
+        text=str(body["actions"][0].get("value", ""))[:MAX_MESSAGE_CHARACTERS],
+        direct=click.place.channel.startswith("D"),
+        mentions_bot=True,
+        private=private,
+        response_url=body.get("response_url") or "" if private else "",
+    )
+
+
+def parse_rating(body: Json) -> Rated | None:
+    click = parse_click(body)
+    if click is None or not (rating := _RATING.fullmatch(click.value)):
+        return None
+    return Rated(caller=click.caller, place=click.place, trace_id=rating[2], good=rating[1] == "up")
+
+
+def form_values(view: Json) -> dict[str, list[str]]:
+    """What was entered, by block id."""
+    values: dict[str, list[str]] = {}
+    for block_id, inputs in view["state"]["values"].items():
+        for state in inputs.values():
+            chosen = state.get("selected_options") or [state.get("selected_option") or state]
+            values[block_id] = [each["value"] for each in chosen if each.get("value")]
+    return values

@@ -1,0 +1,77 @@
+"""What tools are run with: the shop's reading half, today's rules, the helpdesk and the team."""
+
+from collections.abc import Callable, Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+from bot.agent.tracing import direct_call
+from bot.config.policy import PolicyFile
+from bot.inbox.jobs import IncomingMessage
+from bot.toolbox.shop_guard import ShopGuard
+from tools import TOOLS, Context, Failed, Helpdesk, Result, Team, Tool
+from tools.core.abilities import is_offered
+from tools.core.context import Knowledge, Notes
+from tools.helpdesks.reading import get_ticket
+from tools.model.helpdesk import CustomerHelpdesk
+
+
+def slack_link(slack_url: str, channel: str, ts: str) -> str:
+    return f"{slack_url}archives/{channel}/p{ts.replace('.', '')}"
+
+
+class Nobody:
+    async def hand_off(self, asked: str, found: str, tried: str) -> bool:
+        return False
+
+
+class ToolRunner:
+    def __init__(
+        self,
+        shop: ShopGuard,
+        helpdesk: Helpdesk,
+        knowledge: Knowledge | None,
+        policy: PolicyFile,
+        slack_url: str,
+        server_tools: Callable[[], Mapping[str, Tool]] = dict,
+    ) -> None:
+        self._slack_url = slack_url
+        self._shop = shop
+        self._helpdesk = helpdesk
+        self._server_tools = server_tools
+        self._knowledge = knowledge
+        self._policy = policy
+
+    @property
+    def tools(self) -> Mapping[str, Tool]:
+        """Which tools exist for this shop now. Who may use them, and where, is the policy's business."""
+        abilities = self._shop.shop.abilities
+        tools = {name: tool for name, tool in TOOLS.items() if is_offered(name, abilities)}
+        if isinstance(self._helpdesk, CustomerHelpdesk):
+            tools[get_ticket.name] = get_ticket
+        return {**tools, **self._server_tools()}
+
+    def context(
+        self, request_id: str, team: Team, notes: Notes | None = None, said: IncomingMessage | None = None
+    ) -> Context:
+        return Context(
+            shop=self._shop.reader(),
+            rules=self._policy.current.rules,
+            now=datetime.now(UTC),
+            helpdesk=self._helpdesk,
+            team=team,
+            request_id=request_id,
+            knowledge=self._knowledge,
+            notes=notes,
+            origin=slack_link(self._slack_url, said.place.channel, said.ts)
+            if said and not said.private
+            else "",
+        )
+
+    async def run(self, tool: str, arguments: Mapping[str, Any], *, proposing: bool = False) -> Result[Any]:
+        """A look-up or a proposal, outside any conversation. `proposing` is for a card's tool, which must
+        not run by itself if it has since been marked as read-only.
+        """
+        found = TOOLS.get(tool) or self.tools.get(tool)
+        if found is None or (proposing and found.effect != "write"):
+            return Failed("The shop's settings no longer offer this operation.")
+        return await direct_call(tool, found.run(self.context("", Nobody()), arguments))

@@ -1,0 +1,51 @@
+import json
+from functools import partial
+
+import pytest
+
+from bot.evals.flaky_shop import FlakyShop
+from bot.ml.embedding import Embedder
+from bot.runtime.logs import configure_logs
+from bot.slack.client import outbox
+from tests.support.data import ROOT
+from tests.support.desk import Bots
+from tests.support.small_shop import small_shop
+
+MANIFEST = json.loads((ROOT / "infra" / "slack-manifest.json").read_text())
+
+
+@pytest.fixture
+async def shop(tmp_path):
+    flaky = FlakyShop(tmp_path / "data")
+    flaky.real.import_data(small_shop())
+    yield flaky
+    await flaky.close()
+
+
+@pytest.fixture
+def warm_embedder(embedder, monkeypatch):
+    """The bot's own would still be loading when a test asks it."""
+    for method in ("embed", "embed_words"):
+        monkeypatch.setattr(Embedder, method, staticmethod(partial(getattr(Embedder, method), embedder)))
+    return embedder
+
+
+@pytest.fixture
+async def bots(office, shop, detector, monkeypatch, tmp_path):
+    configure_logs()
+    monkeypatch.setattr(outbox, "POST_INTERVAL_SECONDS", 0)
+    monkeypatch.setattr(
+        "bot.conversation.watch.SIGN_SECONDS", 3600
+    )  # so a busy machine makes no turn a slow one
+    office.slack.scopes = set(MANIFEST["oauth_config"]["scopes"]["bot"])
+    running = Bots(office, shop, detector, monkeypatch, tmp_path / "countersign.toml")
+    await running.start(**office.environment(tmp_path / "data"), SLACK_APP_TOKEN=office.slack.app_token)
+    yield running
+    await running.stop()
+
+
+@pytest.fixture
+def desk(office, bots):
+    """The office with the bot at work in it. Whatever the bot sent, Slack would have taken."""
+    yield office
+    assert office.slack.refusals == []

@@ -1,0 +1,28 @@
+"""What follows from a connector's `Abilities` for tools and rules."""
+
+from tools.core.read_only import READ_ONLY
+from tools.model.changes import CHANGE_KINDS
+from tools.model.shop import Abilities
+from tools.rules.settings import Rules
+
+_OPEN_TICKETS = ("create_ticket", "urge_shipment")
+
+
+def is_offered(tool: str, abilities: Abilities) -> bool:
+    """Read-only hides no tool: calling one is how staff come to hear the reason."""
+    return tool not in CHANGE_KINDS or tool in abilities.changes
+
+
+def why_not(tool: str, effect: str, abilities: Abilities) -> str | None:
+    """The sentence for staff when the tool may not run at all."""
+    if abilities.read_only and (effect == "write" or tool in _OPEN_TICKETS):
+        return READ_ONLY
+    return None if is_offered(tool, abilities) else "That change cannot be made in this shop from here."
+
+
+def possible_rules(rules: Rules, abilities: Abilities) -> Rules:
+    """Without the refund destinations that the shop does not have."""
+    if abilities.store_credit:
+        return rules
+    refunds = rules.refunds.model_copy(update={"to": ("original",), "gifts_to_store_credit": False})
+    return rules.model_copy(update={"refunds": refunds})

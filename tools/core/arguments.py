@@ -1,0 +1,53 @@
+"""Argument types that several tools share. A title is what staff are asked for when the value is wrong."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic_core import PydanticCustomError
+
+from tools.values.order_ids import normalize_order_id
+from tools.values.personal import AddressLine, CustomerId, FreeText
+
+
+def _order_id(text: str) -> str:
+    if order_id := normalize_order_id(f"#{text}" if text.isdigit() else text):
+        return order_id
+    raise PydanticCustomError("order_id", "not an order id; find_customer lists a customer's orders")
+
+
+def _as_list(value: object) -> object:
+    """Models often send one id, or several with commas, in place of a list."""
+    if isinstance(value, str | int):
+        return [part.strip(" []'\"") for part in str(value).split(",")]
+    return value
+
+
+OrderId = Annotated[
+    str, AfterValidator(_order_id), Field(title="the order id", description="The order's number.")
+]
+OptionalOrderId = Annotated[OrderId | None, Field(title="the order id")]
+_Ids = Annotated[list[str], Field(min_length=1, max_length=200), BeforeValidator(_as_list)]
+ItemIds = Annotated[_Ids, Field(title="the items", description="Item ids from get_order, one per unit.")]
+NewItemIds = Annotated[
+    _Ids,
+    Field(
+        title="the new items",
+        description="Item ids from get_product, one for each of item_ids, in the same order.",
+    ),
+]
+CustomerRef = Annotated[
+    CustomerId, Field(max_length=320, title="the customer's email", description="The customer's id or email.")
+]
+NewAddress = Annotated[
+    AddressLine, Field(max_length=500, title="the new address", description="The whole new address.")
+]
+Reason = Annotated[FreeText, Field(max_length=500, title="the reason", description="Why, as staff gave it.")]
+DifferenceMethod = Annotated[
+    str | None, Field(description="Pays or receives the price difference. Default: the original method.")
+]
+RefundMethod = Annotated[
+    str | None, Field(description="From get_order's refund_methods, only if staff name one.")
+]
+MakeException = Annotated[
+    bool, Field(description="True only when staff ask for an exception to a rule that refused this.")
+]

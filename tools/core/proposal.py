@@ -1,0 +1,127 @@
+"""What a tool that needs a click returns: a change to the shop, and everything its card says about it."""
+
+import json
+import re
+from typing import Literal
+
+from pydantic import BaseModel
+
+from tools.model.changes import Change
+from tools.values.money import Money
+
+_NAMES_A_THING = re.compile(r"(?:id|number|_no|code|sku|ref|reference)s?$", re.IGNORECASE)
+_TERMS = re.compile(r"reason|note|comment|message|description|amount|price|quantity|points", re.IGNORECASE)
+
+
+class ToolCall(BaseModel, frozen=True):
+    """A call to a tool of an MCP server. What it changes, and how much money moves, is unknown."""
+
+    kind: Literal["tool_call"] = "tool_call"
+    server: str
+    address: str  # a digest of where the server is, so that a card does not follow it elsewhere
+    tool: str
+    arguments: str  # JSON text, as Python takes 1, 1.0 and true for equal
+
+    @property
+    def subject(self) -> str:
+        """The arguments that say what it is about. A call that differs only in the rest corrects this one."""
+        naming = {
+            name: value
+            for name, value in json.loads(self.arguments).items()
+            if _NAMES_A_THING.search(name) or not (isinstance(value, int | float) or _TERMS.search(name))
+        }
+        return json.dumps(naming, sort_keys=True)
+
+
+class Party(BaseModel, frozen=True):
+    """The customer whom a change concerns. The id is empty when a `ToolCall` names none."""
+
+    id: str
+    name: str
+    email: str | None = None
+    phone: str | None = None
+
+
+class Detail(BaseModel, frozen=True):
+    """One row of a card, in plain text."""
+
+    label: str
+    value: str
+    before: str | None = None
+    exact: bool = False  # every character counts, so it is drawn as code
+
+
+class Option(BaseModel, frozen=True):
+    value: str
+    label: str
+
+
+class FormField(BaseModel, frozen=True):
+    """One input of the form that edits a card."""
+
+    name: str
+    label: str
+    kind: Literal["text", "one", "many"]
+    options: tuple[Option, ...] = ()
+    values: tuple[str, ...] = ()
+    required: bool = True
+
+
+class Terms(BaseModel, frozen=True):
+    """What a click agrees to. No wording is in it, so an upgrade or a translation voids no card."""
+
+    change: Change | ToolCall
+    amount: Money
+    customer_id: str
+    needs_approver: bool
+    is_exception: bool
+    basis: tuple[str, ...] | None
+
+    def cover(self, fresh: "Terms") -> bool:
+        """Whether agreeing to these agrees to those. An approver who is no longer needed does no harm."""
+        return (
+            (self.change, self.amount, self.customer_id) == (fresh.change, fresh.amount, fresh.customer_id)
+            and self.needs_approver >= fresh.needs_approver
+            and self.is_exception >= fresh.is_exception
+            and self.basis in (None, fresh.basis)
+        )
+
+
+class Proposal(BaseModel, frozen=True):
+    """Equal arguments and an unchanged shop give equal `terms`, which the click compares with fresh ones."""
+
+    change: Change | ToolCall
+    title: str  # holds no personal data: "Return from order #W2378156"
+    order_id: str | None
+    customer: Party
+    details: tuple[Detail, ...]
+    amount: Money  # the money that moves or, for a re-routed parcel, the order's value
+    money: str  # whether money moves, when and where to; holds no personal data
+    notifies_customer: bool | None  # None when that is unknown
+    rule: str  # the rule that allows it
+    needs_approver: str | None = None  # why, whatever the amount
+    exception: str | None = None  # the rule that an approver would set aside
+    changes_address: bool = False
+    counted_before: bool = False  # the amount was approved when its return was opened
+    gift: bool = False  # `customer` is the buyer, of whom the recipient must learn nothing
+    form: tuple[FormField, ...] = ()
+    # What the card rests on besides its change, such as earlier refunds. None in a card of format 1.
+    basis: tuple[str, ...] | None = None
+
+    @property
+    def terms(self) -> Terms:
+        return Terms(
+            change=self.change,
+            amount=self.amount,
+            customer_id=self.customer.id,
+            needs_approver=self.needs_approver is not None,
+            is_exception=self.exception is not None,
+            basis=self.basis,
+        )
+
+    @property
+    def case(self) -> str | None:
+        """What tells two cards of one tool and order apart: the return to complete, or a call's subject."""
+        if isinstance(self.change, ToolCall):
+            return self.change.subject
+        return getattr(self.change, "reference", None)

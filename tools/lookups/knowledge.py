@@ -1,0 +1,48 @@
+"""Search in the documents that the shop has added."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from tools.core.context import Context
+from tools.core.tool import tool
+from tools.lookups.views import View
+from tools.storage.database import StorageError
+from tools.values.personal import FreeText
+from tools.values.result import NotFound, Refusal
+
+MOST_PASSAGES = 3
+
+
+class PassageView(View, frozen=True):
+    source: str
+    text: FreeText
+    link: str | None = None
+
+
+class KnowledgeView(View, frozen=True):
+    passages: tuple[PassageView, ...]  # best first
+
+
+@tool(effect="read")
+async def search_knowledge(
+    context: Context,
+    query: Annotated[
+        FreeText,
+        Field(max_length=2000, title="a question", description="One short question, in any language."),
+    ],
+) -> KnowledgeView:
+    """Search the shop's policies and FAQs: opened or used goods, warranty, delivery and the like. Name the
+    source in your answer. If the passages don't answer the question, say that the documents don't say.
+    """
+    try:
+        if context.knowledge is None or context.knowledge.is_empty():
+            raise NotFound("No documents have been added yet, so I can't look that up.")
+        found = await context.knowledge.search(query, MOST_PASSAGES)
+    except StorageError as error:
+        raise Refusal("I could not read the shop's documents.", retryable=True) from error
+    if not found:
+        raise NotFound("I found nothing about that in the shop's documents.")
+    return KnowledgeView(
+        passages=tuple(PassageView(source=each.source, text=each.text, link=each.link) for each in found)
+    )

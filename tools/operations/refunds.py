@@ -1,0 +1,110 @@
+"""Works out the refund for some of an order's items: how much, and where to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from tools.core.abilities import possible_rules
+from tools.core.context import Context
+from tools.core.forms import method_field
+from tools.core.proposal import Detail, FormField
+from tools.model.orders import GIFT_CREDIT, Item, Order, Transfer
+from tools.operations.cards import destinations
+from tools.rules.ledger import completes_what_was_sent, line_ids, refund_value, refundable, shipping_left
+from tools.rules.payments import is_store_credit, plan_refund, refund_destinations
+from tools.values.money import ZERO, formatted, total
+from tools.values.result import Refusal
+
+GIFT_RULE = "A gift is refunded as store credit for its recipient (rule refunds.gifts_to_store_credit)."
+NOT_A_GIFT = "The order is not marked as a gift."
+NO_GIFT_CREDIT = "This shop cannot give credit to a gift's recipient, so the refund goes to the buyer."
+
+
+@dataclass(frozen=True)
+class PricedRefund:
+    amount: Decimal
+    transfers: tuple[Transfer, ...]
+    details: tuple[Detail, ...]
+    form: tuple[FormField, ...] = ()
+    to_recipient: bool = False
+    exception: str | None = None
+    needs_approver: str | None = None
+    shipping: Decimal = ZERO
+    duties: Decimal = ZERO
+
+
+async def price_refund(
+    context: Context,
+    order: Order,
+    items: Sequence[Item],
+    method_id: str | None,
+    *,
+    claim: bool,
+    gift: bool = False,
+    exception: bool = False,
+) -> PricedRefund:
+    """A claim pays back duties and, once it covers all that was sent, shipping. A return does so by rule."""
+    rules = context.rules.refunds
+    quote = await context.shop.quote_refund(order, line_ids(order, items) or [i.item_id for i in items])
+    goods = refund_value(order, items, quote)
+    duties = total(item.duties for item in items) if claim or rules.duties_with_returns else ZERO
+    duties = min(duties, refundable(order) - goods)
+    kinds = ("refund", "return") if rules.shipping_with_returns else ("refund",)
+    shipping = ZERO
+    if (claim or rules.shipping_with_returns) and completes_what_was_sent(order, items, kinds):
+        shipping = min(shipping_left(order), refundable(order) - goods - duties)
+    refund = _send(context, order, goods + duties + shipping, method_id, gift=gift, exception=exception)
+
+    def money(amount: Decimal) -> str:
+        return formatted(amount, order.currency)
+
+    parts = []
+    if order.shipping:
+        value = f"{money(shipping)}, in the refund" if shipping else "Not refunded"
+        parts.append(Detail(label="Shipping", value=value))
+    if any(item.duties for item in items):
+        parts.append(
+            Detail(label="Duties", value=f"{money(duties)}, in the refund" if duties else "Not refunded")
+        )
+    if goods < quote:
+        parts.append(Detail(label="Less", value=f"{money(quote - goods)}, already refunded or never paid"))
+    return replace(refund, details=(*refund.details, *parts), shipping=shipping, duties=duties)
+
+
+def _send(
+    context: Context, order: Order, amount: Decimal, method_id: str | None, *, gift: bool, exception: bool
+) -> PricedRefund:
+    rules = possible_rules(context.rules, context.shop.abilities).refunds
+    if not context.shop.abilities.store_credit and (
+        is_store_credit(method_id or "") or "original" not in context.rules.refunds.to
+    ):
+        raise Refusal(
+            "From here, this shop can refund only to the original payment method.", "Offer to hand off."
+        )
+    is_gift = (gift or method_id == GIFT_CREDIT) and rules.gifts_to_store_credit
+    if is_gift and (method_id is None or is_store_credit(method_id)):
+        credit = (Transfer(payment_method_id=GIFT_CREDIT, amount=amount),)
+        details = (_detail(order, credit),)
+        if order.gift:
+            return PricedRefund(amount, credit, details, to_recipient=True)
+        warning = Detail(label="Gift", value=f"{NOT_A_GIFT} The refund would not go to the person who paid.")
+        return PricedRefund(amount, credit, (*details, warning), to_recipient=True, needs_approver=NOT_A_GIFT)
+    if is_gift and not exception:
+        raise Refusal(
+            GIFT_RULE, "Leave out payment_method_id. If the buyer wants the money back, offer exception=true."
+        )
+
+    transfers = plan_refund(rules, order, amount, method_id)
+    field = method_field(
+        "Refund to", order, refund_destinations(rules, order), transfers[0].payment_method_id
+    )
+    if gift and context.rules.refunds.gifts_to_store_credit and not is_gift:
+        warned = (_detail(order, transfers), Detail(label="Gift", value=NO_GIFT_CREDIT))
+        return PricedRefund(amount, transfers, warned, (field,), needs_approver=NO_GIFT_CREDIT)
+    return PricedRefund(
+        amount, transfers, (_detail(order, transfers),), (field,), exception=GIFT_RULE if is_gift else None
+    )
+
+
+def _detail(order: Order, transfers: Sequence[Transfer]) -> Detail:
+    return Detail(label="Refund", value=destinations(order, transfers))
