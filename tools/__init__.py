@@ -49,6 +49,7 @@ from tools.registry.tools import TOOLS
 from tools.rules.settings import Rules
 from tools.shops.builtin.sample import SUGGESTIONS, sample_shop
 from tools.shops.settings import ShopKey, ShopSettings
+from tools.shops.writes import Write, Writes
 from tools.storage.database import StorageError
 from tools.values.money import Money
 from tools.values.order_ids import find_order_ids, normalize_order_id
@@ -125,6 +126,8 @@ __all__ = [
     "Transfer",
     "Variant",
     "View",
+    "Write",
+    "Writes",
     "edited_arguments",
     "find_order_ids",
     "is_offered",
