@@ -79,7 +79,7 @@ class Thread:
         if not isinstance(ended, Answered):
             return Outcome(ended.reason, toolbox.calls)
         choices = [scrubber.restore(choice.text) for choice in ended.choices]
-        cards = [f"{draft.proposal.title} {draft.proposal.details}" for draft in toolbox.drafts]
+        cards = [f"{draft.proposal.title} {draft.proposal.details}" for draft in toolbox.proposed]
         return Outcome(scrubber.restore(ended.text), toolbox.calls, choices, cards)
 
 

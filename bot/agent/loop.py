@@ -68,4 +68,4 @@ async def _loop(turn: Turn) -> Answered | Stopped:
 
 
 def _cards_or(turn: Turn, reason: str) -> Answered | Stopped:
-    return Answered(fixed("")) if turn.toolbox.drafts else Stopped(reason)
+    return Answered(fixed("")) if turn.toolbox.proposed else Stopped(reason)

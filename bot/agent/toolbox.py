@@ -34,7 +34,7 @@ Step = tuple[Call, ToolMessage]
 
 
 @dataclass(frozen=True)
-class Draft:
+class ProposedCall:
     """A proposal, with the call that would make it again."""
 
     tool: str
@@ -73,9 +73,9 @@ class Toolbox:
     def __init__(self, tools: Mapping[str, Tool], context: Context, scrubber: Scrubber) -> None:
         self.tools = tools
         self.context = context
-        self._screen = scrubber
-        self._drafts: dict[tuple[str, str], Draft] = {}
-        self._drafted_now: set[tuple[str, str]] = set()
+        self._scrubber = scrubber
+        self._proposed: dict[tuple[str, str], ProposedCall] = {}
+        self._proposed_now: set[tuple[str, str]] = set()
         self._refusals: dict[tuple[str, str | None], str] = {}
         self.on_results: Callable[[Sequence[ToolMessage]], None] = lambda _: None
         self.on_call: Callable[[Tool, Mapping[str, Any]], None] = lambda *_: None
@@ -85,8 +85,8 @@ class Toolbox:
         self.specs = [ToolSpec(tool.name, tool.description, tool.parameters) for tool in tools.values()]
 
     @property
-    def drafts(self) -> list[Draft]:
-        return list(self._drafts.values())
+    def proposed(self) -> list[ProposedCall]:
+        return list(self._proposed.values())
 
     @property
     def refusals(self) -> list[str]:
@@ -95,7 +95,7 @@ class Toolbox:
 
     def begin_step(self) -> None:
         """A later step may replace a card on purpose. Within one, a second call would lose the first."""
-        self._drafted_now.clear()
+        self._proposed_now.clear()
 
     async def run(self, calls: Sequence[ToolCall], sources: Sources) -> list[Step]:
         """Reads that stand together run side by side. Once the shop is out, the rest is not tried."""
@@ -131,7 +131,7 @@ class Toolbox:
         if arguments is None:
             return {}, Failed(BROKEN, advice="The arguments must be one short JSON object. Call again.")
         try:
-            real = self._screen.restore_arguments(arguments)
+            real = self._scrubber.restore_arguments(arguments)
         except UnknownPlaceholder:
             return {}, Failed(
                 BROKEN, advice="A placeholder is not from this conversation. Ask for the value."
@@ -139,18 +139,18 @@ class Toolbox:
         if tool.effect == "write" and is_unasked(tool.name, sources.messages):
             return real, Failed(_UNASKED, advice="Do not call it again unless staff ask for it.")
         if tool.name == GET_TICKET and not is_named_by_staff(
-            real.get("ticket_id"), sources.messages, self._screen
+            real.get("ticket_id"), sources.messages, self._scrubber
         ):
             return real, Failed("I read only the tickets that you link or name.", advice="Ask for its link.")
         given = [each.text for each in sources.messages if not isinstance(each, BotMessage)]
-        if name := without_source(real, self._screen.restore_known("\n".join([*given, sources.briefing]))):
+        if name := without_source(real, self._scrubber.restore_known("\n".join([*given, sources.briefing]))):
             what = name.replace("_", " ")
             return real, Failed(
                 f"I need the {what} from you.", advice=f"Nobody gave that {what}. Ask for it."
             )
         if tool.effect != "write":  # a ticket or a search takes its text out of the conversation
             free_text = {name: value for name, value in arguments.items() if name in tool.free_text}
-            real |= await self._screen.anonymize_arguments(free_text)
+            real |= await self._scrubber.anonymize_arguments(free_text)
         self.on_call(tool, real)
         return real, await tool.run(self.context, real)
 
@@ -159,23 +159,23 @@ class Toolbox:
         result = self._note(name, real, result)
         self.calls.append(CallReport(name, real, _status(result)))
         text = await self._scrubbed(result)
-        kept = await self._screen.scrub_arguments(parse_arguments(call.arguments) or {})
+        kept = await self._scrubber.scrub_arguments(parse_arguments(call.arguments) or {})
         step = (
             Call(id=call.id, name=name, arguments=kept, signature=call.signature),
             ToolMessage(call_id=call.id, name=name, text=text),
         )
-        tracing.tool_result(*step, _status(result), result, self._screen)
+        tracing.tool_result(*step, _status(result), result, self._scrubber)
         return step
 
     def _note(self, tool: str, real: dict[str, Any], result: Result[Any]) -> Result[Any]:
         if isinstance(result, Ok) and isinstance(proposal := result.value, Proposal):
             card = (tool, f"{proposal.order_id or proposal.customer.id} {proposal.case}")
-            if card in self._drafted_now and self._drafts[card].proposal != proposal:
+            if card in self._proposed_now and self._proposed[card].proposal != proposal:
                 reason = f"Only part of that is on the card: {proposal.title} takes one request."
                 result = Failed(reason, advice="Call once more, with all of the items.")
-            elif card in self._drafts or len(self._drafts) < MAX_CARDS_PER_TURN:
-                self._drafts[card] = Draft(tool, real, proposal)
-                self._drafted_now.add(card)
+            elif card in self._proposed or len(self._proposed) < MAX_CARDS_PER_TURN:
+                self._proposed[card] = ProposedCall(tool, real, proposal)
+                self._proposed_now.add(card)
             else:
                 result = Failed(f"I prepare at most {MAX_CARDS_PER_TURN} cards at a time. Ask for the rest.")
         subject = (tool, normalize_order_id(str(real.get("order_id", ""))))
@@ -192,12 +192,12 @@ class Toolbox:
 
     async def _scrubbed(self, result: Result[Any]) -> Scrubbed:
         if isinstance(result, Empty):
-            return await self._screen.scrub_result("empty", reason=result.reason)
+            return await self._scrubber.scrub_result("empty", reason=result.reason)
         if isinstance(result, Failed):
-            return await self._screen.scrub_result("failed", reason=result.reason, advice=result.advice)
+            return await self._scrubber.scrub_result("failed", reason=result.reason, advice=result.advice)
         if not isinstance(proposal := result.value, Proposal):
-            return await self._screen.scrub_result("ok", result.value)
-        return await self._screen.scrub_result(
+            return await self._scrubber.scrub_result("ok", result.value)
+        return await self._scrubber.scrub_result(
             "pending",
             _Pending(order_id=proposal.order_id, customer=proposal.customer.id or None),
             card=proposal.title,

@@ -202,7 +202,7 @@ class Turn:
 
     async def objection_to(self, text: Scrubbed) -> Scrubbed | None:
         if not text:
-            return None if self.toolbox.drafts else fixed("it was empty")
+            return None if self.toolbox.proposed else fixed("it was empty")
         try:
             self.scrubber.restore(text)
         except UnknownPlaceholder:
@@ -211,7 +211,7 @@ class Turn:
             text,
             self.seen,
             self.facts,
-            card_waits=bool(self.toolbox.drafts),
+            card_waits=bool(self.toolbox.proposed),
             statuses=await self._statuses(text) if needs_status(text) else {},
             banned_words=self.voice.banned_words,
             instructions=instructions(self.voice),

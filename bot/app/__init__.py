@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from bot.access.check import AccessCheck
 from bot.app.approvals import open_counter
-from bot.app.handlers import build_desk
+from bot.app.handlers import build_dispatcher
 from bot.app.housekeeping import follow_vocabulary, trim_audit, watch_for_other_hosts
 from bot.app.ingress import Service, open_ingress, open_slack, run_ingress
 from bot.app.parts import Parts
@@ -101,7 +101,7 @@ async def run_bot(
         counter = await stack.enter_async_context(open_counter(parts))
         surfaces = await stack.enter_async_context(open_surfaces(parts, counter))
         tracing = await stack.enter_async_context(open_tracing(parts))
-        worker = Worker(stores.inbox, tracing.around(build_desk(parts, counter, surfaces)))
+        worker = Worker(stores.inbox, tracing.around(build_dispatcher(parts, counter, surfaces)))
 
         listening = open_ingress(settings, stores, api, installation) if listens else nullcontext()
         async with alongside(

@@ -30,7 +30,7 @@ from bot.slack.client.screens import Screens
 class Surfaces:
     commands: Commands
     clicks: Clicks
-    gestures: UiActions
+    ui_actions: UiActions
     lookups: Lookups
     private: PrivateAnswers
     screens: Screens
@@ -74,7 +74,7 @@ def _build(parts: Parts, counter: Counter, adjustments: Adjustments) -> Surfaces
         bot_user_id=bot_user_id,
     )
     private = PrivateAnswers(threads, stores.approvals, parts.scanner, screens)
-    gestures = UiActions(
+    ui_actions = UiActions(
         commands=commands,
         private=private,
         adoptions=Adoptions(stores.approvals, stores.memories, parts.scanner, policy),
@@ -106,4 +106,4 @@ def _build(parts: Parts, counter: Counter, adjustments: Adjustments) -> Surfaces
     clicks = Clicks(
         stores.approvals, counter.decisions, counter.cards, parts.scanner, access_check, directory, outbox
     )
-    return Surfaces(commands, clicks, gestures, lookups, private, screens)
+    return Surfaces(commands, clicks, ui_actions, lookups, private, screens)

@@ -32,9 +32,9 @@ class Tracing:
     metrics: Metrics
     listeners: list[Listener]
 
-    def around(self, desk: Handler) -> Handler:
+    def around(self, handler: Handler) -> Handler:
         stores = self.parts.stores
-        return Tracer(desk, stores.traces, stores.memories, self.parts.scanner, self.listeners)
+        return Tracer(handler, stores.traces, stores.memories, self.parts.scanner, self.listeners)
 
     async def rerun(self, trace: Trace, changes: Changes | None) -> Replayed:
         """On the bot's own model or, without `changes`, from the recording. The replay is stored too."""

@@ -8,10 +8,8 @@ import structlog
 
 from bot.approvals.record import Approval, Details
 from bot.cards.outcome_note import outcome_note
-from bot.conversation.answer import trace_line
-from bot.conversation.identity import CASE_SECONDS
 from bot.inbox.jobs import ForHelpdesk, IncomingMessage, Place
-from bot.inbox.lanes import is_running
+from bot.inbox.lanes import CASE_SECONDS, is_running
 from bot.inbox.queue import Inbox, Postpone
 from bot.inbox.running_job import RunningJob
 from bot.locale import say, speaking, spoken, worded
@@ -19,7 +17,7 @@ from bot.memory.linked_ticket import tickets_read
 from bot.memory.store import Memory
 from bot.slack.client.api import SlackRefused
 from bot.slack.client.outbox import Outbox
-from bot.slack.views.blocks import notice
+from bot.slack.views.blocks import notice, trace_line
 from bot.slack.views.markup import escape
 from bot.toolbox.tool_runner import slack_link
 from bot.trace import recording

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from bot.approvals.store import ApprovalStore
 from bot.config.policy import PolicyFile
 from bot.inbox.running_job import RunningJob
-from bot.inbox.ui_actions import Act, UiAction
+from bot.inbox.ui_actions import ActionId, UiAction
 from bot.memory.records import Note, StaffMessage
 from bot.memory.store import MemoryStore
 from bot.privacy.scanner import Scanner, ScrubberUnavailable
@@ -18,7 +18,7 @@ from tools import Proposal
 def adoption(user: str, cards: Sequence[str], *, request: str = "", contacts: Sequence[str] = ()) -> UiAction:
     """`contacts` were held against the customer, and must count for the thread's next card too."""
     entered = {"request": [request], "contacts": list(contacts)}
-    return UiAction(act=Act.ADOPT, user=user, value=" ".join(cards), entered=entered)
+    return UiAction(act=ActionId.ADOPT, user=user, value=" ".join(cards), entered=entered)
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from bot.agent.loop import Answered, Stopped
+from bot.agent.progress import Checklist, State
 from bot.agent.turn import Turn
 from bot.conversation import turn_trace
 from bot.inbox.jobs import Place
 from bot.locale import say, worded
 from bot.models.protocol import FOR_STAFF
 from bot.privacy.placeholders import NEVER_KEPT
-from bot.slack.views.blocks import Content, notice
+from bot.slack.views.blocks import Content, notice, trace_line
 from bot.slack.views.choices import with_choices
 from bot.slack.views.controls import draft_message
 from bot.slack.views.markup import escape, from_markdown
@@ -45,8 +46,17 @@ def plainly(mrkdwn: str, *footnotes: str) -> Answer:
     return Answer(messages=(notice(mrkdwn, *footnotes),))
 
 
-def trace_line(trace_id: str) -> str:
-    return f"Trace `{trace_id}`"
+def checklist_text(steps: Checklist) -> str:
+    lines: dict[State, str] = {
+        "waiting": ":hourglass_flowing_sand: {step}",
+        "succeeded": ":white_check_mark: {step}",
+        "card": ":eyes: " + say("{step}: a card follows"),
+        "failed": ":x: " + say("{step}: did not work out"),
+        "skipped": ":no_entry_sign: " + say("{step}: skipped"),
+    }
+    return "\n".join(
+        lines[state].format(step=escape(label[:1].upper() + label[1:])) for label, state in steps
+    )
 
 
 def draft_of(turn: Turn, outcome: Answered | Stopped) -> str | None:
@@ -57,7 +67,7 @@ def draft_of(turn: Turn, outcome: Answered | Stopped) -> str | None:
 
 def text_of(turn: Turn, outcome: Answered | Stopped) -> str:
     text = draft_of(turn, outcome) or _words(turn, outcome)
-    orders = [] if text or turn.toolbox.drafts else list(turn.toolbox.orders_read.values())
+    orders = [] if text or turn.toolbox.proposed else list(turn.toolbox.orders_read.values())
     summaries = [f"{each.order_id}: {worded(each.status)}, {each.total}" for each in orders]
     return "\n".join(filter(None, [text, *summaries, *_refusals(turn, text)]))
 

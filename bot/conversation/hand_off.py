@@ -26,7 +26,7 @@ class HandOff:
 
     options: HandOffOptions
     approvers: tuple[str, ...]
-    said: IncomingMessage
+    incoming: IncomingMessage
     reaches_helpdesk: bool = False
     summary: str | None = None
 
@@ -37,11 +37,13 @@ class HandOff:
     @property
     def _elsewhere(self) -> str | None:
         # People who are only mentioned in a direct message never see it.
-        person = next((each for each in self._people if each[0] != "S"), None) if self.said.direct else None
+        person = (
+            next((each for each in self._people if each[0] != "S"), None) if self.incoming.direct else None
+        )
         return self.options.channel or person
 
     async def hand_off(self, asked: str, found: str, tried: str) -> bool:
-        if not (self._elsewhere or (self._people and not self.said.direct) or self.reaches_helpdesk):
+        if not (self._elsewhere or (self._people and not self.incoming.direct) or self.reaches_helpdesk):
             return False
         parts = {"Asked": asked, "Found": found, "Tried": tried}
         self.summary = "\n".join(f"*{label}:* {escape(text)}" for label, text in parts.items() if text)
@@ -51,24 +53,22 @@ class HandOff:
         self, summary: str, work: RunningJob, outbox: Outbox, access_check: AccessCheck
     ) -> tuple[Place, str] | None:
         """Where it was posted, and the message's `ts`. None when there is no fit place."""
-        said = self.said
-        text = (
-            f"{mentions(self._people)} {mention(said.caller.user)} is handing a case over.\n{summary}".strip()
-        )
+        incoming = self.incoming
+        text = f"{mentions(self._people)} {mention(incoming.caller.user)} is handing a case over.\n{summary}".strip()
         if self._elsewhere and (place := await access_check.private_place(self._elsewhere)):
-            link = None if said.direct else await outbox.link(said.place.channel, said.ts)
+            link = None if incoming.direct else await outbox.link(incoming.place.channel, incoming.ts)
             with suppress(SlackRefused):
                 message = notice(text, *([f"<{link}|Open the thread>"] if link else []))
                 return place, await outbox.post(work, "hand-off", place, message)
         # Nobody has checked an API request's channel, which may be unset or shared outside.
-        if said.caller.user == API_CALLER and not await access_check.is_internal(said.place.channel):
+        if incoming.caller.user == API_CALLER and not await access_check.is_internal(incoming.place.channel):
             return None
         unseen = (
             [":warning: I could not deliver this hand-off. Please pass it on yourself."]
-            if said.direct and not self.reaches_helpdesk
+            if incoming.direct and not self.reaches_helpdesk
             else []
         )
-        return said.place, await outbox.post(work, "hand-off-here", said.place, notice(text, *unseen))
+        return incoming.place, await outbox.post(work, "hand-off-here", incoming.place, notice(text, *unseen))
 
 
 @dataclass(frozen=True)
@@ -81,28 +81,32 @@ class HandOffs:
     outbox: Outbox
     policy: PolicyFile
 
-    def taking(self, said: IncomingMessage) -> HandOff:
-        approvers = self.access_check.approvers(said.place.channel)
-        return HandOff(self.policy.current.hand_off, approvers, said, self.notes.helpdesk is not None)
+    def taking(self, incoming: IncomingMessage) -> HandOff:
+        approvers = self.access_check.approvers(incoming.place.channel)
+        return HandOff(self.policy.current.hand_off, approvers, incoming, self.notes.helpdesk is not None)
 
     async def post(
         self,
         work: RunningJob,
-        said: IncomingMessage,
+        incoming: IncomingMessage,
         summary: str,
         *,
         ticket: str | None = None,
         order_id: str | None = None,
     ) -> bool:
         """False when it reached nobody."""
-        await self.notes.add_hand_off(work, said, html.unescape(_LABEL.sub(r"\1", summary)), ticket, order_id)
-        if (posted := await self.taking(said).post(summary, work, self.outbox, self.access_check)) is None:
+        await self.notes.add_hand_off(
+            work, incoming, html.unescape(_LABEL.sub(r"\1", summary)), ticket, order_id
+        )
+        if (
+            posted := await self.taking(incoming).post(summary, work, self.outbox, self.access_check)
+        ) is None:
             return self.notes.helpdesk is not None
         place, ts = posted
         await self.queue.add(
             OpenHandOff(
                 id=work.trace_id,
-                requester=said.caller.user,
+                requester=incoming.caller.user,
                 place=place,
                 ts=ts,
                 at=time.time(),

@@ -59,12 +59,14 @@ class History:
             if not moved_on and identity_in(memory, customer) is Identity.MISMATCH:
                 await self.cards.doubt_identity(work, card)
 
-    async def with_remark(self, work: RunningJob, said: IncomingMessage) -> Memory | None:
+    async def with_remark(self, work: RunningJob, incoming: IncomingMessage) -> Memory | None:
         """What a colleague says in the thread is context."""
-        if not said.text or self._scrubber_is_broken:
+        if not incoming.text or self._scrubber_is_broken:
             return None
         memory = await self.load(work)
-        memory.conversation.add_turn(said.ts, [Note(text=await self._screen(memory).scrub(said.text))])
+        memory.conversation.add_turn(
+            incoming.ts, [Note(text=await self._scrubber(memory).scrub(incoming.text))]
+        )
         return memory
 
     async def on_revision(self, work: RunningJob, revised: Revised) -> None:
@@ -80,7 +82,7 @@ class History:
         if revised.text is None or self._scrubber_is_broken:
             memory.conversation.remove(sources)
         else:
-            memory.conversation.edit(revised.ts, await self._screen(memory).scrub(revised.text))
+            memory.conversation.edit(revised.ts, await self._scrubber(memory).scrub(revised.text))
         memory.vault.drop(before - memory.conversation.placeholders())
         await self.save(work, memory)
 
@@ -102,7 +104,7 @@ class History:
             return
         if self._scrubber_is_broken:
             return
-        scrubber = self._screen(memory)
+        scrubber = self._scrubber(memory)
         text = await scrubber.scrub(outcome.text)
         if outcome.closes_case and outcome.customer_id:
             case = new_note("case", text, scrubber, memory.id, work.trace_id)
@@ -121,7 +123,7 @@ class History:
         """Context is then let go: waiting would hold up the messages behind it, which get a plain failure."""
         return self.warmup.has_failed(SCRUBBER)
 
-    def _screen(self, memory: Memory) -> Scrubber:
+    def _scrubber(self, memory: Memory) -> Scrubber:
         if not self.warmup.is_ready(SCRUBBER):
             raise Postpone(0.5)
         return Scrubber(self.scanner, memory.vault)

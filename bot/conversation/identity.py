@@ -4,13 +4,10 @@ import time
 
 from bot.approvals.identity import check_identity
 from bot.approvals.record import Identity
-from bot.inbox.lanes import is_running
+from bot.inbox.lanes import CASE_SECONDS, is_running
 from bot.memory.store import Memory
 from bot.privacy.vault import Entry
 from tools import Party
-
-# A running conversation moves from case to case, so only its recent contacts count.
-CASE_SECONDS = 1800
 
 
 def identity_in(memory: Memory, customer: Party) -> Identity:

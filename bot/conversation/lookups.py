@@ -10,7 +10,7 @@ from bot.access.check import AccessCheck
 from bot.agent.tracing import order_found
 from bot.config.policy import PolicyFile
 from bot.locale import say, worded
-from bot.slack.incoming.command_words import email_in, order_in
+from bot.slack.command_words import email_in, order_in
 from bot.slack.views.blocks import Content, content, context, header, sections
 from bot.slack.views.customer_card import candidates_card, customer_card
 from bot.slack.views.markup import escape

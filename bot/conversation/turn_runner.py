@@ -2,28 +2,26 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from bot.access.check import AccessCheck
 from bot.agent.budget import Budget
 from bot.agent.loop import Answered, Stopped, run_turn
 from bot.agent.progress import Progress
-from bot.agent.toolbox import Draft, Toolbox
+from bot.agent.toolbox import ProposedCall, Toolbox
 from bot.agent.turn import Turn
 from bot.approvals.offers import Offers
 from bot.approvals.record import Details
 from bot.cards.ticket_notes import ticket_in_hand
 from bot.config.policy import PolicyFile
-from bot.conversation.answer import Answer, CaseThread, draft_of, messages_for, text_of
+from bot.conversation.answer import Answer, CaseThread, checklist_text, draft_of, messages_for, text_of
 from bot.conversation.hand_off import HandOff, HandOffs
 from bot.conversation.identity import identity_in, mark_used
 from bot.conversation.lookups import Lookups
 from bot.conversation.phrases import asks_for_a_draft, bare_order_id, hello
-from bot.conversation.reading import Material
 from bot.conversation.report import Observer, report_of
 from bot.conversation.spending import Spending
 from bot.conversation.turn_trace import answered_by_code, traced_turn
-from bot.conversation.watch import checklist_text
 from bot.inbox.jobs import IncomingMessage
 from bot.inbox.running_job import RunningJob
 from bot.locale import say
@@ -50,11 +48,25 @@ LATEST_KEPT = 6
 _FILE_ALONE = Note(text=fixed("A file was sent, which was not read."))
 
 
+@dataclass
+class Material:
+    """Each entry of `earlier` and `photos` starts with the message that it came from."""
+
+    earlier: list[tuple[str, str]] = field(default_factory=list)
+    photos: list[tuple[str, str]] = field(default_factory=list)
+    caveats: list[str] = field(default_factory=list)  # mrkdwn, about what was not read
+
+    def __add__(self, other: "Material") -> "Material":
+        return Material(
+            self.earlier + other.earlier, self.photos + other.photos, self.caveats + other.caveats
+        )
+
+
 @dataclass(frozen=True)
 class TurnResult:
     """A finished turn that has not been kept yet."""
 
-    said: Sequence[IncomingMessage]
+    incoming: Sequence[IncomingMessage]
     texts: Sequence[Scrubbed]
     earlier: Sequence[tuple[str, Note]]
     material: Material
@@ -85,7 +97,7 @@ class TurnRunner:
     async def work_out(
         self,
         work: RunningJob,
-        said: Sequence[IncomingMessage],
+        incoming: Sequence[IncomingMessage],
         memory: Memory,
         progress: Progress,
         material: Material | None = None,
@@ -93,12 +105,12 @@ class TurnRunner:
         """Can be cancelled at any point. Only `memory`, which the caller then discards, is changed."""
         started, policy, conversation = time.monotonic(), self.policy.current, memory.conversation
         channel, scrubber, material = (
-            said[0].place.channel,
+            incoming[0].place.channel,
             Scrubber(self.scanner, memory.vault),
             material or Material(),
         )
         earlier = [(source, Note(text=await scrubber.scrub(text))) for source, text in material.earlier]
-        texts = [await scrubber.scrub(each.text) for each in said]
+        texts = [await scrubber.scrub(each.text) for each in incoming]
         await _take_up_order(memory, [note for _, note in earlier], scrubber)
         conversation.turn_to(joined(texts))
         staff_said = [each.text for each in conversation.messages if isinstance(each, StaffMessage)]
@@ -108,21 +120,21 @@ class TurnRunner:
             scrubber,
             channel=channel,
             conversation=memory.id,
-            source=said[-1].source,
+            source=incoming[-1].source,
             staff_said=[own_words(each) for each in (*staff_said, *texts)],
         )
         notebook.turn_to(conversation.facts.customer, conversation.messages)
-        corrected = await _apply_corrections(said, texts, memory, scrubber, notebook)
+        corrected = await _apply_corrections(incoming, texts, memory, scrubber, notebook)
         asked = joined(filter(None, texts))
         applied = [
             Note(text=fill("The correction has been applied. It now reads: {}", each)) for each in corrected
         ]
-        team, drafting = self.hand_offs.taking(said[0]), asks_for_a_draft(own_words(asked))
-        context = self.tool_runner.context(work.trace_id, team, notebook, said[0])
+        team, drafting = self.hand_offs.taking(incoming[0]), asks_for_a_draft(own_words(asked))
+        context = self.tool_runner.context(work.trace_id, team, notebook, incoming[0])
         limited = policy.limits.channel_daily_cost is not None
         turn = Turn(
             model=self.model,
-            toolbox=Toolbox(await self._tools_for(said[0], only_reading=drafting), context, scrubber),
+            toolbox=Toolbox(await self._tools_for(incoming[0], only_reading=drafting), context, scrubber),
             scrubber=scrubber,
             notebook=notebook,
             budget=Budget(policy.limits, await self.spending.today(channel))
@@ -143,59 +155,68 @@ class TurnRunner:
             await self.spending.add(channel, turn.budget.cost)
         seconds = time.monotonic() - started
         return TurnResult(
-            said, texts, earlier, material, corrected, memory, turn, outcome, notebook, team, seconds
+            incoming, texts, earlier, material, corrected, memory, turn, outcome, notebook, team, seconds
         )
 
-    async def keep(self, work: RunningJob, worked: TurnResult, thread: CaseThread | None = None) -> Answer:
+    async def keep(self, work: RunningJob, result: TurnResult, thread: CaseThread | None = None) -> Answer:
         """Prepare the turn's cards and add it to its memory, for the caller to save."""
-        turn, memory = worked.turn, worked.memory
-        _remember(worked)
-        cards = [await self._prepare(draft, worked.said[0], memory, thread) for draft in turn.toolbox.drafts]
+        turn, memory = result.turn, result.memory
+        _remember(result)
+        cards = [
+            await self._prepare(draft, result.incoming[0], memory, thread) for draft in turn.toolbox.proposed
+        ]
         memory.conversation.add_cards(cards)
-        for draft in turn.toolbox.drafts:
+        for draft in turn.toolbox.proposed:
             mark_used(memory, draft.proposal.customer)
-        await worked.notebook.save()
-        self.observe(report_of(work.trace_id, turn, worked.outcome, worked.seconds))
+        await result.notebook.save()
+        self.observe(report_of(work.trace_id, turn, result.outcome, result.seconds))
         return Answer(
             checklist=notice(checklist_text(turn.checklist)) if turn.checklist else None,
             cards=tuple(cards),
-            messages=tuple(await self._messages(work, worked)),
-            hand_off=worked.team.summary,
-            draft=draft_of(turn, worked.outcome),
+            messages=tuple(await self._messages(work, result)),
+            hand_off=result.team.summary,
+            draft=draft_of(turn, result.outcome),
             ticket=ticket_in_hand(memory),
             order_id=memory.conversation.facts.order_id,
-            text=text_of(turn, worked.outcome),
-            shareable=isinstance(worked.outcome, Answered) and not worked.outcome.choices,
+            text=text_of(turn, result.outcome),
+            shareable=isinstance(result.outcome, Answered) and not result.outcome.choices,
         )
 
-    async def _messages(self, work: RunningJob, worked: TurnResult) -> list[Content]:
-        turn, outcome, toolbox, said = worked.turn, worked.outcome, worked.turn.toolbox, worked.said[0]
-        caveats = worked.material.caveats
-        if worked.material.photos and not toolbox.drafts:
+    async def _messages(self, work: RunningJob, result: TurnResult) -> list[Content]:
+        turn, outcome, toolbox, incoming = (
+            result.turn,
+            result.outcome,
+            result.turn.toolbox,
+            result.incoming[0],
+        )
+        caveats = result.material.caveats
+        if result.material.photos and not toolbox.proposed:
             caveats = [*caveats, say("I don't look at photos. I will link them on this order's next card.")]
-        messages = messages_for(turn, outcome, worked.corrected, caveats, work.trace_id)
-        if not toolbox.drafts and (isinstance(outcome, Stopped) or not outcome.text):
+        messages = messages_for(turn, outcome, result.corrected, caveats, work.trace_id)
+        if not toolbox.proposed and (isinstance(outcome, Stopped) or not outcome.text):
             # With no words to trust, staff get what the tools returned.
             messages[:0] = [
                 order_card(view)
                 if toolbox.outage
-                else await self.lookups.card_for(view, toolbox.context, said.caller.user, said.place.channel)
+                else await self.lookups.card_for(
+                    view, toolbox.context, incoming.caller.user, incoming.place.channel
+                )
                 for view in list(toolbox.orders_read.values())[:MAX_ORDER_CARDS]
             ]
-        if not (messages or toolbox.drafts or turn.asked.text):
+        if not (messages or toolbox.proposed or turn.asked.text):
             messages = [notice(hello())]
         if messages and isinstance(outcome, Answered) and turn.asked.text and not outcome.choices:
             about = next(iter(toolbox.orders_read)) if len(toolbox.orders_read) == 1 else None
-            drafts_on = None if turn.drafting or toolbox.drafts else about
+            drafts_on = None if turn.drafting or toolbox.proposed else about
             messages[-1] = with_controls(messages[-1], work.trace_id, drafts_on)
         return messages
 
-    async def _tools_for(self, said: IncomingMessage, *, only_reading: bool) -> Mapping[str, Tool]:
-        policy, channel = self.policy.current, said.place.channel
+    async def _tools_for(self, incoming: IncomingMessage, *, only_reading: bool) -> Mapping[str, Tool]:
+        policy, channel = self.policy.current, incoming.place.channel
         offered = {}
         for name, tool in self.tool_runner.tools.items():
             limited = name in policy.tools.approvers_only
-            approver = limited and await self.access_check.is_approver(said.caller.user, channel, name)
+            approver = limited and await self.access_check.is_approver(incoming.caller.user, channel, name)
             if policy.allows(name, channel, approver=approver) and (
                 tool.effect == "read" or not only_reading
             ):
@@ -203,18 +224,20 @@ class TurnRunner:
         return offered
 
     async def _prepare(
-        self, draft: Draft, said: IncomingMessage, memory: Memory, thread: CaseThread | None
+        self, draft: ProposedCall, incoming: IncomingMessage, memory: Memory, thread: CaseThread | None
     ) -> str:
         proposal = draft.proposal
         approval = await self.offers.prepare(
             draft.tool,
             Details(
-                arguments=draft.arguments, proposal=proposal, photos=memory.album.for_card(proposal.order_id)
+                arguments=draft.arguments,
+                proposal=proposal,
+                photos=memory.photo_links.for_card(proposal.order_id),
             ),
             identity_in(memory, proposal.customer),
             conversation=thread.conversation if thread else memory.id,
-            place=thread.place if thread else said.place,
-            requester=said.caller.user,
+            place=thread.place if thread else incoming.place,
+            requester=incoming.caller.user,
             ticket=ticket_in_hand(memory, proposal.customer.id),
         )
         return approval.id
@@ -235,24 +258,26 @@ async def _take_up_order(memory: Memory, earlier: Sequence[Note], scrubber: Scru
         memory.conversation.update_facts(order_id=await scrubber.scrub(named.pop()), customer=None)
 
 
-def _remember(worked: TurnResult) -> None:
-    turn, conversation, earlier = worked.turn, worked.memory.conversation, worked.earlier
+def _remember(result: TurnResult) -> None:
+    turn, conversation, earlier = result.turn, result.memory.conversation, result.earlier
     # The middle of a long thread leaves the window before its first message does.
     for source, note in (*earlier[1:-LATEST_KEPT], *earlier[:1], *earlier[1:][-LATEST_KEPT:]):
         conversation.add_turn(source, [note])
-    spoken = [(said.source, text) for said, text in zip(worked.said, worked.texts, strict=True) if text]
-    for said in (each for each in worked.said if not each.text):
-        conversation.add_turn(said.source, [_FILE_ALONE])
+    spoken = [
+        (incoming.source, text) for incoming, text in zip(result.incoming, result.texts, strict=True) if text
+    ]
+    for incoming in (each for each in result.incoming if not each.text):
+        conversation.add_turn(incoming.source, [_FILE_ALONE])
     for count, (source, text) in enumerate(spoken, 1):
         conversation.add_turn(
             source, [StaffMessage(text=text), *(turn.steps if count == len(spoken) else [])]
         )
     conversation.update_facts(plan=turn.facts.plan)
     conversation.reword(turn.scrubber.scrub_again)
-    worked.memory.album.keep_only(conversation.said_at)
-    for source, url in worked.material.photos:
-        kept_with = source if source in conversation.said_at else worked.said[-1].source
-        worked.memory.album.add(kept_with, url, conversation.facts.order_id)
+    result.memory.photo_links.keep_only(conversation.said_at)
+    for source, url in result.material.photos:
+        kept_with = source if source in conversation.said_at else result.incoming[-1].source
+        result.memory.photo_links.add(kept_with, url, conversation.facts.order_id)
 
 
 def is_a_look_up(text: str, memory: Memory) -> bool:
@@ -261,7 +286,7 @@ def is_a_look_up(text: str, memory: Memory) -> bool:
 
 
 async def _apply_corrections(
-    said: Sequence[IncomingMessage],
+    incoming: Sequence[IncomingMessage],
     texts: list[Scrubbed],
     memory: Memory,
     scrubber: Scrubber,
@@ -270,7 +295,7 @@ async def _apply_corrections(
     """Mends `texts`, the conversation and its notes. Returns the sentences as they now read."""
     corrected = []
     for index in range(len(texts)):
-        just_before = [(each.source, text) for each, text in zip(said, texts[:index], strict=False)]
+        just_before = [(each.source, text) for each, text in zip(incoming, texts[:index], strict=False)]
         if correction := find_correction(texts[index], memory.conversation, just_before, scrubber):
             texts[:index] = map(correction.applied_to, texts[:index])
             memory.conversation.reword(correction.applied_to)

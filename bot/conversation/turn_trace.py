@@ -23,7 +23,7 @@ async def traced_turn(
     if isinstance(outcome, Stopped):
         end("stopped", outcome.reason, outcome.reason)
     else:
-        cards = [draft.proposal.title for draft in turn.toolbox.drafts]
+        cards = [draft.proposal.title for draft in turn.toolbox.proposed]
         end("answered", _why(cards, look_up), "\n".join(filter(None, [outcome.text, *map(_card, cards)])))
     return outcome
 

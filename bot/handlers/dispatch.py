@@ -1,4 +1,4 @@
-"""Hands each job to the part of the desk that does it."""
+"""Hands each job to its handler."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ from bot.handlers.api.handler import ApiTurns
 from bot.handlers.cards.clicks import Clicks
 from bot.handlers.commands.handler import Commands
 from bot.handlers.messages.handler import Conversations
-from bot.handlers.messages.shortcuts import Pointing
+from bot.handlers.messages.shortcuts import Shortcuts
 from bot.handlers.ui_actions import UiActions
 from bot.inbox.jobs import (
     Asked,
@@ -18,10 +18,10 @@ from bot.inbox.jobs import (
     ForHelpdesk,
     IncomingMessage,
     Outcome,
-    Pointed,
     Rated,
     Review,
     Revised,
+    ShortcutUsed,
     Submitted,
 )
 from bot.inbox.queue import Inbox
@@ -33,13 +33,13 @@ from bot.slack.views.buttons import approval_id_in
 
 
 @dataclass(frozen=True)
-class Desk:
+class Dispatcher:
     conversations: Conversations
-    pointing: Pointing
+    shortcuts: Shortcuts
     history: History
     commands: Commands
     clicks: Clicks
-    gestures: UiActions
+    ui_actions: UiActions
     api: ApiTurns
     ticket_notes: TicketNotes
     inbox: Inbox
@@ -49,10 +49,10 @@ class Desk:
         match job := work.job:
             case IncomingMessage():
                 await self.conversations.on_message(work, job)
-            case Pointed():
-                await self.pointing.on_shortcut(work, job)
+            case ShortcutUsed():
+                await self.shortcuts.on_shortcut(work, job)
             case Rated():
-                await self.pointing.on_rating(job)
+                await self.shortcuts.on_rating(job)
             case Revised():
                 await self.history.on_revision(work, job)
             case Outcome():
@@ -67,7 +67,7 @@ class Desk:
             case Click() | Submitted():
                 await self.clicks.handle(work, job)
             case UiAction():
-                await self.gestures.handle(work, job)
+                await self.ui_actions.handle(work, job)
             case ForHelpdesk():
                 await self.ticket_notes.deliver(work, job)
             case Review():
@@ -80,12 +80,12 @@ class Desk:
         )
         if isinstance(job, IncomingMessage):
             await self.conversations.give_up(work, job)
-        elif isinstance(job, Pointed):
-            await self.pointing.tell(job, failed)
+        elif isinstance(job, ShortcutUsed):
+            await self.shortcuts.tell(job, failed)
         elif isinstance(job, Asked):
             await self.api.give_up(work, job)
         elif isinstance(job, UiAction):
-            await self.gestures.give_up(work, job)
+            await self.ui_actions.give_up(work, job)
         elif isinstance(job, ForHelpdesk):
             await self.ticket_notes.give_up(work, job)
         elif isinstance(job, Command):

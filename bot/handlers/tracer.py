@@ -1,4 +1,4 @@
-"""Stands between the worker and the desk, and keeps a trace of each job."""
+"""Stands between the worker and the handlers, and keeps a trace of each job."""
 
 import asyncio
 import time
@@ -15,21 +15,21 @@ from bot.inbox.jobs import (
     Command,
     Forget,
     IncomingMessage,
-    Pointed,
     Rated,
     Review,
     Revised,
+    ShortcutUsed,
     Submitted,
 )
 from bot.inbox.lanes import card_lane
 from bot.inbox.queue import Postpone
 from bot.inbox.running_job import RunningJob
-from bot.inbox.ui_actions import Act, UiAction
+from bot.inbox.ui_actions import ActionId, UiAction
 from bot.inbox.worker import Handler
 from bot.memory.store import MemoryStore
 from bot.privacy.scanner import Scanner, ScrubberUnavailable
 from bot.privacy.scrubber import Scrubber
-from bot.slack.incoming.command_words import understood
+from bot.slack.command_words import understood
 from bot.trace import recording, subjects
 from bot.trace.record import Feedback, Trace
 from bot.trace.recording import Recording
@@ -53,7 +53,7 @@ _CARD_LANE = card_lane("")
 
 @dataclass(frozen=True)
 class Tracer:
-    desk: Handler
+    handler: Handler
     traces: TraceStore
     memories: MemoryStore
     scanner: Scanner
@@ -71,13 +71,13 @@ class Tracer:
             await self.traces.erase([subjects.conversation(work.lane)])
         elif isinstance(work.job, Revised) and work.job.text is None:
             await self.traces.erase([subjects.message(work.lane, work.job.ts)])
-        await self.desk.handle(work)
+        await self.handler.handle(work)
 
     async def _give_up(self, work: RunningJob) -> None:
         why = "It failed on every try and was set aside."
         recording.note("job", "set aside", "failed")
         recording.describe(status="failed", ended=why)
-        await self.desk.give_up(work)
+        await self.handler.give_up(work)
 
     async def _traced(self, work: RunningJob, do: Callable[[RunningJob], Awaitable[None]]) -> None:
         with recording.recording(_opened(work)) as active:
@@ -161,7 +161,7 @@ def _opened(work: RunningJob) -> Trace:
     match job := work.job:
         case IncomingMessage():
             trace.kind, trace.conversation, trace.channel = "message", work.lane, job.place.channel
-        case Pointed():
+        case ShortcutUsed():
             trace.kind, trace.channel, trace.input = "click", job.about.place.channel, "shortcut"
             trace.user = job.about.caller.user
         case Asked():
@@ -179,7 +179,7 @@ def _opened(work: RunningJob) -> Trace:
             trace.input = "thumbs_up" if job.good else "thumbs_down"
         case Review():
             trace.kind = "timer"
-        case UiAction() if job.act not in (Act.HOME, Act.ADOPT):
+        case UiAction() if job.act not in (ActionId.HOME, ActionId.ADOPT):
             trace.kind = "click" if job.entered is None else "form"
             trace.channel, trace.user, trace.input = job.channel, job.user, job.act.value
     return trace

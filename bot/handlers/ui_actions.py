@@ -14,14 +14,14 @@ from bot.handlers.home.workload import Workload
 from bot.handlers.messages.private_answers import ANSWER, PrivateAnswers
 from bot.inbox.jobs import Caller, Place
 from bot.inbox.running_job import RunningJob
-from bot.inbox.ui_actions import HOME, Act, UiAction
+from bot.inbox.ui_actions import HOME, ActionId, UiAction
 from bot.locale import say, speaking, worded
 from bot.memory.callers import Callers
 from bot.slack.client.api import SlackRefused
 from bot.slack.client.directory import USUAL_SECONDS, Directory
 from bot.slack.client.outbox import Outbox
 from bot.slack.client.screens import Screens
-from bot.slack.incoming.command_words import first_word
+from bot.slack.command_words import first_word
 from bot.slack.views.blocks import content, context, sections
 from bot.slack.views.markup import escape, mention
 
@@ -44,7 +44,7 @@ class UiActions:
     outbox: Outbox
 
     async def handle(self, work: RunningJob, ui_action: UiAction) -> None:
-        if ui_action.act is Act.ADOPT:
+        if ui_action.act is ActionId.ADOPT:
             await self.adoptions.handle(work, ui_action)
             return
         with speaking((await self.directory.reader(ui_action.user)).language):
@@ -58,18 +58,18 @@ class UiActions:
     async def give_up(self, work: RunningJob, ui_action: UiAction) -> None:
         failure = NoAnswer("Something went wrong on my side. Please try again.", outage=True)
         with speaking((await self.directory.reader(ui_action.user)).language):
-            if ui_action.act is Act.HOME:
+            if ui_action.act is ActionId.HOME:
                 await self.screens.home(ui_action.user, sections(failure.said(work.trace_id)))
-            elif ui_action.act is not Act.ADOPT:
+            elif ui_action.act is not ActionId.ADOPT:
                 await self.screens.tell(work, ui_action, failure.said(work.trace_id))
 
     async def _admit(self, ui_action: UiAction) -> bool:
-        has_effect = ui_action.entered is not None or ui_action.act is Act.SHARE
+        has_effect = ui_action.entered is not None or ui_action.act is ActionId.SHARE
         refusal = await self.access_check.refusal(
             Caller(user=ui_action.user, team=ui_action.team),
             ui_action.channel,
             max_age=FRESH_SECONDS if has_effect else USUAL_SECONDS,
-            private_answer=ui_action.act is not Act.SHARE,
+            private_answer=ui_action.act is not ActionId.SHARE,
         )
         if refusal and ui_action.channel == HOME:
             await self.screens.home(ui_action.user, sections(escape(worded(refusal))))
@@ -79,27 +79,27 @@ class UiActions:
 
     async def _act(self, work: RunningJob, ui_action: UiAction) -> None:
         match ui_action.act:
-            case Act.OPERATE:
+            case ActionId.OPERATE:
                 await self.operations.handle(work, ui_action)
-            case Act.LOOK:
+            case ActionId.LOOK:
                 answer = await self.commands.privately(
                     *first_word(ui_action.value), ui_action.user, ui_action.channel
                 )
                 await self.screens.privately(ui_action, answer)
-            case Act.SHARE:
+            case ActionId.SHARE:
                 await self._share(work, ui_action)
-            case Act.HOME:
+            case ActionId.HOME:
                 page = int(ui_action.value[:4]) if ui_action.value.isdecimal() else 0
                 await self.home.publish(ui_action.user, news=ui_action.news, page=page)
-            case Act.TAKE_OVER:
+            case ActionId.TAKE_OVER:
                 await self._redraw(
                     ui_action, await self.workload.take_over(work, ui_action.value, ui_action.user)
                 )
-            case Act.CLOSE:
+            case ActionId.CLOSE:
                 await self._redraw(
                     ui_action, await self.workload.close(work, ui_action.value, ui_action.user)
                 )
-            case Act.RULES | Act.DOCUMENT:
+            case ActionId.RULES | ActionId.DOCUMENT:
                 await self.settings.handle(work, ui_action)
                 if work.recorded("saved") is not None:
                     await self.home.publish(ui_action.user)

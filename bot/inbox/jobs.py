@@ -60,7 +60,7 @@ class IncomingMessage(BaseModel, frozen=True):
         return f"{self.ts} prompted" if self.prompted else self.ts
 
 
-class Pointed(BaseModel, frozen=True):
+class ShortcutUsed(BaseModel, frozen=True):
     """The message shortcut was used. `about` holds that message, quoted, and its thread."""
 
     kind: Literal["pointed"] = "pointed"
@@ -157,7 +157,7 @@ class Forget(BaseModel, frozen=True):
 
 Job = (
     IncomingMessage
-    | Pointed
+    | ShortcutUsed
     | Rated
     | Asked
     | Revised

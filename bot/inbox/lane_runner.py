@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from redis import exceptions
 from redis.exceptions import RedisError
 
-from bot.inbox import lease as tenure
+from bot.inbox.lease import Term, current
 from bot.inbox.queue import Entry, Lease, LeaseLost, Postpone
 from bot.inbox.running_job import RunningJob
 from bot.privacy.keyring import Unreadable
@@ -79,13 +79,13 @@ class LaneRunner:
         self._seconds = lease.inbox.lease_seconds
         # A tenth is left for a request that is on its way to arrive before the next worker looks for it.
         self._term = 0.9 * self._seconds
-        self._tenure = tenure.Tenure(claimed_at + self._term)
+        self._held = Term(claimed_at + self._term)
         self._counted = False
 
     async def run(self, first: Entry) -> None:
         try:
-            tenure.current.set(self._tenure)
-            async with asyncio.timeout(self._tenure.until - time.monotonic()) as deadline:
+            current.set(self._held)
+            async with asyncio.timeout(self._held.until - time.monotonic()) as deadline:
                 renewal = asyncio.create_task(self._renew(deadline))
                 try:
                     await self._work_through(first)
@@ -107,9 +107,9 @@ class LaneRunner:
                 asked_at = time.monotonic()
                 with suppress(RedisError):
                     await self._lease.renew()
-                    self._tenure.until = asked_at + self._term
+                    self._held.until = asked_at + self._term
                     if not deadline.expired():
-                        deadline.reschedule(loop.time() + self._tenure.until - time.monotonic())
+                        deadline.reschedule(loop.time() + self._held.until - time.monotonic())
 
     async def _work_through(self, entry: Entry | None) -> None:
         while entry is not None:

@@ -2,6 +2,9 @@
 
 from bot.inbox.jobs import Place
 
+# A running conversation moves from case to case, so only its recent contacts count.
+CASE_SECONDS = 1800
+
 
 def thread_of(place: Place, *, direct: bool) -> str:
     # Every thread of a direct message hangs off the running conversation, so it continues that one.

@@ -11,14 +11,14 @@ from bot.inbox.queue import LeaseLost
 
 
 @dataclass
-class Tenure:
+class Term:
     until: float  # on the monotonic clock
 
 
-current: ContextVar[Tenure | None] = ContextVar("tenure", default=None)
+current: ContextVar[Term | None] = ContextVar("term", default=None)
 
 
 def ensure_held() -> None:
     """Call it with nothing awaited between it and the act. Outside a job it does nothing."""
-    if (tenure := current.get()) is not None and time.monotonic() >= tenure.until:
+    if (term := current.get()) is not None and time.monotonic() >= term.until:
         raise LeaseLost

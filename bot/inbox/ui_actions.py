@@ -9,7 +9,7 @@ from pydantic import BaseModel
 HOME = "D-home"
 
 
-class Act(StrEnum):
+class ActionId(StrEnum):
     """Each is also the action id of its button, up to a colon."""
 
     LOOK = "desk_look"
@@ -25,7 +25,7 @@ class Act(StrEnum):
 
 class UiAction(BaseModel, frozen=True):
     kind: Literal["gesture"] = "gesture"
-    act: Act
+    act: ActionId
     user: str
     team: str | None = None
     channel: str = HOME
@@ -40,7 +40,7 @@ class UiAction(BaseModel, frozen=True):
 
 
 def lane_of(ui_action: UiAction) -> str:
-    if ui_action.entered is not None and ui_action.act in (Act.RULES, Act.DOCUMENT):
+    if ui_action.entered is not None and ui_action.act in (ActionId.RULES, ActionId.DOCUMENT):
         # One at a time, so that the audit trail has them in the order they applied.
         return "gesture:adjustments"
     return f"gesture:{ui_action.user}"

@@ -61,7 +61,7 @@ class Notebook:
     ) -> None:
         self._store = store
         self._embedder = embedder
-        self._screen = scrubber
+        self._scrubber = scrubber
         self._channel = store.of_channel(channel)
         self._conversation = conversation
         self._source = source
@@ -96,23 +96,23 @@ class Notebook:
     async def recall(self, query: str) -> list[Remembered]:
         about = {note: who for subject, who in self._subjects() for note in await self._read(subject)}
         newest_first = sorted(about, key=lambda note: -note.at)
-        found = await self._ranked(await self._screen.scrub(query), newest_first) if query else newest_first
+        found = await self._ranked(await self._scrubber.scrub(query), newest_first) if query else newest_first
         recalled = [self._recalled(note, about[note]) for note in found[:RECALLED]]
         return [Remembered(text=r.text, on=str(r.on), about=r.about or "this channel") for r in recalled]
 
     async def remember(self, fact: str, scope: Scope | None, replaces: str | None) -> Scope:
-        text = await self._screen.scrub(fact)
+        text = await self._scrubber.scrub(fact)
         if not self._staff_stated(text):
             raise Refusal(
                 "I keep only what staff have said themselves.", "Use staff's own words, or ask them."
             )
         # What names someone goes under the customer's key, so that erasing them takes it too.
-        personal = self._screen.carry_out(text).values or _A_CUSTOMER.search(text)
+        personal = self._scrubber.carry_out(text).values or _A_CUSTOMER.search(text)
         scope = "customer" if personal else scope or ("customer" if self._customer else "channel")
         if scope == "customer" and (self._customer is None or self._names_someone_else(text)):
             raise Refusal("I need to know which customer this note is about.", "Look the customer up first.")
         subject, _ = self._subjects()[-1 if scope == "customer" else 0]
-        replaced = _plain(self._screen.restore_known(replaces or fact))
+        replaced = _plain(self._scrubber.restore_known(replaces or fact))
 
         def is_outdated(note: StoredNote) -> bool:
             alike = corrects(self._request) and content_words(note.content.text) == content_words(text)
@@ -123,9 +123,9 @@ class Notebook:
 
     def _names_someone_else(self, fact: Scrubbed) -> bool:
         """Whether the request is about a person who is neither the customer in hand nor part of the note."""
-        record = self._screen.restore_known(" ".join([*self._record, fact])).casefold()
+        record = self._scrubber.restore_known(" ".join([*self._record, fact])).casefold()
         return any(
-            self._screen.restore_known(each).casefold() not in record
+            self._scrubber.restore_known(each).casefold() not in record
             for each in excerpts(self._request, _SOMEONE)
         )
 
@@ -134,9 +134,9 @@ class Notebook:
         for subject, _ in self._subjects():
             for note in await self._read(subject):
                 if (note.conversation, note.source) == (self._conversation, correction.source):
-                    before = self._screen.carry_in(note.content)
+                    before = self._scrubber.carry_in(note.content)
                     if (
-                        after := self._screen.with_value_swapped(before, correction.old, correction.new)
+                        after := self._scrubber.with_value_swapped(before, correction.old, correction.new)
                     ) != before:
                         self._change(subject, after, {note.id})
 
@@ -148,14 +148,14 @@ class Notebook:
                 await self._store.delete(subject, outdated - {note.id})
 
     def _change(self, subject: str, text: Scrubbed, outdated: set[str]) -> None:
-        note = new_note("note", text, self._screen, self._conversation, self._source)
+        note = new_note("note", text, self._scrubber, self._conversation, self._source)
         self._changes.append((subject, note, outdated))
         self._notes[subject] = [*(each for each in self._notes[subject] if each.id not in outdated), note]
 
     def _subjects(self) -> list[tuple[str, Scrubbed | None]]:
         subjects: list[tuple[str, Scrubbed | None]] = [(self._channel, None)]
         if self._customer is not None:
-            subjects.append((self._store.of_customer(self._screen.restore(self._customer)), self._customer))
+            subjects.append((self._store.of_customer(self._scrubber.restore(self._customer)), self._customer))
         return subjects
 
     async def _read(self, subject: str) -> list[StoredNote]:
@@ -171,7 +171,7 @@ class Notebook:
     def _recalled(self, note: StoredNote, about: Scrubbed | None) -> Recalled:
         recording.draws_on(subjects.message(note.conversation, note.source))
         on = datetime.fromtimestamp(note.at, UTC).date()
-        return Recalled(text=self._screen.carry_in(note.content), on=on, about=about)
+        return Recalled(text=self._scrubber.carry_in(note.content), on=on, about=about)
 
     async def _ranked(
         self, query: Scrubbed, notes: list[StoredNote], *, everything: bool = False

@@ -23,13 +23,13 @@ class Memory:
     id: str
     conversation: Conversation = field(default_factory=Conversation)
     vault: Vault = field(default_factory=Vault)
-    album: PhotoLinks = field(default_factory=PhotoLinks)
+    photo_links: PhotoLinks = field(default_factory=PhotoLinks)
 
     def clear(self) -> None:
         """Keep nothing of what was said. The open cards still hold."""
         before = self.conversation
         self.conversation = Conversation(cards=before.cards, threads_read=before.threads_read)
-        self.vault, self.album = Vault(), PhotoLinks()
+        self.vault, self.photo_links = Vault(), PhotoLinks()
         recording.forget_conversation()
 
 
@@ -55,15 +55,15 @@ class MemoryStore:
     async def peek(self, conversation_id: str) -> Memory:
         """As it is stored, for a reader who will not save it."""
         name = key(_KIND, conversation_id)
-        history, vault, album = await self._redis.hmget(name, ["history", "vault", "album"])
+        history, vault, photo_links = await self._redis.hmget(name, ["history", "vault", "album"])
         if history is None or not isinstance(vault, bytes):
             return Memory(conversation_id)
         return Memory(
             conversation_id,
             Conversation.model_validate_json(history),
             Vault.model_validate_json(self._keyring.open(vault, name)),
-            PhotoLinks.model_validate_json(self._keyring.open(album, name))
-            if album and isinstance(album, bytes)
+            PhotoLinks.model_validate_json(self._keyring.open(photo_links, name))
+            if photo_links and isinstance(photo_links, bytes)
             else PhotoLinks(),
         )
 
@@ -72,16 +72,18 @@ class MemoryStore:
         name = key(_KIND, memory.id)
         memory.vault.prune(memory.conversation.placeholders(), unused_since=time.time() - keep_seconds)
         vault = self._keyring.seal(memory.vault.model_dump_json().encode(), name)
-        memory.album.keep_only(memory.conversation.said_at)
-        album = (
-            self._keyring.seal(memory.album.model_dump_json().encode(), name) if memory.album.photos else b""
+        memory.photo_links.keep_only(memory.conversation.said_at)
+        photo_links = (
+            self._keyring.seal(memory.photo_links.model_dump_json().encode(), name)
+            if memory.photo_links.photos
+            else b""
         )
         history = memory.conversation.model_dump_json()
         recording.note("memory", "write conversation", **_extent(memory))
         customers = (entry.value for entry in memory.vault.entries.values() if entry.kind == "CUSTOMER")
         recording.draws_on(*map(subjects.customer, customers))
         return [
-            ("HSET", name, "history", history, "vault", vault, "album", album),
+            ("HSET", name, "history", history, "vault", vault, "album", photo_links),
             ("EXPIRE", name, keep_seconds),
         ]
 

@@ -51,7 +51,7 @@ class ToolRunner:
         return {**tools, **self._server_tools()}
 
     def context(
-        self, request_id: str, team: Team, notes: Notes | None = None, said: IncomingMessage | None = None
+        self, request_id: str, team: Team, notes: Notes | None = None, incoming: IncomingMessage | None = None
     ) -> Context:
         return Context(
             shop=self._shop.reader(),
@@ -62,8 +62,8 @@ class ToolRunner:
             request_id=request_id,
             knowledge=self._knowledge,
             notes=notes,
-            origin=slack_link(self._slack_url, said.place.channel, said.ts)
-            if said and not said.private
+            origin=slack_link(self._slack_url, incoming.place.channel, incoming.ts)
+            if incoming and not incoming.private
             else "",
         )
 

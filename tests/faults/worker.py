@@ -9,7 +9,7 @@ import aiohttp
 
 from bot import cli
 from bot.approvals import execution
-from bot.handlers.dispatch import Desk
+from bot.handlers.dispatch import Dispatcher
 from bot.inbox import lease as tenure
 from bot.inbox import scripts
 from tools import ShopUnavailable
@@ -44,14 +44,14 @@ class RemoteShop:
 
 
 def crash_on_poison():
-    handle = Desk.handle
+    handle = Dispatcher.handle
 
     async def handle_or_die(self, work):
         if POISON in getattr(work.job, "text", ""):
             os.kill(os.getpid(), signal.SIGKILL)
         await handle(self, work)
 
-    Desk.handle = handle_or_die
+    Dispatcher.handle = handle_or_die
 
 
 def remove(line):
@@ -63,7 +63,7 @@ def remove(line):
 
 def without_fencing():
     remove("if redis.call('GET', lease) ~= token then return redis.error_reply('FENCED') end")
-    tenure.Tenure.until = property(
+    tenure.Term.until = property(
         lambda _: time.monotonic() + 3600, lambda *_: None
     )  # the holder's own half
 

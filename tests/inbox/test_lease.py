@@ -12,7 +12,7 @@ from tests.support.office import SUPPORT
 
 @pytest.mark.parametrize("connected", [False, True])
 async def test_a_post_is_not_sent_once_the_lease_has_run_out(office, connected):
-    lease.current.set(held := lease.Tenure(time.monotonic() + 3600))
+    lease.current.set(held := lease.Term(time.monotonic() + 3600))
     async with open_session() as session:
         api = SlackApi(office.slack.bot_token, f"{office.url}/workspace/api/", session)
         if connected:

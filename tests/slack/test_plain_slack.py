@@ -3,8 +3,8 @@
 import pytest
 from aiohttp import web
 
-from bot.conversation import watch
 from bot.fake_slack.api import Api
+from bot.handlers.messages import progress
 from tests.support.office import AGENT, GUEST, OUTSIDER, SUPPORT
 from tests.support.small_shop import DELIVERED, MUG
 
@@ -32,7 +32,7 @@ def answer_instead(monkeypatch, instead):
 async def test_every_request_gets_its_one_answer(desk, monkeypatch, how):
     answer_instead(monkeypatch, lambda method, _: None if method in BASIC else ANSWERS[how]())
     for name in ("SIGN_SECONDS", "STATUS_SECONDS", "LIVE_SECONDS"):
-        monkeypatch.setattr(watch, name, 0.02)
+        monkeypatch.setattr(progress, name, 0.02)
 
     go = desk.model.will_wait("Only once.")
     thread = await desk.starts("hello there")

@@ -35,7 +35,7 @@ async def bots(office, shop, detector, monkeypatch, tmp_path):
     configure_logs()
     monkeypatch.setattr(outbox, "POST_INTERVAL_SECONDS", 0)
     monkeypatch.setattr(
-        "bot.conversation.watch.SIGN_SECONDS", 3600
+        "bot.handlers.messages.progress.SIGN_SECONDS", 3600
     )  # so a busy machine makes no turn a slow one
     office.slack.scopes = set(MANIFEST["oauth_config"]["scopes"]["bot"])
     running = Bots(office, shop, detector, monkeypatch, tmp_path / "countersign.toml")

@@ -66,7 +66,7 @@ class ApiTurns:
     requests: ApiRequests
     channel: str | None
     history: History
-    answering: TurnRunner
+    runner: TurnRunner
     cards: Cards
     access_check: AccessCheck
     outbox: Outbox
@@ -74,22 +74,22 @@ class ApiTurns:
 
     async def handle(self, work: RunningJob, asked: Asked) -> None:
         # `direct`, as nobody in the channel sees the request: a hand-off must go to its own place.
-        said = IncomingMessage(
+        incoming = IncomingMessage(
             caller=Caller(user=API_CALLER),
             place=Place(channel=self.channel or NO_CHANNEL),
             ts=f"{time.time():.6f}",
             text=asked.text,
             direct=True,
         )
-        recording.describe(channel=said.place.channel, user=API_CALLER)
+        recording.describe(channel=incoming.place.channel, user=API_CALLER)
         with speaking(language_of_question(asked.text)):
             if (recorded := work.recorded("result")) is not None:
                 settled = _Settled.model_validate_json(recorded)
                 await self.requests.take_up(work.lane, asked.request_id)
             else:
-                settled, changed = await self._consider(work, asked.request_id, said)
+                settled, changed = await self._consider(work, asked.request_id, incoming)
                 await self.history.save(work, changed, settled.model_dump_json())
-            await self.requests.finish(asked.request_id, await self._deliver(work, said, settled))
+            await self.requests.finish(asked.request_id, await self._deliver(work, incoming, settled))
 
     async def give_up(self, work: RunningJob, asked: Asked) -> None:
         text = "Something went wrong on my side, and I had to set this aside. Please ask again."
@@ -99,33 +99,33 @@ class ApiTurns:
         await self.requests.forget(conversation)
 
     async def _consider(
-        self, work: RunningJob, request_id: str, said: IncomingMessage
+        self, work: RunningJob, request_id: str, incoming: IncomingMessage
     ) -> tuple[_Settled, Memory | None]:
         if not await self.requests.has_listener(request_id):
             return _ended(work, "stopped", _DROPPED), None
         memory = await self.history.load(work)
-        if phrases.asks_to_forget(said.text):
+        if phrases.asks_to_forget(incoming.text):
             await self.forget(work.lane)
             recording.forget_conversation()
             memory.clear()
             return _ended(work, "answered", "I have forgotten this conversation."), memory
-        if phrases.is_consent(said.text) and await self._card_waits(memory):
+        if phrases.is_consent(incoming.text) and await self._card_waits(memory):
             text = "A typed answer changes nothing. Someone must click the button on the card in Slack."
             return _ended(work, "answered", text), None
-        needed = [SCRUBBER] if is_a_look_up(said.text, memory) else [SCRUBBER, MODEL]
+        needed = [SCRUBBER] if is_a_look_up(incoming.text, memory) else [SCRUBBER, MODEL]
         if not all(map(self.warmup.is_ready, needed)):
             if failure := self.warmup.failure:
                 return _ended(work, "failed", f"I can't answer yet. {failure}"), None
             raise Postpone(0.5)
         await self.requests.take_up(work.lane, request_id)
-        if (worked := await self._while_listening(work, request_id, said, memory)) is None:
+        if (worked := await self._while_listening(work, request_id, incoming, memory)) is None:
             return _ended(work, "stopped", _DROPPED), None
-        if worked.turn.toolbox.drafts:
+        if worked.turn.toolbox.proposed:
             # The whole turn is let go, or its history would tell of a card that waits.
             if (place := await self._place_for_cards()) is None:
                 return _ended(work, "failed", _NO_PLACE), None
-            worked = replace(worked, said=[said.model_copy(update={"place": place})])
-        answer, outcome = await self.answering.keep(work, worked), worked.outcome
+            worked = replace(worked, incoming=[incoming.model_copy(update={"place": place})])
+        answer, outcome = await self.runner.keep(work, worked), worked.outcome
         choices = outcome.choices if isinstance(outcome, Answered) else ()
         result = Result(
             status="answered" if isinstance(outcome, Answered) else "failed",
@@ -147,10 +147,10 @@ class ApiTurns:
         return await self.access_check.private_place(target) if target else None
 
     async def _while_listening(
-        self, work: RunningJob, request_id: str, said: IncomingMessage, memory: Memory
+        self, work: RunningJob, request_id: str, incoming: IncomingMessage, memory: Memory
     ) -> TurnResult | None:
         steps = _Steps()
-        turn = asyncio.create_task(self.answering.work_out(work, [said], memory, steps))
+        turn = asyncio.create_task(self.runner.work_out(work, [incoming], memory, steps))
         try:
             while True:
                 finished, _ = await asyncio.wait([turn], timeout=WATCH_SECONDS)
@@ -170,14 +170,14 @@ class ApiTurns:
         waiting = any(card is not None and card.state is State.PENDING for card in cards)
         return waiting and not memory.conversation.ends_in_question
 
-    async def _deliver(self, work: RunningJob, said: IncomingMessage, settled: _Settled) -> Result:
+    async def _deliver(self, work: RunningJob, incoming: IncomingMessage, settled: _Settled) -> Result:
         result, proposals = settled.result, []
         try:
             for card in settled.cards:
                 await self.cards.post(work, card)
                 proposals += await self._proposed(card)
-            if settled.hand_off is not None and not await self.answering.hand_offs.post(
-                work, said, settled.hand_off, ticket=settled.ticket, order_id=settled.order_id
+            if settled.hand_off is not None and not await self.runner.hand_offs.post(
+                work, incoming, settled.hand_off, ticket=settled.ticket, order_id=settled.order_id
             ):
                 result = _ended(work, "failed", _NOT_HANDED_OFF).result
         except SlackRefused as refusal:

@@ -11,7 +11,7 @@ from bot.handlers.home.handler import may_decide_at_home
 from bot.inbox.jobs import Click, Review, Submitted
 from bot.inbox.queue import Postpone
 from bot.inbox.running_job import RunningJob
-from bot.inbox.ui_actions import HOME, Act, UiAction, lane_of
+from bot.inbox.ui_actions import HOME, ActionId, UiAction, lane_of
 from bot.locale import say, speaking, worded
 from bot.privacy.scanner import Scanner, ScrubberUnavailable
 from bot.privacy.scrubber import without_never_kept
@@ -194,5 +194,5 @@ class Clicks:
 
     async def _tell_at_home(self, work: RunningJob, click: Click, mrkdwn: str) -> None:
         """In the person's own lane, so that an older drawing of App Home can't overtake it."""
-        redraw = UiAction(act=Act.HOME, user=click.caller.user, team=click.caller.team, news=mrkdwn)
+        redraw = UiAction(act=ActionId.HOME, user=click.caller.user, team=click.caller.team, news=mrkdwn)
         await self.cards.inbox.put(lane_of(redraw), redraw, once=work.trace_id)

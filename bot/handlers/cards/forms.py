@@ -21,7 +21,7 @@ from bot.privacy.scanner import Scanner, ScrubberUnavailable
 from bot.privacy.scrubber import without_never_kept
 from bot.slack.client.api import SlackRefused
 from bot.slack.client.screens import Screens
-from bot.slack.incoming.command_words import email_in
+from bot.slack.command_words import email_in
 from bot.slack.views import forms
 from bot.slack.views.blocks import Block, sections
 from bot.slack.views.buttons import OPERATIONS

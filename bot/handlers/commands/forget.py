@@ -9,7 +9,7 @@ from bot.erasure.customer import Erasure, NobodyFound
 from bot.inbox.jobs import Command, Forget, Place
 from bot.inbox.running_job import RunningJob
 from bot.locale import say, worded
-from bot.slack.incoming.command_words import first_word
+from bot.slack.command_words import first_word
 from bot.slack.views.blocks import Content, notice
 from bot.slack.views.markup import escape
 from tools import ShopUnavailable

@@ -10,11 +10,11 @@ from bot.handlers.commands.question import QuestionCommand
 from bot.handlers.home.workload import Workload
 from bot.inbox.jobs import Command
 from bot.inbox.running_job import RunningJob
-from bot.inbox.ui_actions import Act
+from bot.inbox.ui_actions import ActionId
 from bot.locale import ENGLISH, language_of_question, say, speaking
 from bot.slack.client.directory import Directory
 from bot.slack.client.outbox import Outbox
-from bot.slack.incoming.command_words import FORMS, meant_verb, understood
+from bot.slack.command_words import FORMS, meant_verb, understood
 from bot.slack.views import help as help_view
 from bot.slack.views.blocks import Content, actions, button, content, notice
 from bot.slack.views.markup import escape
@@ -67,7 +67,9 @@ class Commands:
         answer, words = await self.look_up(verb, rest, user, channel), f"{verb} {rest}".strip()
         if channel.startswith("D") or len(words) > _MAX_VALUE:
             return answer
-        return content(answer.text, [*answer.blocks, actions(button(say("Share here"), Act.SHARE, words))])
+        return content(
+            answer.text, [*answer.blocks, actions(button(say("Share here"), ActionId.SHARE, words))]
+        )
 
     async def _answer(self, work: RunningJob, command: Command) -> Content | None:
         """None when the agent will answer."""

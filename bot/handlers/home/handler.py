@@ -11,7 +11,7 @@ from bot.config.settings import Settings
 from bot.conversation.lookups import Lookups
 from bot.handlers.home.adjustments import document_id
 from bot.handlers.home.workload import Workload
-from bot.inbox.ui_actions import HOME, Act
+from bot.inbox.ui_actions import HOME, ActionId
 from bot.knowledge import KnowledgeBase
 from bot.locale import say
 from bot.slack.client.api import SlackRefused
@@ -54,10 +54,10 @@ class Home:
             if task.approval is not None:
                 under[task.key] = [*await self._decision(task.approval, user), DIVIDER]
             elif task.owner == user and self.workload.can_close(task):
-                under[task.key] = [actions(button(say("Mark as done"), Act.CLOSE, task.key))]
-        turning = [button(say("Refresh"), Act.HOME, str(page))]
-        turning += [button(say("Previous page"), f"{Act.HOME}:back", str(page - 1))] if page else []
-        turning += [button(say("Next page"), f"{Act.HOME}:on", str(page + 1))] if queue.has_more else []
+                under[task.key] = [actions(button(say("Mark as done"), ActionId.CLOSE, task.key))]
+        turning = [button(say("Refresh"), ActionId.HOME, str(page))]
+        turning += [button(say("Previous page"), f"{ActionId.HOME}:back", str(page - 1))] if page else []
+        turning += [button(say("Next page"), f"{ActionId.HOME}:on", str(page + 1))] if queue.has_more else []
         hint = say("Mention {bot} in a channel, or write to it here.", bot=mention(self.bot_user_id))
         blocks = [
             header(say("The team's queue")),

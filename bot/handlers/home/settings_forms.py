@@ -16,7 +16,7 @@ from bot.conversation.lookups import NoAnswer
 from bot.handlers.home import rule_inputs
 from bot.handlers.home.adjustments import MOST_DOCUMENTS, Adjustments, document_id
 from bot.inbox.running_job import RunningJob
-from bot.inbox.ui_actions import HOME, Act, UiAction
+from bot.inbox.ui_actions import HOME, ActionId, UiAction
 from bot.knowledge import KnowledgeBase
 from bot.locale import say, worded
 from bot.slack.client.api import SlackRefused
@@ -63,7 +63,7 @@ class SettingsForms:
         await self.adjustments.catch_up()
         if work.recorded("saved") is None:
             typed = {name: "".join(values) for name, values in (ui_action.entered or {}).items()}
-            await (self._rules if ui_action.act is Act.RULES else self._document)(work, ui_action, typed)
+            await (self._rules if ui_action.act is ActionId.RULES else self._document)(work, ui_action, typed)
         if (changes := work.recorded("saved")) is not None:
             await self._announce(work, ui_action.user, changes)
             await self.screens.tell(work, ui_action, f":white_check_mark: {say('Saved.')}\n{escape(changes)}")

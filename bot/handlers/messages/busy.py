@@ -38,9 +38,9 @@ class BusyNotices:
     async def run(self) -> None:
         async with alongside(self._watch()):
             while True:
-                said = await self._to_tell.get()
+                incoming = await self._to_tell.get()
                 with suppress(RedisError, Postpone):
-                    await self._tell(said)
+                    await self._tell(incoming)
 
     async def _watch(self) -> None:
         while True:
@@ -48,9 +48,9 @@ class BusyNotices:
                 self._backlog = await self._inbox.backlog()
             await asyncio.sleep(LOOK_SECONDS)
 
-    async def _tell(self, said: IncomingMessage) -> None:
-        if await self._inbox.redis.set(key("told-busy", said.caller.user), 1, nx=True, ex=QUIET_SECONDS):
+    async def _tell(self, incoming: IncomingMessage) -> None:
+        if await self._inbox.redis.set(key("told-busy", incoming.caller.user), 1, nx=True, ex=QUIET_SECONDS):
             # Slack shows nothing private in a thread that has no replies yet.
-            opens_thread = said.place.thread_ts == said.ts
-            place = said.place.model_copy(update={"thread_ts": None}) if opens_thread else said.place
-            await self._outbox.whisper(place, said.caller.user, notice(_BUSY))
+            opens_thread = incoming.place.thread_ts == incoming.ts
+            place = incoming.place.model_copy(update={"thread_ts": None}) if opens_thread else incoming.place
+            await self._outbox.whisper(place, incoming.caller.user, notice(_BUSY))

@@ -9,7 +9,7 @@ from bot.access.check import NO_LONGER_INTERNAL, AccessCheck
 from bot.cards.posting import Cards
 from bot.cards.ticket_notes import TicketNotes
 from bot.conversation import turn_trace
-from bot.conversation.answer import Answer, trace_line
+from bot.conversation.answer import Answer
 from bot.conversation.hand_off import HandOffs
 from bot.handlers.messages.private_answers import PrivateAnswers
 from bot.inbox.jobs import IncomingMessage
@@ -19,7 +19,7 @@ from bot.slack.client.api import SlackRefused
 from bot.slack.client.live import LiveMessage
 from bot.slack.client.outbox import Outbox
 from bot.slack.client.signs import Signs
-from bot.slack.views.blocks import notice
+from bot.slack.views.blocks import notice, trace_line
 from bot.slack.views.markup import escape
 
 log = structlog.get_logger()
@@ -35,29 +35,29 @@ class Delivery:
     private: PrivateAnswers
 
     async def deliver(
-        self, work: RunningJob, said: IncomingMessage, answer: Answer, step: str = "answer"
+        self, work: RunningJob, incoming: IncomingMessage, answer: Answer, step: str = "answer"
     ) -> None:
-        if not said.private:
-            await self._deliver(work, said, answer, step)
+        if not incoming.private:
+            await self._deliver(work, incoming, answer, step)
         elif answer.thread is not None:
             await self._deliver(
-                work, await self.private.move(work, said, answer, answer.thread), answer, step
+                work, await self.private.move(work, incoming, answer, answer.thread), answer, step
             )
-            await self.private.point_to(work, said, answer.thread)
+            await self.private.point_to(work, incoming, answer.thread)
         else:
-            await self.private.deliver(work, said, answer)
+            await self.private.deliver(work, incoming, answer)
             if answer.draft is not None:
-                await self.ticket_notes.add_draft(work, answer.ticket, answer.draft, said.place)
+                await self.ticket_notes.add_draft(work, answer.ticket, answer.draft, incoming.place)
 
-    async def _deliver(self, work: RunningJob, said: IncomingMessage, answer: Answer, step: str) -> None:
-        live = LiveMessage(self.outbox, work, said)
+    async def _deliver(self, work: RunningJob, incoming: IncomingMessage, answer: Answer, step: str) -> None:
+        live = LiveMessage(self.outbox, work, incoming)
         try:
             if answer.text or answer.cards or answer.hand_off is not None:  # a refusal has none of them
-                await self.access_check.require_internal(said.place.channel)
-            await self._post(work, said, answer, live, step)
+                await self.access_check.require_internal(incoming.place.channel)
+            await self._post(work, incoming, answer, live, step)
         except SlackRefused as refusal:
-            await self._tell_directly(work, said, answer, refusal)
-        await Signs(self.outbox.extras, self.private.screens, work, said).clear()
+            await self._tell_directly(work, incoming, answer, refusal)
+        await Signs(self.outbox.extras, self.private.screens, work, incoming).clear()
         await live.remove()
 
     async def finish_posted_cards(self, work: RunningJob, answer: Answer) -> None:
@@ -68,31 +68,31 @@ class Delivery:
                     await self.cards.post(work, card)
 
     async def _post(
-        self, work: RunningJob, said: IncomingMessage, answer: Answer, live: LiveMessage, step: str
+        self, work: RunningJob, incoming: IncomingMessage, answer: Answer, live: LiveMessage, step: str
     ) -> None:
         if answer.checklist is not None:
             await live.become("plan", answer.checklist)
-            await self.outbox.post(work, "plan", said.place, answer.checklist)
+            await self.outbox.post(work, "plan", incoming.place, answer.checklist)
         # These two call on people, whom only a new message notifies.
         for card in answer.cards:
             await self.cards.post(work, card)
         if answer.hand_off is not None:
             await self.hand_offs.post(
-                work, said, answer.hand_off, ticket=answer.ticket, order_id=answer.order_id
+                work, incoming, answer.hand_off, ticket=answer.ticket, order_id=answer.order_id
             )
         elif answer.messages and not answer.cards:
             await live.become(f"{step}-0", answer.messages[0])
         for index, message in enumerate(answer.messages):
-            await self.outbox.post(work, f"{step}-{index}", said.place, message)
+            await self.outbox.post(work, f"{step}-{index}", incoming.place, message)
         if answer.draft is not None:
-            await self.ticket_notes.add_draft(work, answer.ticket, answer.draft, said.place)
+            await self.ticket_notes.add_draft(work, answer.ticket, answer.draft, incoming.place)
 
     async def _tell_directly(
-        self, work: RunningJob, said: IncomingMessage, answer: Answer, refusal: SlackRefused
+        self, work: RunningJob, incoming: IncomingMessage, answer: Answer, refusal: SlackRefused
     ) -> None:
-        log.error("answer not posted", channel=said.place.channel, code=refusal.code)
+        log.error("answer not posted", channel=incoming.place.channel, code=refusal.code)
         turn_trace.not_posted(refusal.code)
-        channel, code = f"<#{said.place.channel}>", escape(refusal.code)
+        channel, code = f"<#{incoming.place.channel}>", escape(refusal.code)
         text = (
             say("I did not answer you in {channel}, as a guest or an outsider has joined.", channel=channel)
             if refusal.code == NO_LONGER_INTERNAL
@@ -102,7 +102,7 @@ class Delivery:
         messages = () if answer.cards or answer.hand_off is not None else answer.messages
         then = say("Here is the answer.") if messages else say("Please ask me again here.")
         with suppress(SlackRefused):
-            if place := await self.access_check.private_place(said.caller.user):
+            if place := await self.access_check.private_place(incoming.caller.user):
                 opening = notice(f"{text} {then}", trace_line(work.trace_id))
                 for index, message in enumerate((opening, *messages)):
                     await self.outbox.post(work, f"undelivered-{index}", place, message)

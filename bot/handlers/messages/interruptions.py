@@ -21,7 +21,7 @@ class Stop(Exception):
 
 async def with_follow_ups(
     work: RunningJob,
-    said: IncomingMessage,
+    incoming: IncomingMessage,
     attempt: Callable[[Sequence[IncomingMessage]], Coroutine[None, None, T]],
     access_check: AccessCheck,
     *,
@@ -31,7 +31,7 @@ async def with_follow_ups(
 
     An attempt must leave nothing behind when it is cancelled. Unless it `merges`, it can only be stopped.
     """
-    messages = [said]
+    messages = [incoming]
     if merges:
         await _take_in(work, messages, access_check, in_sequence=True)
     while True:
@@ -76,9 +76,13 @@ async def _take_in(
     return len(messages) > before
 
 
-def _continues(messages: Sequence[IncomingMessage], said: IncomingMessage) -> bool:
-    is_typed = (said.text or said.files) and not (said.chosen or said.prompted or said.edited)
-    is_plain = is_typed and not (said.addresses_another or said.too_long or phrases.needs_no_model(said.text))
-    size = sum(len(each.text) for each in (*messages, said))
+def _continues(messages: Sequence[IncomingMessage], incoming: IncomingMessage) -> bool:
+    is_typed = (incoming.text or incoming.files) and not (
+        incoming.chosen or incoming.prompted or incoming.edited
+    )
+    is_plain = is_typed and not (
+        incoming.addresses_another or incoming.too_long or phrases.needs_no_model(incoming.text)
+    )
+    size = sum(len(each.text) for each in (*messages, incoming))
     fits = len(messages) < MAX_MERGED and size <= MAX_MESSAGE_CHARACTERS
-    return bool(is_plain) and fits and said.caller.user == messages[0].caller.user
+    return bool(is_plain) and fits and incoming.caller.user == messages[0].caller.user

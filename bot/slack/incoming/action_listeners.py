@@ -10,16 +10,16 @@ from slack_bolt.async_app import AsyncAck, AsyncApp
 from bot.inbox.jobs import Caller, Click, Place
 from bot.inbox.lanes import card_lane
 from bot.inbox.queue import Inbox
-from bot.inbox.ui_actions import HOME, Act, UiAction, lane_of
+from bot.inbox.ui_actions import HOME, ActionId, UiAction, lane_of
 from bot.slack.client.api import SlackApi, SlackAway, SlackRefused
-from bot.slack.incoming.command_words import form_asked_for
+from bot.slack.command_words import form_asked_for
 from bot.slack.incoming.payloads import form_values
 from bot.slack.views import forms
 from bot.slack.views.buttons import Button, approval_id_in
 from bot.slack.views.markup import to_plain
 
 Json = dict[str, Any]
-_OPENS_A_FORM = (Act.OPERATE, Act.RULES, Act.DOCUMENT)
+_OPENS_A_FORM = (ActionId.OPERATE, ActionId.RULES, ActionId.DOCUMENT)
 
 
 def register(app: AsyncApp, inbox: Inbox, api: SlackApi) -> None:
@@ -33,12 +33,12 @@ def register(app: AsyncApp, inbox: Inbox, api: SlackApi) -> None:
     @app.event("app_home_opened")
     async def on_home(body: Json) -> None:
         if body["event"].get("tab") == "home":
-            await put(UiAction(act=Act.HOME, user=body["event"]["user"]), body)
+            await put(UiAction(act=ActionId.HOME, user=body["event"]["user"]), body)
 
     @app.command(re.compile(".*"), matchers=[_asks_for_a_form])
     async def on_form_command(ack: AsyncAck, body: Json) -> None:
         ui_action = UiAction(
-            act=Act.OPERATE,
+            act=ActionId.OPERATE,
             user=body["user_id"],
             team=body.get("team_id"),
             channel=body["channel_id"],
@@ -48,11 +48,11 @@ def register(app: AsyncApp, inbox: Inbox, api: SlackApi) -> None:
         await put(ui_action, body)
         await ack()
 
-    @app.action(re.compile(f"^({'|'.join(set(Act) - {Act.ADOPT})})(:|$)"))
+    @app.action(re.compile(f"^({'|'.join(set(ActionId) - {ActionId.ADOPT})})(:|$)"))
     async def on_press(ack: AsyncAck, body: Json) -> None:
         action, container = body["actions"][0], body.get("container") or {}
         ui_action = UiAction(
-            act=Act(action["action_id"].partition(":")[0]),
+            act=ActionId(action["action_id"].partition(":")[0]),
             user=body["user"]["id"],
             team=body["user"].get("team_id"),
             channel=container.get("channel_id") or HOME,

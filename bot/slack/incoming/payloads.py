@@ -8,23 +8,19 @@ from bot.inbox.jobs import (
     Caller,
     Click,
     Command,
-    File,
     IncomingMessage,
     Place,
-    Pointed,
     Rated,
     Revised,
+    ShortcutUsed,
 )
-from bot.slack.client.files import parse_file
+from bot.slack.client.threads import caller_of, files_of, text_of
 from bot.slack.views.markup import quoted, to_plain
 
 Json = dict[str, Any]
 
-MAX_FILES = 10  # as many as Slack lets one message have
-
 _RATING = re.compile(r"(up|down) ([0-9a-f]{12})")
 _FROM_A_PERSON = (None, "file_share", "thread_broadcast", "me_message")
-_AFTER_MENTION = re.compile(r"\A[:,]\s+")
 _SOMEONE = re.compile(r"<(?:@[UW]|!subteam\^|!here|!channel)")
 
 
@@ -46,17 +42,17 @@ def parse_event(body: Json, bot_user_id: str) -> IncomingMessage | Revised | Non
         ):
             return revised
         # The forgotten mention, added by an edit.
-        said = _said(body, event["message"], channel, direct, bot_user_id)
-        return said and said.model_copy(update={"edited": True})
+        incoming = _message(body, event["message"], channel, direct, bot_user_id)
+        return incoming and incoming.model_copy(update={"edited": True})
     # An edit raises app_mention again, and must not run the request again.
-    return None if "edited" in event else _said(body, event, channel, direct, bot_user_id)
+    return None if "edited" in event else _message(body, event, channel, direct, bot_user_id)
 
 
 def _mentions(message: Json, bot_user_id: str) -> bool:
     return bool(re.search(rf"<@{bot_user_id}[>|]", message.get("text") or ""))
 
 
-def _said(body: Json, event: Json, channel: str, direct: bool, bot_user_id: str) -> IncomingMessage | None:
+def _message(body: Json, event: Json, channel: str, direct: bool, bot_user_id: str) -> IncomingMessage | None:
     if (
         event.get("subtype") not in _FROM_A_PERSON
         or not _by_a_person(event, bot_user_id)
@@ -108,34 +104,7 @@ def _place(message: Json, channel: str, direct: bool) -> Place:
     return Place(channel=channel, thread_ts=message.get("thread_ts") or (None if direct else message["ts"]))
 
 
-def caller_of(message: Json) -> Caller:
-    return Caller(user=message["user"], team=message.get("user_team") or message.get("team"))
-
-
-def files_of(message: Json, asker: str | None = None) -> tuple[File, ...]:
-    own = [parse_file(each, asker) for each in message.get("files") or ()]
-    forwarded = [parse_file(f) for each in message.get("attachments") or () for f in each.get("files") or ()]
-    return (*own, *forwarded)[:MAX_FILES]
-
-
-def text_of(message: Json, bot_user_id: str) -> str:
-    """The message with what it forwards, quoted."""
-    parts = [_AFTER_MENTION.sub("", to_plain(message.get("text") or "", bot_user_id))]
-    if message.get("bot_id"):  # an app's `text` is often only the notification
-        parts += [to_plain(each, bot_user_id) for each in _in_blocks(message) if each != message.get("text")]
-    for attachment in message.get("attachments") or ():
-        if forwarded := to_plain(attachment.get("text") or "", bot_user_id):
-            parts.append(quoted(forwarded))
-    return "\n".join(parts).strip()
-
-
-def _in_blocks(message: Json) -> list[str]:
-    sections = [each for each in message.get("blocks") or () if each.get("type") in ("section", "header")]
-    cells = [cell for each in sections for cell in (each.get("text"), *(each.get("fields") or ()))]
-    return [cell.get("text") or "" for cell in cells if cell]
-
-
-def parse_shortcut(body: Json, bot_user_id: str) -> Pointed | None:
+def parse_shortcut(body: Json, bot_user_id: str) -> ShortcutUsed | None:
     message, channel = body.get("message") or {}, (body.get("channel") or {}).get("id")
     if not (channel and message.get("ts")):
         return None
@@ -151,7 +120,7 @@ def parse_shortcut(body: Json, bot_user_id: str) -> Pointed | None:
         files=files_of(message),
         prompted=True,
     )
-    return Pointed(about=about, response_url=body.get("response_url") or "")
+    return ShortcutUsed(about=about, response_url=body.get("response_url") or "")
 
 
 def parse_command(body: Json, bot_user_id: str) -> Command:

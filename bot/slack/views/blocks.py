@@ -86,3 +86,7 @@ def _pieces(mrkdwn: str, limit: int) -> Iterator[str]:
         start = end
     if piece := mrkdwn[start:].strip():
         yield piece
+
+
+def trace_line(trace_id: str) -> str:
+    return f"Trace `{trace_id}`"

@@ -4,7 +4,7 @@ import re
 from enum import StrEnum
 
 from bot.approvals.record import Approval
-from bot.inbox.ui_actions import Act
+from bot.inbox.ui_actions import ActionId
 from bot.locale import say
 from bot.slack.views.blocks import Block, button
 
@@ -32,12 +32,12 @@ OPERATIONS = {
 
 
 def operation_button(tool: str, subject: str) -> Block:
-    return button(say(OPERATIONS[tool]), f"{Act.OPERATE}:{tool}", f"{tool} {subject}")
+    return button(say(OPERATIONS[tool]), f"{ActionId.OPERATE}:{tool}", f"{tool} {subject}")
 
 
 def look_button(label: str, verb: str, subject: str) -> Block:
     """Does what the slash command would with these words."""
-    return button(label, f"{Act.LOOK}:{verb}", f"{verb} {subject}")
+    return button(label, f"{ActionId.LOOK}:{verb}", f"{verb} {subject}")
 
 
 def button_value(approval: Approval) -> str:

@@ -1,7 +1,7 @@
 """What the slash command says about itself, under whatever name the admin gave it."""
 
 from bot.locale import say
-from bot.slack.incoming.command_words import form_asked_for
+from bot.slack.command_words import form_asked_for
 from bot.slack.views.blocks import Content, actions, content, notice, sections
 from bot.slack.views.buttons import look_button, operation_button
 from bot.slack.views.markup import escape, mention

@@ -7,7 +7,7 @@ from babel.dates import format_timedelta
 
 from bot.approvals.recent import Figures
 from bot.approvals.record import Event
-from bot.inbox.ui_actions import Act
+from bot.inbox.ui_actions import ActionId
 from bot.locale import say, spoken, worded
 from bot.slack.views.blocks import DIVIDER, Block, actions, button, context, fields, header, plain
 from bot.slack.views.buttons import OPERATIONS
@@ -54,14 +54,14 @@ def settings_blocks(rules: Returns, limit: Money, documents: Sequence[tuple[str,
         titled(say("Self-approval limit"), escape(str(limit))),
     ]
     buttons = [
-        button(say("Change rules"), Act.RULES, "rules"),
-        button(say("Add a document"), Act.DOCUMENT, NEW_DOCUMENT),
+        button(say("Change rules"), ActionId.RULES, "rules"),
+        button(say("Add a document"), ActionId.DOCUMENT, NEW_DOCUMENT),
     ]
     if documents:
         buttons.append(
             {
                 "type": "static_select",
-                "action_id": f"{Act.DOCUMENT}:edit",
+                "action_id": f"{ActionId.DOCUMENT}:edit",
                 "placeholder": plain(say("Edit a document"), 150),
                 "options": [{"text": plain(name, 75), "value": value} for value, name in documents[:100]],
             }

@@ -7,7 +7,7 @@ from typing import Literal
 
 from bot.approvals.recent import Figures
 from bot.approvals.record import Approval, Event
-from bot.inbox.ui_actions import Act
+from bot.inbox.ui_actions import ActionId
 from bot.locale import say
 from bot.slack.views.blocks import Block, Content, beside, button, content, context, sections
 from bot.slack.views.dates import ago
@@ -55,7 +55,7 @@ def queue_blocks(queue: Queue, reader: str | None, under: Mapping[str, Sequence[
             blocks += sections(f"*{say(heading)}* ({queue.totals[kind]})")
         for task in tasks:
             mine = reader is None or task.owner == reader
-            take_over = None if mine else button(say("Take over"), Act.TAKE_OVER, task.key)
+            take_over = None if mine else button(say("Take over"), ActionId.TAKE_OVER, task.key)
             blocks += [*beside(_line(task), take_over), *under.get(task.key, ())]
     return [*blocks, context(f":warning: {escape(queue.trouble)}")] if queue.trouble else blocks
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.conversation import watch
+from bot.handlers.messages import progress
 from bot.storage.keys import every
 from tests.support.office import AGENT, LEAD, RETURNS, SUPPORT, Thread
 from tests.support.redis_servers import names_in
@@ -53,7 +53,7 @@ async def test_it_goes_on_in_private_by_command_and_by_button(desk):
 
 async def test_a_slow_answer_gives_a_private_sign_and_can_be_stopped(desk, monkeypatch):
     for name in ("SIGN_SECONDS", "STATUS_SECONDS", "LIVE_SECONDS"):
-        monkeypatch.setattr(watch, name, 0.02)
+        monkeypatch.setattr(progress, name, 0.02)
     never = desk.model.will_wait("")
     await desk.slack.command(AGENT, SUPPORT, "/cs how are you today?")
     await desk.slack.until(lambda: desk.slack.messages(SUPPORT) and desk.model.requests)

@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 
 from bot.agent import preview
-from bot.conversation import watch
+from bot.handlers.messages import progress
 from bot.slack.client import live
 from tests.support.office import AGENT, COLLEAGUE, GUEST, SUPPORT
 from tests.support.small_shop import DELIVERED, MUG
@@ -16,9 +16,9 @@ from tests.support.small_shop import DELIVERED, MUG
 def slow(bots, monkeypatch):
     """Every turn counts as a slow one."""
     for module, name in [
-        *((watch, each) for each in ("SIGN_SECONDS", "LIVE_SECONDS")),
+        *((progress, each) for each in ("SIGN_SECONDS", "LIVE_SECONDS")),
         *((live, each) for each in ("APPEND_SECONDS", "UPDATE_SECONDS")),
-        (watch, "STATUS_SECONDS"),
+        (progress, "STATUS_SECONDS"),
         (preview, "CHECK_SECONDS"),
     ]:
         monkeypatch.setattr(module, name, 0.02)
@@ -26,7 +26,7 @@ def slow(bots, monkeypatch):
 
 @pytest.fixture
 def only_signs(slow, monkeypatch):
-    monkeypatch.setattr(watch, "LIVE_SECONDS", 3600)
+    monkeypatch.setattr(progress, "LIVE_SECONDS", 3600)
 
 
 async def shown(desk, thread, words):
@@ -209,7 +209,7 @@ async def test_a_turn_that_is_set_aside_leaves_no_progress_behind(desk, slow, mo
         await desk.slack.until(lambda: thread.replies)
         raise RuntimeError
 
-    monkeypatch.setattr("bot.conversation.turn_runner.Answering.work_out", broken)
+    monkeypatch.setattr("bot.conversation.turn_runner.TurnRunner.work_out", broken)
     thread = await desk.starts("hello there")
     await desk.settled()
     (reply,) = thread.replies

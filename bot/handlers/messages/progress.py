@@ -10,7 +10,8 @@ from functools import partial
 from redis.exceptions import RedisError
 
 from bot.access.check import AccessCheck
-from bot.agent.progress import Checklist, State
+from bot.agent.progress import Checklist
+from bot.conversation.answer import checklist_text
 from bot.inbox.jobs import IncomingMessage
 from bot.inbox.running_job import RunningJob
 from bot.locale import say
@@ -20,7 +21,6 @@ from bot.slack.client.live import LiveMessage, Underway
 from bot.slack.client.outbox import Outbox
 from bot.slack.client.screens import Screens
 from bot.slack.client.signs import Signs
-from bot.slack.views.markup import escape
 
 SIGN_SECONDS = 0.6
 LIVE_SECONDS = 2.0
@@ -29,48 +29,37 @@ STATUS_SECONDS = 1.0
 MAX_LIVE_MESSAGES = 10
 
 
-def checklist_text(steps: Checklist) -> str:
-    lines: dict[State, str] = {
-        "waiting": ":hourglass_flowing_sand: {step}",
-        "succeeded": ":white_check_mark: {step}",
-        "card": ":eyes: " + say("{step}: a card follows"),
-        "failed": ":x: " + say("{step}: did not work out"),
-        "skipped": ":no_entry_sign: " + say("{step}: skipped"),
-    }
-    return "\n".join(
-        lines[state].format(step=escape(label[:1].upper() + label[1:])) for label, state in steps
-    )
-
-
-class Watches:
+class ProgressDisplay:
     """Those of one worker."""
 
     def __init__(self, outbox: Outbox, screens: Screens, access_check: AccessCheck) -> None:
-        self._admission = access_check
+        self._access_check = access_check
         self._outbox = outbox
         self._screens = screens
         self._room = asyncio.Semaphore(MAX_LIVE_MESSAGES)
 
     @asynccontextmanager
-    async def over(self, work: RunningJob, said: IncomingMessage, since: float) -> AsyncIterator["Watch"]:
+    async def over(
+        self, work: RunningJob, incoming: IncomingMessage, since: float
+    ) -> AsyncIterator["SlackProgress"]:
         """`since` is when the job was taken up, on the monotonic clock."""
-        signs = Signs(self._outbox.extras, self._screens, work, said)
-        is_internal = partial(self._admission.is_internal, said.place.channel)
-        watch = Watch(signs, LiveMessage(self._outbox, work, said), self._room, is_internal)
-        showing = asyncio.create_task(watch.show(since))
+        signs = Signs(self._outbox.extras, self._screens, work, incoming)
+        is_internal = partial(self._access_check.is_internal, incoming.place.channel)
+        progress = SlackProgress(signs, LiveMessage(self._outbox, work, incoming), self._room, is_internal)
+        showing = asyncio.create_task(progress.show(since))
         try:
-            yield watch
+            yield progress
         except asyncio.CancelledError:
             await cancel([showing])
             raise
         finally:
             # A call on its way is waited for, or what it shows could arrive after the answer.
-            watch.end()
+            progress.end()
             if not showing.cancelled():
                 await showing
 
 
-class Watch:
+class SlackProgress:
     def __init__(
         self,
         signs: Signs,

@@ -1,10 +1,11 @@
 """What comes with a request besides its words: its files, and the thread that it was asked in."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from bot.access.check import AccessCheck
 from bot.agent.progress import Progress
+from bot.conversation.turn_runner import Material
 from bot.inbox.jobs import MAX_MESSAGE_CHARACTERS, File, IncomingMessage
 from bot.locale import say
 from bot.memory.erased import ErasedCustomers
@@ -17,20 +18,6 @@ MAX_EARLIER_CHARACTERS = 2000  # of each message but the thread's first
 MAX_THREAD_CHARACTERS = 16_000
 
 
-@dataclass
-class Material:
-    """Each entry of `earlier` and `photos` starts with the message that it came from."""
-
-    earlier: list[tuple[str, str]] = field(default_factory=list)
-    photos: list[tuple[str, str]] = field(default_factory=list)
-    caveats: list[str] = field(default_factory=list)  # mrkdwn, about what was not read
-
-    def __add__(self, other: "Material") -> "Material":
-        return Material(
-            self.earlier + other.earlier, self.photos + other.photos, self.caveats + other.caveats
-        )
-
-
 @dataclass(frozen=True)
 class Reading:
     files: Files
@@ -39,33 +26,37 @@ class Reading:
     erased: ErasedCustomers
 
     async def attachments(
-        self, said: IncomingMessage, progress: Progress
+        self, incoming: IncomingMessage, progress: Progress
     ) -> tuple[IncomingMessage, Material]:
         """The message with its files' words in its text."""
         found = Material()
-        if not said.files:
-            return said, found
+        if not incoming.files:
+            return incoming, found
         progress.step(say("Reading the attachment…"))
-        text = await self._with_files(said.text, said.files, said.source, said.caller.user, found)
-        if await self.erased.since(said.place.channel, None, [(said.ts, text)]):
-            return said, Material(caveats=[not_read_again()])
-        return said.model_copy(update={"text": text}), found
+        text = await self._with_files(
+            incoming.text, incoming.files, incoming.source, incoming.caller.user, found
+        )
+        if await self.erased.since(incoming.place.channel, None, [(incoming.ts, text)]):
+            return incoming, Material(caveats=[not_read_again()])
+        return incoming.model_copy(update={"text": text}), found
 
-    async def thread(self, said: IncomingMessage, known: Sequence[str], progress: Progress) -> Material:
+    async def thread(self, incoming: IncomingMessage, known: Sequence[str], progress: Progress) -> Material:
         """What staff and apps wrote before this message, less the messages that are `known`."""
         progress.step(say("Reading the thread…"))
-        messages = await self.threads.before(said.place, said.ts)
+        messages = await self.threads.before(incoming.place, incoming.ts)
         if messages is None:
             return Material(caveats=[say("Slack would not show me the earlier messages of this thread.")])
-        found = await self._read(messages, said, known)
+        found = await self._read(messages, incoming, known)
         texts = [*found.earlier, *((each.ts, each.text) for each in messages)]
-        if erased_at := await self.erased.since(said.place.channel, said.place.thread_ts, texts):
-            found = await self._read([each for each in messages if float(each.ts) > erased_at], said, known)
+        if erased_at := await self.erased.since(incoming.place.channel, incoming.place.thread_ts, texts):
+            found = await self._read(
+                [each for each in messages if float(each.ts) > erased_at], incoming, known
+            )
             found.caveats.append(not_read_again())
         return found
 
     async def _read(
-        self, messages: Sequence[Earlier], said: IncomingMessage, known: Sequence[str]
+        self, messages: Sequence[Earlier], incoming: IncomingMessage, known: Sequence[str]
     ) -> Material:
         found, room = Material(), MAX_THREAD_CHARACTERS
         # The first says what the case is, and the latest where it stands.
@@ -73,16 +64,16 @@ class Reading:
             if each.ts in known or room <= 0:
                 continue
             most = MAX_MESSAGE_CHARACTERS if each is messages[0] else MAX_EARLIER_CHARACTERS
-            if text := _beginning(await self._words_of(each, said, found), min(most, room)):
+            if text := _beginning(await self._words_of(each, incoming, found), min(most, room)):
                 found.earlier.append((each.ts, text))
                 room -= len(text)
         found.earlier.sort()
         return found
 
-    async def _words_of(self, message: Earlier, said: IncomingMessage, found: Material) -> str:
+    async def _words_of(self, message: Earlier, incoming: IncomingMessage, found: Material) -> str:
         if message.is_ours:  # a card holds the shop's records, which are read afresh
             return " ".join(find_order_ids(message.text))
-        if message.author and await self.access_check.refusal(message.author, said.place.channel):
+        if message.author and await self.access_check.refusal(message.author, incoming.place.channel):
             return ""
         return await self._with_files(message.text, message.files, message.ts, None, found)
 
