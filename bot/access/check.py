@@ -7,13 +7,14 @@ from bot.inbox.jobs import Caller, Place
 from bot.slack.client.api import SlackRefused
 from bot.slack.client.directory import USUAL_SECONDS, Directory
 from bot.slack.client.joins import Joins
+from tools.values.text import _
 
-NOT_STAFF = "Sorry, I only work for this shop's customer-service staff."
-SHARED_OUTSIDE = (
+NOT_STAFF = _("Sorry, I only work for this shop's customer-service staff.")
+SHARED_OUTSIDE = _(
     "This channel is shared with another organisation, so I don't discuss customers here. "
     "Ask me in an internal channel or a direct message."
 )
-HOLDS_A_GUEST = (
+HOLDS_A_GUEST = _(
     "This channel has a guest in it, so I don't discuss customers here. "
     "Ask me in an internal channel or a direct message."
 )
@@ -34,13 +35,13 @@ class AccessCheck:
             if not await self._is_staff(caller, max_age):
                 return NOT_STAFF
         except SlackRefused as refusal:
-            return _unsure("who you are", refusal)
+            return _unsure(_("who you are"), refusal)
         try:
             return await self._outsiders_in(channel, max_age)
         except SlackRefused as refusal:
             # Commands also come from private channels that the bot can't see.
             if not (private_answer and refusal.code == "channel_not_found"):
-                return _unsure("who can read this channel", refusal)
+                return _unsure(_("who can read this channel"), refusal)
         return None
 
     async def is_internal(self, channel: str) -> bool:
@@ -88,4 +89,8 @@ class AccessCheck:
 
 
 def _unsure(what: str, refusal: SlackRefused) -> str:
-    return f"Slack won't tell me {what} ({refusal.code}), so I can't help. An admin can check my scopes."
+    return _(
+        "Slack won't tell me {what} ({code}), so I can't help. An admin can check my scopes.",
+        what=what,
+        code=refusal.code,
+    )

@@ -26,6 +26,7 @@ from bot.trace import recording, subjects
 from bot.trace.store import TraceStore
 from tools import Shop, StorageError
 from tools.model.shop import CustomerQuery
+from tools.values.text import _, joined, ngettext
 
 log = structlog.get_logger()
 
@@ -39,31 +40,23 @@ class Erased:
     caveats: tuple[str, ...]
 
     def __str__(self) -> str:
+        conversations = ngettext("{count} conversation", "{count} conversations", self.conversations)
+        cards = ngettext("{count} card", "{count} cards", self.cards)
         sentences = [
-            f"Erased from {_count(self.conversations, 'conversation')} and {_count(self.cards, 'card')}."
+            _("Erased from {conversations} and {cards}.", conversations=conversations, cards=cards),
+            _("Other copies erased: {count}.", count=self.copies) if self.copies else None,
+            _("The audit trail keeps what was done and by whom, without the customer's details.")
+            if self.in_shop
+            else _("The shop has no customer with that id or email, so I erased only that exact value."),
+            *self.caveats,
+            _("The shop's own records and Slack's messages are unchanged."),
         ]
-        if self.copies:
-            sentences.append(f"Other copies erased: {self.copies}.")
-        if self.in_shop:
-            sentences.append(
-                "The audit trail keeps what was done and by whom, without the customer's details."
-            )
-        else:
-            sentences.append(
-                "The shop has no customer with that id or email, so I erased only that exact value."
-            )
-        return " ".join(
-            [*sentences, *self.caveats, "The shop's own records and Slack's messages are unchanged."]
-        )
+        return joined(sentences)
 
 
 class NobodyFound(Exception):
     def __str__(self) -> str:
-        return "I found nobody with that id or email, so nothing was erased. Check the spelling."
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+        return _("I found nobody with that id or email, so nothing was erased. Check the spelling.")
 
 
 @dataclass(frozen=True)
@@ -132,23 +125,25 @@ class Erasure:
     async def _erase_copies(self, terms: set[str], conversations: list[str]) -> tuple[int, list[str]]:
         """How many went, and what could not be done."""
         erased = await erase_shareable(self.redis, self.inbox.keyring, terms, conversations)
-        caveats = []
+        caveats: list[str] = []
         for erase in (erase_evals, erase_tickets):
             try:
                 erased += await asyncio.to_thread(erase, self.data_dir, terms)
             except (OSError, StorageError) as error:
                 log.error("saved copies not erased", cause=str(error))
-                caveats = ["I could not change the files in the data folder: mend that, and erase again."]
+                caveats = [_("I could not change the files in the data folder: mend that, and erase again.")]
         return erased, caveats
 
     async def _off_disk(self) -> list[str]:
         """What may be left on Redis's disk."""
-        caveats = []
+        caveats: list[str] = []
         if not await compact(self.redis):
-            caveats.append("Redis would not rewrite its append-only file: run BGREWRITEAOF there to finish.")
+            caveats.append(
+                _("Redis would not rewrite its append-only file: run BGREWRITEAOF there to finish.")
+            )
         if await may_keep_snapshots(self.redis):
             caveats.append(
-                "Redis's snapshots and backups keep the records until they are replaced or expire."
+                _("Redis's snapshots and backups keep the records until they are replaced or expire.")
             )
         return caveats
 
@@ -170,7 +165,7 @@ class Erasure:
         theirs = {same_value_key(kind, value) for kind, value in values}
 
         def names_them(note: StoredNote) -> bool:
-            named = (same_value_key(kind, value) for _, kind, value in note.content.values)
+            named = (same_value_key(kind, value) for _name, kind, value in note.content.values)
             return not (theirs.isdisjoint(named) and terms.isdisjoint(terms_in(note.content.text)))
 
         return sum([await self.notes.delete_where(each, names_them) async for each in self.notes.subjects()])

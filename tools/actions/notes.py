@@ -8,6 +8,7 @@ from tools.core.context import Context, Remembered
 from tools.core.tool import tool
 from tools.lookups.views import View
 from tools.values.result import NotFound, Refusal
+from tools.values.text import _
 
 
 class NotedView(View, frozen=True):
@@ -32,7 +33,7 @@ async def remember(
     status.
     """
     if context.notes is None:
-        raise Refusal("I can't keep notes here.")
+        raise Refusal(_("I can't keep notes here."))
     return NotedView(remembered_for=await context.notes.remember(fact, about, replaces))
 
 
@@ -41,5 +42,5 @@ async def recall(context: Context, query: Annotated[str, Field(max_length=500)] 
     """Search the notes and past cases of the customer in hand, and this channel's notes, by meaning."""
     found = await context.notes.recall(query) if context.notes else []
     if not found:
-        raise NotFound("I have no notes or past cases on that.")
+        raise NotFound(_("I have no notes or past cases on that."))
     return RecallView(notes=tuple(found))

@@ -14,6 +14,7 @@ from tools.model.helpdesk import HelpdeskRefused, HelpdeskUnavailable, NewTicket
 from tools.rules.eligibility import check_state
 from tools.values.personal import FreeText
 from tools.values.result import Refusal
+from tools.values.text import ShownText, _
 
 TIMEOUT_SECONDS = 10.0
 
@@ -27,7 +28,7 @@ class TicketView(View, frozen=True):
     order_id: str | None = None
     opened_earlier: bool  # this call found the ticket and opened none
     closed: bool = False
-    handling_time: str | None = None
+    handling_time: ShownText | None = None
     link: str | None = None
 
 
@@ -49,7 +50,7 @@ async def urge_shipment(context: Context, order_id: OrderId, note: Notes = "") -
         opened_at=context.now,
     )
     ticket, is_new = await _open(context, f"urge:{order.id}:{context.today}", new)
-    return _view(ticket, is_new, f"within {context.rules.shipping.urge_handling_hours} hours")
+    return _view(ticket, is_new, _("within {hours} hours", hours=context.rules.shipping.urge_handling_hours))
 
 
 @tool(effect="low_risk")
@@ -78,9 +79,9 @@ async def hand_off(
         async with asyncio.timeout(TIMEOUT_SECONDS):
             handed_off = await context.team.hand_off(asked, found, tried)
     except (TimeoutError, ConnectionError):
-        raise Refusal("The hand-off may not have gone through.", retryable=True) from None
+        raise Refusal(_("The hand-off may not have gone through."), retryable=True) from None
     if not handed_off:
-        raise Refusal("Nobody is set up to take hand-offs.", "Offer create_ticket instead.")
+        raise Refusal(_("Nobody is set up to take hand-offs."), "Offer create_ticket instead.")
     return HandOffView()
 
 
@@ -94,7 +95,7 @@ async def _open(context: Context, key: str, ticket: NewTicket) -> tuple[Ticket, 
         raise Refusal(str(refusal)) from None
     except (HelpdeskUnavailable, TimeoutError, ConnectionError):
         raise Refusal(
-            "The helpdesk did not answer. The ticket may be there, so look before you ask again.",
+            _("The helpdesk did not answer. The ticket may be there, so look before you ask again."),
             retryable=True,
         ) from None
 

@@ -14,6 +14,7 @@ from tools.core.context import Context
 from tools.core.tool import tool
 from tools.lookups.views import View
 from tools.values.result import Refusal
+from tools.values.text import _
 
 DECIMAL_PLACES = 6
 
@@ -24,7 +25,7 @@ _OPERATORS: dict[type[ast.operator], Callable[[Fraction, Fraction], Fraction]] =
     ast.Div: operator.truediv,
 }
 _SIGNS = str.maketrans("×÷−\n", "*/- ", "$€£¥")
-_NOT_ARITHMETIC = "I can calculate only with numbers, + - * / and brackets."
+_NOT_ARITHMETIC = _("I can calculate only with numbers, + - * / and brackets.")
 _ADVICE = "Write decimals with a point, and 10% of 50 as 50 * 0.10."
 
 
@@ -47,7 +48,7 @@ async def calculate(
     except (SyntaxError, RecursionError):
         raise Refusal(_NOT_ARITHMETIC, _ADVICE) from None
     except ZeroDivisionError:
-        raise Refusal("That divides by zero.") from None
+        raise Refusal(_("That divides by zero.")) from None
 
     shown = round(exact, DECIMAL_PLACES)
     with localcontext(prec=len(text) + 2 * DECIMAL_PLACES):

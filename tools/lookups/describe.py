@@ -22,15 +22,16 @@ from tools.rules.ledger import earlier_refunds, original_methods, unit_id
 from tools.rules.payments import refund_destinations
 from tools.rules.settings import Rules
 from tools.values.money import formatted, total
-from tools.values.text import all_of
+from tools.values.statuses import status_text
+from tools.values.text import _, all_of
 from tools.values.wording import day
 
 ORDERS_LISTED = 25
 EVENTS_LISTED = 5
 _UNPAID_REFUNDS = {
-    "sent": "on its way, and may still fail",
-    "failed": "no money went back",
-    "manual": "only recorded: a person has to pay it",
+    "sent": _("on its way, and may still fail"),
+    "failed": _("no money went back"),
+    "manual": _("only recorded: a person has to pay it"),
 }
 
 
@@ -38,7 +39,7 @@ def order_view(order: Order, rules: Rules) -> OrderView:
     customer = order.customer
     as_gift = order.gift and rules.refunds.gifts_to_store_credit
     destinations = [GIFT_CREDIT] if as_gift else refund_destinations(rules.refunds, order)
-    unpaid = "authorised, not yet taken" if order.authorised else "not paid"
+    unpaid = _("authorised, not yet taken") if order.authorised else _("not paid")
     return OrderView(
         order_id=order.id,
         status=_status(order),
@@ -117,7 +118,7 @@ def _status(order: Order) -> str:
     """Some shops go on saying "delivered" when everything has come back."""
     back = [unit for case in order.cases if case.kind == "return" and not case.is_open for unit in case.units]
     is_returned = back and order.state == "delivered" and not order.items_except(back)
-    return "returned" if is_returned else order.status
+    return status_text("returned" if is_returned else order.status)
 
 
 def _unless_zero(amount: Decimal, order: Order) -> str | None:
@@ -192,8 +193,8 @@ def _return_view(order: Order, case: Case) -> ReturnView:
     shown = {item.line_id: unit_id(order, item) for item in order.items if item.line_id}
     return ReturnView(
         reference=case.reference,
-        kind="refund without return" if case.kind == "refund" else case.kind,
-        stage=NOT_SHIPPED if case.awaits_shipping else case.stage,
+        kind=status_text("refund without return" if case.kind == "refund" else case.kind),
+        stage=NOT_SHIPPED if case.awaits_shipping else status_text(case.stage),
         items=order.names(case.item_ids),
         item_ids=tuple(
             shown.get(unit, item_id) for unit, item_id in zip(case.units, case.item_ids, strict=True)
@@ -215,7 +216,7 @@ def _parcel_view(order: Order, parcel: Parcel) -> ParcelView:
         tracking_numbers=parcel.tracking_numbers,
         tracking_url=parcel.tracking_url,
         carrier=parcel.carrier,
-        status=parcel.status,
+        status=status_text(parcel.status),
         items=order.names(parcel.item_ids),
         shipped_on=day(parcel.shipped_at),
         expected_on=None if parcel.status == "delivered" else day(parcel.expected_at),

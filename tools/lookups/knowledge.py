@@ -10,6 +10,7 @@ from tools.lookups.views import View
 from tools.storage.database import StorageError
 from tools.values.personal import FreeText
 from tools.values.result import NotFound, Refusal
+from tools.values.text import _
 
 MOST_PASSAGES = 3
 
@@ -29,7 +30,7 @@ async def search_knowledge(
     context: Context,
     query: Annotated[
         FreeText,
-        Field(max_length=2000, title="a question", description="One short question, in any language."),
+        Field(max_length=2000, title=_("a question"), description="One short question, in any language."),
     ],
 ) -> KnowledgeView:
     """Search the shop's policies and FAQs: opened or used goods, warranty, delivery and the like. Name the
@@ -37,12 +38,12 @@ async def search_knowledge(
     """
     try:
         if context.knowledge is None or context.knowledge.is_empty():
-            raise NotFound("No documents have been added yet, so I can't look that up.")
+            raise NotFound(_("No documents have been added yet, so I can't look that up."))
         found = await context.knowledge.search(query, MOST_PASSAGES)
     except StorageError as error:
-        raise Refusal("I could not read the shop's documents.", retryable=True) from error
+        raise Refusal(_("I could not read the shop's documents."), retryable=True) from error
     if not found:
-        raise NotFound("I found nothing about that in the shop's documents.")
+        raise NotFound(_("I found nothing about that in the shop's documents."))
     return KnowledgeView(
         passages=tuple(PassageView(source=each.source, text=each.text, link=each.link) for each in found)
     )

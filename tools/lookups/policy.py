@@ -11,14 +11,14 @@ from tools.lookups.views import View
 from tools.rules.payments import refund_targets
 from tools.rules.settings import Returns
 from tools.values.countries import folded
-from tools.values.text import all_of, one_of
+from tools.values.text import ShownText, _, all_of, one_of
 
 
 class PolicyView(View, frozen=True):
-    applies_to: str  # a product, a category, or "all products"
+    applies_to: ShownText  # a product, a category, or "all products"
     returnable: bool
-    terms: tuple[str, ...]  # sentences for staff
-    source: str = "the shop's rules in Countersign"
+    terms: tuple[ShownText, ...]  # sentences for staff
+    source: ShownText = _("the shop's rules in Countersign")
 
 
 @tool(effect="read")
@@ -33,35 +33,45 @@ async def return_policy(
     """
     rules = context.rules.returns
     if not context.rules.states.return_items:
-        return PolicyView(applies_to="all products", returnable=False, terms=("This shop takes no returns.",))
+        return PolicyView(
+            applies_to=_("all products"), returnable=False, terms=(_("This shop takes no returns."),)
+        )
 
     names = await _names_for(context, category) if category else []
     keys = {folded(name) for name in names}
     if excluded := next((name for name in rules.excluded_categories if folded(name) in keys), None):
-        terms = [f'"{excluded}" is excluded from returns and exchanges.']
-        return PolicyView(applies_to=names[0], returnable=False, terms=tuple(terms))
+        why = _('"{category}" is excluded from returns and exchanges.', category=excluded)
+        return PolicyView(applies_to=names[0], returnable=False, terms=(why,))
 
     own_days = (days for name, days in rules.category_window_days.items() if folded(name) in keys)
-    terms = [f"Items can be returned or exchanged {_within(next(own_days, rules.window_days))}."]
+    terms: list[str] = [
+        _("Items can be returned or exchanged {when}.", when=_within(next(own_days, rules.window_days)))
+    ]
     if not names:
         terms += _by_category(rules)
     terms += [
-        f"Orders placed from {holiday.bought_from} to {holiday.bought_until} can go back until at least "
-        f"{holiday.return_until}."
+        _(
+            "Orders placed from {first} to {last} can go back until at least {day}.",
+            first=holiday.bought_from,
+            last=holiday.bought_until,
+            day=holiday.return_until,
+        )
         for holiday in rules.holiday_windows
         if holiday.return_until >= context.today
     ]
     refunds = possible_rules(context.rules, context.shop.abilities).refunds
-    terms.append(f"A refund goes to {refund_targets(refunds)}, once the goods are back.")
+    terms.append(_("A refund goes to {targets}, once the goods are back.", targets=refund_targets(refunds)))
     if refunds.shipping_with_returns:
-        terms.append("Shipping is refunded too when the whole order comes back.")
+        terms.append(_("Shipping is refunded too when the whole order comes back."))
     if refunds.gifts_to_store_credit:
-        terms.append("A gift is refunded as store credit for its recipient.")
+        terms.append(_("A gift is refunded as store credit for its recipient."))
     if rules.once_per_order:
-        terms.append("An order can have only one return or exchange.")
+        terms.append(_("An order can have only one return or exchange."))
     if rules.reasons:
-        terms.append(f"The reason must be {one_of(rules.reasons)}.")
-    return PolicyView(applies_to=names[0] if names else "all products", returnable=True, terms=tuple(terms))
+        terms.append(_("The reason must be {reasons}.", reasons=one_of(rules.reasons)))
+    return PolicyView(
+        applies_to=names[0] if names else _("all products"), returnable=True, terms=tuple(terms)
+    )
 
 
 async def _names_for(context: Context, asked: str) -> list[str]:
@@ -82,11 +92,23 @@ async def _names_for(context: Context, asked: str) -> list[str]:
 
 
 def _by_category(rules: Returns) -> list[str]:
-    terms = [f"For {name}: {_within(days)}." for name, days in rules.category_window_days.items()]
+    terms: list[str] = [
+        _("For {category}: {when}.", category=name, when=_within(days))
+        for name, days in rules.category_window_days.items()
+    ]
     if rules.excluded_categories:
-        terms.append(f"Excluded from returns and exchanges: {all_of(rules.excluded_categories)}.")
+        terms.append(
+            _(
+                "Excluded from returns and exchanges: {categories}.",
+                categories=all_of(rules.excluded_categories),
+            )
+        )
     return terms
 
 
 def _within(days: int | str) -> str:
-    return "at any time after delivery" if days == "unlimited" else f"within {days} days of delivery"
+    return (
+        _("at any time after delivery")
+        if days == "unlimited"
+        else _("within {days} days of delivery", days=days)
+    )

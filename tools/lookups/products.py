@@ -10,6 +10,7 @@ from tools.lookups.views import ShortView, View
 from tools.model.orders import Product
 from tools.values.money import formatted
 from tools.values.result import NotFound
+from tools.values.text import _
 
 PRODUCTS_LISTED = 8
 VARIANTS_LISTED = 100
@@ -55,7 +56,7 @@ async def get_product(
     """List a product's variants with their item ids, options, prices and whether they are in stock."""
     product = await context.shop.get_product(product_id)
     if product is None:
-        raise NotFound("There is no product with that id.")
+        raise NotFound(_("There is no product with that id."))
     variants = sorted(product.variants, key=lambda variant: (not variant.available, variant.price))
     return ProductView(
         product_id=product.id,
@@ -83,13 +84,15 @@ async def search_products(
     context: Context,
     query: Annotated[
         str,
-        Field(max_length=200, title="a product's name", description="Words of a product's name or category."),
+        Field(
+            max_length=200, title=_("a product's name"), description="Words of a product's name or category."
+        ),
     ],
 ) -> ProductsView:
     """Find products in the catalogue. get_product then gives a product's variants."""
     products = await context.shop.search_products(query, PRODUCTS_LISTED)
     if not products:
-        raise NotFound("No product matches those words.")
+        raise NotFound(_("No product matches those words."))
     return ProductsView(products=tuple(_summary(product, context.shop.currency) for product in products))
 
 

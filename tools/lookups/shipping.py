@@ -18,6 +18,7 @@ from tools.values.address import parse_address
 from tools.values.countries import country_code, country_name, country_of_city
 from tools.values.money import formatted
 from tools.values.result import Refusal
+from tools.values.text import ShownText, _
 
 
 class RateView(View, frozen=True):
@@ -30,7 +31,7 @@ class QuoteView(View, frozen=True):
     country: str
     weight_kg: float
     rates: tuple[RateView, ...]  # cheapest first
-    source: str
+    source: ShownText
 
 
 @tool(effect="read")
@@ -45,7 +46,9 @@ async def quote_shipping(
     destination: Annotated[str, Field(max_length=500, description="The country, or a whole address.")],
     weight_kg: Annotated[
         float,
-        Field(gt=0, lt=10**6, title="the parcel's weight", description="As staff gave it; never estimate."),
+        Field(
+            gt=0, lt=10**6, title=_("the parcel's weight"), description="As staff gave it; never estimate."
+        ),
     ],
 ) -> QuoteView:
     """Price a parcel from the shop's rate table."""
@@ -62,7 +65,9 @@ async def quote_shipping(
             )
             for rate, price in prices
         ),
-        source="example rates, as the shop has not set its own" if is_example else "the shop's rate table",
+        source=_("example rates, as the shop has not set its own")
+        if is_example
+        else _("the shop's rate table"),
     )
 
 
@@ -77,6 +82,6 @@ def _country_of(destination: str) -> str:
         code = country_code(last) if len(last) > 2 or last.upper() in ("US", "UK") else None
     if code is None:
         raise Refusal(
-            "I need the destination's country.", "Call again with the country, or ask staff for it."
+            _("I need the destination's country."), "Call again with the country, or ask staff for it."
         )
     return code

@@ -7,8 +7,9 @@ from pydantic import BaseModel
 
 from tools.model.orders import Dispute, RefundStatus
 from tools.values.personal import AddressLine, CustomerId, Email, FreeText, PersonName, Phone
+from tools.values.text import ShownText, _
 
-NOT_SHIPPED = "not shipped"
+NOT_SHIPPED = _("not shipped")
 
 
 class View(BaseModel, frozen=True):
@@ -36,7 +37,7 @@ class ItemView(ShortView, frozen=True):
 
 class PaymentMethodView(View, frozen=True):
     payment_method_id: str
-    label: str  # "Visa ending 4242", "PayPal", "gift card"
+    label: ShownText  # "Visa ending 4242", "PayPal", "gift card"
     balance: str | None = None
 
 
@@ -44,12 +45,14 @@ class ReturnView(View, frozen=True):
     """A return, an exchange or a claim, and how far it has got."""
 
     reference: str
-    kind: str  # "return", "exchange", "replacement" or "refund without return"
-    stage: str  # "requested", "in transit", "received", "completed", or NOT_SHIPPED until new goods leave
+    kind: ShownText  # "return", "exchange", "replacement" or "refund without return"
+    stage: (
+        ShownText  # "requested", "in transit", "received", "completed", or NOT_SHIPPED until new goods leave
+    )
     items: tuple[str, ...]  # names, one per unit
     item_ids: tuple[str, ...]
     amount: str | None = None  # of the refund
-    destination: str | None = None
+    destination: ShownText | None = None
     to_charge: str | None = None  # what an exchange costs the customer on completion
     opened_on: str | None = None
     completed_on: str | None = None
@@ -64,9 +67,9 @@ class RefundView(View, frozen=True):
     """A refund, whoever made it. The customer has the money only once it is settled."""
 
     amount: str
-    destination: str
+    destination: ShownText
     status: RefundStatus = "settled"
-    meaning: str | None = None  # of any other status
+    meaning: ShownText | None = None  # of any other status
     paid_on: str | None = None
     made_on: str | None = None  # in place of `paid_on`, unless it is settled
     by_card: bool = False  # a card of ours made it
@@ -76,7 +79,7 @@ class OrderView(ShortView, frozen=True):
     """The result of `get_order`."""
 
     order_id: str
-    status: str  # the shop's word: "pending", "processed", "delivered", "return requested", ...
+    status: ShownText  # the shop's word: "pending", "processed", "delivered", "return requested", ...
     placed_on: str | None = None
     delivered_on: str | None = None
     customer: CustomerId
@@ -91,7 +94,7 @@ class OrderView(ShortView, frozen=True):
     tax: str | None = None
     shipping: str | None = None
     paid: str | None = None  # when that is not the total, which some shops lower after a return
-    paid_with: str
+    paid_with: ShownText
     refund_methods: tuple[PaymentMethodView, ...] = ()  # where a refund may go, the default first
     tracking_numbers: tuple[str, ...] = ()
     returns: tuple[ReturnView, ...] = ()
@@ -112,7 +115,9 @@ class ParcelView(View, frozen=True):
     tracking_numbers: tuple[str, ...]
     tracking_url: FreeText | None = None  # some hold a postcode or an email
     carrier: str | None = None
-    status: str  # "shipped", "in transit", "out for delivery", "delayed", "lost", "delivered", "cancelled"
+    status: (
+        ShownText  # "shipped", "in transit", "out for delivery", "delayed", "lost", "delivered", "cancelled"
+    )
     items: tuple[str, ...]  # names, one per unit
     shipped_on: str | None = None
     expected_on: str | None = None
@@ -124,7 +129,7 @@ class ShipmentView(ShortView, frozen=True):
     """The result of `track_shipment`. An order that has not shipped has no parcels."""
 
     order_id: str
-    status: str
+    status: ShownText
     parcels: tuple[ParcelView, ...]
     not_shipped: tuple[str, ...] = ()  # names of the items that wait for a parcel, replacements among them
     needs_no_shipping: tuple[str, ...] = ()  # downloads, services and the like
@@ -133,7 +138,7 @@ class ShipmentView(ShortView, frozen=True):
 
 class OrderSummary(ShortView, frozen=True):
     order_id: str
-    status: str
+    status: ShownText
     placed_on: str | None = None
     items: tuple[str, ...]  # names, one per unit
     total: str
@@ -169,4 +174,4 @@ class CandidatesView(View, frozen=True):
 
     candidates: tuple[Candidate, ...]
     more: bool = False  # further customers match too
-    ask: str  # a sentence for staff: what would tell them apart
+    ask: ShownText  # a sentence for staff: what would tell them apart

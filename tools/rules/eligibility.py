@@ -7,7 +7,8 @@ from tools.model.orders import Item, Order, OrderState
 from tools.rules.settings import Returns, Rules
 from tools.values.countries import folded
 from tools.values.result import Refusal
-from tools.values.text import one_of
+from tools.values.statuses import status_text
+from tools.values.text import _, one_of
 
 _OPERATIONS = {
     "cancel_order": "an order can be cancelled",
@@ -53,7 +54,7 @@ def check_state(rules: Rules, operation: str, order: Order) -> str:
 
 def check_address_open(rules: Rules, order: Order) -> str:
     if rules.states.change_order_address and any(case.awaits_shipping for case in order.cases):
-        return "The address can be changed until the new goods are shipped."
+        return _("The address can be changed until the new goods are shipped.")
     return check_state(rules, "change_order_address", order)
 
 
@@ -65,7 +66,7 @@ def check_reason(allowed: Sequence[str], reason: str, rule: str) -> str:
         return listed
     choices = one_of(f'"{entry}"' for entry in allowed)
     raise Refusal(
-        f"The reason must be {choices} (rule {rule}.reasons).",
+        _("The reason must be {reasons} (rule {rule}.reasons).", reasons=choices, rule=rule),
         "Use the one that means what staff said. If none does, ask them.",
     )
 
@@ -74,8 +75,13 @@ def check_first_return(rules: Returns, order: Order) -> None:
     earlier = next((case for case in order.cases if case.kind in ("return", "exchange")), None)
     if rules.once_per_order and earlier:
         raise Refusal(
-            f"Order {order.id} already has {earlier.kind} {earlier.reference}, and an order can have only "
-            "one return or exchange (rule returns.once_per_order).",
+            _(
+                "Order {order} already has {kind} {reference}, and an order can have only "
+                "one return or exchange (rule returns.once_per_order).",
+                order=order.id,
+                kind=status_text(earlier.kind),
+                reference=earlier.reference,
+            ),
             "Offer to hand off.",
         )
 
@@ -89,9 +95,11 @@ def exclusion(rules: Returns, order: Order, items: Sequence[Item]) -> str | None
     for item in items:
         for category in rules.excluded_categories:
             if is_in_category(order, item, category):
-                return (
-                    f'{item.name} cannot go back: "{category}" is excluded from returns and exchanges '
-                    "(rule returns.excluded_categories)."
+                return _(
+                    '{item} cannot go back: "{category}" is excluded from returns and exchanges '
+                    "(rule returns.excluded_categories).",
+                    item=item.name,
+                    category=category,
                 )
     return None
 
@@ -99,14 +107,20 @@ def exclusion(rules: Returns, order: Order, items: Sequence[Item]) -> str | None
 def check_undisputed(order: Order) -> None:
     if order.dispute == "open":
         raise Refusal(
-            f"The payment for order {order.id} is disputed, so nothing more can be refunded or sent until "
-            "the bank has decided.",
+            _(
+                "The payment for order {order} is disputed, so nothing more can be refunded or sent until "
+                "the bank has decided.",
+                order=order.id,
+            ),
             "Offer to hand off.",
         )
     if order.dispute == "lost":
         raise Refusal(
-            f"The customer's bank has taken back the payment for order {order.id} in a dispute, so nothing "
-            "more can be refunded or sent.",
+            _(
+                "The customer's bank has taken back the payment for order {order} in a dispute, so nothing "
+                "more can be refunded or sent.",
+                order=order.id,
+            ),
             "Offer to hand off.",
         )
 
@@ -115,12 +129,12 @@ def check_is_goods(items: Sequence[Item], *, shipped: bool) -> None:
     for item in items:
         if item.gift_card:
             raise Refusal(
-                f"{item.name} is a gift card, and I cannot see or undo what was spent of it.",
+                _("{item} is a gift card, and I cannot see or undo what was spent of it.", item=item.name),
                 "Offer to hand off.",
             )
         if shipped and not item.ships:
             raise Refusal(
-                f"{item.name} is not shipped, so it can neither come back nor be sent again.",
+                _("{item} is not shipped, so it can neither come back nor be sent again.", item=item.name),
                 "refund_items can refund it.",
             )
 
@@ -136,7 +150,9 @@ def check_left_the_shop(order: Order, items: Sequence[Item], *, delivered: bool)
     for item_id, wanted in Counter(item.item_id for item in items if item.ships).items():
         if wanted > sent[item_id]:
             (name,) = order.names([item_id])
-            raise Refusal(
-                f"{name} in order {order.id} has not been {'delivered' if delivered else 'shipped'} yet.",
-                "track_shipment shows where it is.",
+            not_yet = (
+                _("{item} in order {order} has not been delivered yet.")
+                if delivered
+                else _("{item} in order {order} has not been shipped yet.")
             )
+            raise Refusal(not_yet.filled(item=name, order=order.id), "track_shipment shows where it is.")

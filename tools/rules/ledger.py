@@ -7,7 +7,8 @@ from decimal import ROUND_FLOOR, Decimal
 from tools.model.orders import Item, Order, Transaction, Transfer
 from tools.values.money import ZERO, coin, formatted, rounded, total
 from tools.values.result import Refusal
-from tools.values.text import all_of
+from tools.values.statuses import status_text
+from tools.values.text import _, all_of, joined
 
 
 def _balances(order: Order) -> dict[str, Decimal]:
@@ -140,8 +141,12 @@ def pick_items(order: Order, ids: Sequence[str]) -> list[Item]:
         if wanted < len(left) and _cost_differently(order, left):
             prices = {item.line_id: formatted(item.price, order.currency) for item in reversed(left)}
             raise Refusal(
-                f"Order {order.id} has {left[0].name} at {all_of(reversed(prices.values()))}. "
-                "Which one is meant?",
+                _(
+                    "Order {order} has {item} at {prices}. Which one is meant?",
+                    order=order.id,
+                    item=left[0].name,
+                    prices=all_of(reversed(prices.values())),
+                ),
                 "Ask staff, then give that line's id as the item id: "
                 + "; ".join(f"{line} = {price}" for line, price in prices.items()),
             )
@@ -156,17 +161,24 @@ def _too_few(order: Order, name: str, wanted: int, left: int) -> Refusal:
     if not ordered:
         listing = "; ".join(dict.fromkeys(f"{unit_id(order, item)} = {item.label}" for item in order.items))
         return Refusal(
-            f"That item is not in order {order.id}.",
+            _("That item is not in order {order}.", order=order.id),
             f"Its item ids are: {listing}. If it is unclear which is meant, ask.",
         )
     item = ordered[0]
     cases = [case for case in order.cases if item.item_id in case.item_ids and case.kind != "replacement"]
     if wanted > len(ordered) or not cases:
-        return Refusal(f"Order {order.id} has only {len(ordered)} × {item.name}.", "Give one id per unit.")
-    rest = f" Only {left} is left." if left else ""
-    return Refusal(
-        f"{item.name} in order {order.id} is already part of {cases[-1].kind} {cases[-1].reference}.{rest}"
+        only = _(
+            "Order {order} has only {count} × {item}.", order=order.id, count=len(ordered), item=item.name
+        )
+        return Refusal(only, "Give one id per unit.")
+    taken = _(
+        "{item} in order {order} is already part of {kind} {reference}.",
+        item=item.name,
+        order=order.id,
+        kind=status_text(cases[-1].kind),
+        reference=cases[-1].reference,
     )
+    return Refusal(joined([taken, _("Only {count} is left.", count=left) if left else None]))
 
 
 def was_replaced(order: Order, item_ids: Sequence[str]) -> bool:

@@ -8,12 +8,12 @@ from tools.rules.settings import Payments, Refunds
 from tools.values.countries import folded
 from tools.values.money import formatted
 from tools.values.result import Refusal
-from tools.values.text import one_of
+from tools.values.text import _, one_of
 
 _TARGETS = {
-    "original": "the original payment method",
-    "gift_card": "one of the customer's gift cards",
-    "store_credit": "store credit",
+    "original": _("the original payment method"),
+    "gift_card": _("one of the customer's gift cards"),
+    "store_credit": _("store credit"),
 }
 
 
@@ -42,7 +42,7 @@ def plan_refund(rules: Refunds, order: Order, amount: Decimal, method_id: str | 
     )
     if chosen not in allowed:
         raise Refusal(
-            f"A refund can go only to {refund_targets(rules)} (rule refunds.to).",
+            _("A refund can go only to {targets} (rule refunds.to).", targets=refund_targets(rules)),
             f"For this order: {_listing(order, allowed)}. Ask staff which to use.",
         )
     method = order.customer.payment_method(chosen)
@@ -64,7 +64,7 @@ def check_payer(rules: Payments, order: Order, method_id: str | None, amount: De
     if method is None and chosen not in originals:
         known = [method.id for method in order.customer.payment_methods]
         raise Refusal(
-            "That is not one of the customer's payment methods.",
+            _("That is not one of the customer's payment methods."),
             f"They have: {_listing(order, known)}. Ask staff which to use.",
         )
     if method is None or method.balance is None or amount <= 0:
@@ -72,13 +72,21 @@ def check_payer(rules: Payments, order: Order, method_id: str | None, amount: De
 
     if rules.gift_card_cover == "not accepted":
         raise Refusal(
-            f"The {method.label} cannot pay for a change to an order (rule payments.gift_card_cover).",
+            _(
+                "The {method} cannot pay for a change to an order (rule payments.gift_card_cover).",
+                method=method.label,
+            ),
             "Ask for another payment method.",
         )
     if method.balance < amount:
         raise Refusal(
-            f"The {method.label} holds {formatted(method.balance, order.currency)}, and must cover the whole "
-            f"{formatted(amount, order.currency)} (rule payments.gift_card_cover).",
+            _(
+                "The {method} holds {balance}, and must cover the whole {amount} "
+                "(rule payments.gift_card_cover).",
+                method=method.label,
+                balance=formatted(method.balance, order.currency),
+                amount=formatted(amount, order.currency),
+            ),
             "Ask for another payment method.",
         )
     return chosen

@@ -6,6 +6,7 @@ from math import ceil
 from tools.rules.settings import Rate, Shipping
 from tools.values.countries import country_name
 from tools.values.result import Refusal
+from tools.values.text import _
 
 
 def prices_for(rules: Shipping, country: str, weight_kg: Decimal) -> list[tuple[Rate, Decimal]]:
@@ -13,11 +14,20 @@ def prices_for(rules: Shipping, country: str, weight_kg: Decimal) -> list[tuple[
     rates = [rate for rate in rules.rates if country in rate.countries]
     rates = rates or [rate for rate in rules.rates if not rate.countries]
     if not rates:
-        raise Refusal(f"The rate table has no service to {country_name(country)} (rule shipping.rates).")
+        raise Refusal(
+            _(
+                "The rate table has no service to {country} (rule shipping.rates).",
+                country=country_name(country),
+            )
+        )
     prices = [(rate, rate.base + rate.per_kg * ceil(weight_kg)) for rate in rates if weight_kg <= rate.max_kg]
     if not prices:
         most = max(rate.max_kg for rate in rates)
         raise Refusal(
-            f"A parcel to {country_name(country)} can weigh at most {most} kg (rule shipping.rates)."
+            _(
+                "A parcel to {country} can weigh at most {most} kg (rule shipping.rates).",
+                country=country_name(country),
+                most=most,
+            )
         )
     return sorted(prices, key=lambda entry: entry[1])

@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from tools.model.orders import Item, Order, Parcel
 from tools.rules.eligibility import is_in_category
 from tools.rules.settings import Days, Returns
+from tools.values.text import _
 
 
 @dataclass(frozen=True)
@@ -28,9 +29,11 @@ def window_for(rules: Returns, order: Order, item: Item) -> Window | None:
     days, rule = window_days(rules, order, item)
     if days == "unlimited" or (start := _start(rules, order, item)) is None:
         return None
-    windows = [Window(start[0] + timedelta(days), f"{days} days from {start[1]}", rule)]
+    windows = [
+        Window(start[0] + timedelta(days), _("{days} days from {start}", days=days, start=start[1]), rule)
+    ]
     windows += [
-        Window(holiday.return_until, f"{holiday.name} window", "returns.holiday_windows")
+        Window(holiday.return_until, _("{holiday} window", holiday=holiday.name), "returns.holiday_windows")
         for holiday in rules.holiday_windows
         if order.placed_at and holiday.bought_from <= order.placed_at.date() <= holiday.bought_until
     ]
@@ -64,13 +67,13 @@ def _start(rules: Returns, order: Order, item: Item) -> tuple[date, str] | None:
     parcels = [p for p in order.parcels if item.item_id in p.item_ids and p.status != "cancelled"]
     parcels = parcels or list(order.parcels)  # a unit that came by exchange may be in none
     if delivered_at := max((p.delivered_at for p in parcels if p.delivered_at), default=order.delivered_at):
-        return delivered_at.date(), "delivery"
+        return delivered_at.date(), _("delivery")
     if shipped_at := max((p.shipped_at for p in parcels if p.shipped_at), default=None):
         transit = 0 if rules.transit_days == "unlimited" else rules.transit_days
         return (
             shipped_at.date() + timedelta(transit),
-            f"shipping plus {transit} days in transit, as there is no delivery date",
+            _("shipping plus {days} days in transit, as there is no delivery date", days=transit),
         )
     if placed_at := order.placed_at or min((row.at for row in order.transactions if row.at), default=None):
-        return placed_at.date(), "ordering, as there is no delivery or shipping date"
+        return placed_at.date(), _("ordering, as there is no delivery or shipping date")
     return None

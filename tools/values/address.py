@@ -10,17 +10,24 @@ from tools.values.address_text import labelled_values, split_asides, without_mar
 from tools.values.countries import country_code, country_name, country_of_city, folded
 from tools.values.postal import Address, has_chinese
 from tools.values.result import Refusal
-from tools.values.text import all_of
+from tools.values.text import _, all_of, joined
 
 LABELS = {
-    "address1": "Street",
-    "address2": "Second line",
-    "city": "City",
-    "state": "State",
-    "zip": "Postcode",
-    "country": "Country",
+    "address1": _("Street"),
+    "address2": _("Second line"),
+    "city": _("City"),
+    "state": _("State"),
+    "zip": _("Postcode"),
+    "country": _("Country"),
 }
 
+_PARTS = {
+    "address1": _("street"),
+    "city": _("city"),
+    "state": _("state"),
+    "zip": _("postcode"),
+    "country": _("country"),
+}
 _NEED_A_STATE = ("US", "CA", "AU")
 _EVIDENT_COUNTRIES = ("US", "GB", "CA", "AU")  # a state or the postcode's shape gives these away
 _CITY_STATES = ("SG", "LU", "MC", "GI")
@@ -52,7 +59,9 @@ class _Doubt(Refusal):
     """The address is all there, but contradicts itself or can be read in two ways."""
 
     def __init__(self, doubt: str) -> None:
-        super().__init__(f"I am not sure of the address: {doubt}.", "Ask staff about that. Never guess.")
+        super().__init__(
+            _("I am not sure of the address: {doubt}.", doubt=doubt), "Ask staff about that. Never guess."
+        )
 
 
 def parse_address(text: str, known: Sequence[Address] = ()) -> Address:
@@ -91,7 +100,8 @@ def _words(text: str) -> list[str]:
 
 def _incomplete(missing: Sequence[str]) -> Refusal:
     return Refusal(
-        f"The address lacks {all_of(missing)}.", "Ask staff for the whole address. Never guess a part."
+        _("The address lacks {parts}.", parts=all_of(missing)),
+        "Ask staff for the whole address. Never guess a part.",
     )
 
 
@@ -99,18 +109,18 @@ def _complete(fields: dict[str, str], code: str) -> dict[str, str]:
     street = f"{fields['address1']} {fields['address2']}"
     needs_postcode = "postal_code" in _format(code).required_fields and code != "CN"
     lacks = {
-        "a street": not any(map(str.isalpha, fields["address1"] and street)),
-        "a house number": code == "US"
+        _("a street"): not any(map(str.isalpha, fields["address1"] and street)),
+        _("a house number"): code == "US"
         and any(map(str.isalpha, street))
         and not any(map(str.isdigit, street)),
-        "a city": not fields["city"],
-        "a state": code in _NEED_A_STATE and not fields["state"],
-        "a valid postcode": needs_postcode and not fields["zip"],
+        _("a city"): not fields["city"],
+        _("a state"): code in _NEED_A_STATE and not fields["state"],
+        _("a valid postcode"): needs_postcode and not fields["zip"],
     }
     if missing := [part for part, is_missing in lacks.items() if is_missing]:
         raise _incomplete(missing)
     if code in _NEED_A_STATE and not _is_in_state(fields["zip"], fields["state"], code):
-        raise _Doubt("the postcode is not one of that state's")
+        raise _Doubt(_("the postcode is not one of that state's"))
     return fields
 
 
@@ -124,11 +134,11 @@ def _is_in_state(postcode: str, state: str, code: str) -> bool:
 def _check_is_one_address(fields: Mapping[str, str]) -> None:
     street = f"{fields['address1']}, {fields['address2']}"
     if any(folded(state) in _states("US") for state in _STATE_AND_ZIP.findall(fields["address2"])):
-        raise _Doubt("it seems to hold two addresses")
+        raise _Doubt(_("it seems to hold two addresses"))
     if len({flat.casefold() for flat in _FLAT.findall(street)}) > 1:
-        raise _Doubt("it names two apartments")
+        raise _Doubt(_("it names two apartments"))
     if re.search(r"[:/()]|\d{3}", fields["city"]):
-        raise _Doubt("I cannot tell which part is the city")
+        raise _Doubt(_("I cannot tell which part is the city"))
 
 
 @cache
@@ -159,7 +169,7 @@ def _read_labelled(values: Sequence[tuple[str, str]], home: str) -> tuple[str, d
     fields = dict.fromkeys(LABELS, "")
     for field, value in values:
         if fields[field] and value and field != "address2":
-            raise _Doubt(f"it gives the {LABELS[field].lower()} twice")
+            raise _Doubt(_("it gives the {part} twice", part=_PARTS[field]))
         fields[field] = ", ".join(filter(None, [fields[field], value]))
     country = fields.pop("country")
     evident = (
@@ -169,13 +179,13 @@ def _read_labelled(values: Sequence[tuple[str, str]], home: str) -> tuple[str, d
     )
     code = country_code(country) if country else next(evident, country_of_city(fields["city"]) or home)
     if code is None:
-        raise _incomplete(["a country that I know"])
+        raise _incomplete([_("a country that I know")])
     if code in _NEED_A_STATE:
         fields["state"] = _states(code).get(folded(fields["state"]), "")
     if fields["zip"] and _format(code).postal_code_matchers:
         fields["zip"] = _postcode(fields["zip"], code)
         if not fields["zip"]:
-            raise _incomplete(["a valid postcode"])
+            raise _incomplete([_("a valid postcode")])
     return code, _complete(fields, code)
 
 
@@ -193,7 +203,7 @@ def _read_chinese(text: str) -> dict[str, str]:
     rest = re.sub(r"^(中国|china)|(中国|china)$", "", rest.strip(separators), flags=re.I).strip(separators)
 
     province = city = ""
-    for name in dict.fromkeys(key for key, _ in _format("CN").country_area_choices):
+    for name in dict(_format("CN").country_area_choices):
         short = re.sub("(省|市|(壮族|回族|维吾尔)?自治区)$", "", name)
         if found := re.match(f"{name}|{short}(?![路街市])", rest):
             province, rest = name, rest[found.end() :].lstrip(separators)
@@ -235,8 +245,9 @@ def _read_latin(text: str, home: str) -> tuple[str, dict[str, str]]:
     try:
         return home, _read_as(parts, home)
     except Refusal as refusal:
-        hint = f"If it is not in {'the USA' if home == 'US' else country_name(home)}, add the country."
-        raise Refusal(f"{refusal.reason} {hint}", refusal.advice) from None
+        country = _("the USA") if home == "US" else country_name(home)
+        hint = _("If it is not in {country}, add the country.", country=country)
+        raise Refusal(joined([refusal.reason, hint]), refusal.advice) from None
 
 
 def _ends_as_in_italy(words: Sequence[str]) -> bool:
@@ -283,7 +294,7 @@ def _read_as(parts: Parts, code: str) -> dict[str, str]:
         if not state and code in _NEED_A_STATE and after and len(after[0]) > 1:
             ends_in_state = folded(after[0][-1]) in _states(code)
             if ends_in_state and folded("".join(after[0])) not in _states(code):
-                raise _Doubt("the city follows the postcode, so I need to know the country")
+                raise _Doubt(_("the city follows the postcode, so I need to know the country"))
         state = state or _take_state(after, code, anywhere=True) or _take_state(before, code, anywhere=False)
         city = _take_city(before)
     if not city and code in _CITY_STATES:
@@ -372,7 +383,7 @@ def _take_city(parts: Parts) -> str:
         and folded(words[cut]) in _COMPASS_POINTS
         and _STREET_END.fullmatch(words[cut - 1])
     ):
-        raise _Doubt("without a comma, the compass point could belong to the street or to the city")
+        raise _Doubt(_("without a comma, the compass point could belong to the street or to the city"))
     parts[-1] = words[:cut]
     return " ".join(words[cut:])
 

@@ -9,6 +9,7 @@ from pydantic import PlainSerializer, PlainValidator, WithJsonSchema
 
 Joint = Literal["and", "or", "sentences", "lines"]
 _ENGLISH = NullTranslations()
+_FULL_WIDTH_STOPS = ("。", "？", "！", "：")  # they hold their own space
 
 
 class Text(str):
@@ -32,7 +33,7 @@ class Text(str):
 
     def filled(self, **values: object) -> "Text":
         """For a message that was declared without its values."""
-        return _(self.source["message"], **values)
+        return Text({**self.source, "values": _sources(values)})
 
     def worded(self, catalogue: NullTranslations, language: str) -> str:
         return _worded(self.source, catalogue, language)
@@ -40,11 +41,13 @@ class Text(str):
 
 def _(message: str, /, **values: object) -> Text:
     """The message must be a literal, for the catalogues to find it."""
-    return Text({"message": message, "values": {name: _source(each) for name, each in values.items()}})
+    return Text({"message": message, "values": _sources(values)})
 
 
 def ngettext(singular: str, plural: str, count: int, /, **values: object) -> Text:
-    return Text({**_(singular, count=count, **values).source, "plural": plural, "count": count})
+    return Text(
+        {"message": singular, "plural": plural, "count": count, "values": _sources(values | {"count": count})}
+    )
 
 
 def joined(parts: Iterable[str | None], joint: Joint = "sentences") -> Text:
@@ -60,8 +63,13 @@ def one_of(words: Iterable[str]) -> Text:
     return joined(words, "or")
 
 
+def _sources(values: Mapping[str, object]) -> dict[str, Any]:
+    return {name: _source(each) for name, each in values.items()}
+
+
 def _source(value: object) -> Any:
-    return value.source if isinstance(value, Text) else str(value)
+    words = str(value)
+    return words.source if isinstance(words, Text) else words
 
 
 def _worded(source: Any, catalogue: NullTranslations, language: str) -> str:
@@ -72,7 +80,8 @@ def _worded(source: Any, catalogue: NullTranslations, language: str) -> str:
         if source["joint"] == "lines":
             return "\n".join(parts)
         if source["joint"] == "sentences":
-            return " ".join(parts).replace("。 ", "。")
+            spaced = [each if each.endswith(_FULL_WIDTH_STOPS) else f"{each} " for each in parts[:-1]]
+            return "".join(spaced + parts[-1:])
         return format_list(parts, "or" if source["joint"] == "or" else "standard", locale=language)
     if "plural" in source:
         message = catalogue.ngettext(source["message"], source["plural"], source["count"])
@@ -84,7 +93,10 @@ def _worded(source: Any, catalogue: NullTranslations, language: str) -> str:
 
 def _validated(value: object) -> str:
     if isinstance(value, dict):
-        return Text(value)
+        try:
+            return Text(value)
+        except (LookupError, TypeError, AttributeError):
+            raise ValueError("must be text") from None
     if not isinstance(value, str):
         raise ValueError("must be text")
     return value

@@ -13,6 +13,7 @@ from bot.slack.command_words import first_word
 from bot.slack.views.blocks import Content, notice
 from bot.slack.views.markup import escape
 from tools import ShopUnavailable
+from tools.values.text import _
 
 _MESSAGE_LINK = re.compile(r"/archives/(\w+)/p(\d{10})(\d{6})(?:\S*?thread_ts=(\d+\.\d+))?")
 
@@ -33,10 +34,10 @@ class ForgetCommand:
             conversation = self.threads.conversation(place)
         else:
             raise NoAnswer(
-                "Nothing was forgotten. Give a link to a message in this channel, or `customer EMAIL`."
+                _("Nothing was forgotten. Give a link to a message in this channel, or `customer EMAIL`.")
             )
         if conversation is None:
-            raise NoAnswer("I remember no conversation of yours here.")
+            raise NoAnswer(_("I remember no conversation of yours here."))
         await self.threads.inbox.put(conversation, Forget(), once=work.trace_id)
         if typed:
             return notice(say("I have forgotten that thread. Its cards can still be decided."))
@@ -44,7 +45,7 @@ class ForgetCommand:
 
     async def _erase(self, work: RunningJob, command: Command, who: str) -> Content:
         if not await self.threads.access_check.is_approver(command.caller.user, command.channel):
-            raise NoAnswer("Only an approver can erase a customer.")
+            raise NoAnswer(_("Only an approver can erase a customer."))
         if len(who.split()) != 1:
             usage = f"`{escape(command.name)} forget customer EMAIL`"
             return notice(say("Give the customer's email or id: {usage}", usage=usage))
@@ -53,5 +54,5 @@ class ForgetCommand:
         except NobodyFound as nobody:
             raise NoAnswer(str(nobody)) from None
         except ShopUnavailable:
-            raise NoAnswer("The shop did not answer, so nothing was erased.", outage=True) from None
+            raise NoAnswer(_("The shop did not answer, so nothing was erased."), outage=True) from None
         return notice(escape(worded(str(erased))))

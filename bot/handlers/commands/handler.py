@@ -19,6 +19,7 @@ from bot.slack.views import help as help_view
 from bot.slack.views.blocks import Content, actions, button, content, notice
 from bot.slack.views.markup import escape
 from bot.slack.views.queue import queue_message
+from tools.values.text import _
 
 _MAX_VALUE = 2000
 
@@ -60,7 +61,7 @@ class Commands:
                 await self.workload.queue(None if shared else user), None if shared else user
             )
         if verb not in LOOKUPS:
-            raise NoAnswer("This button is too old. Look the order up again.")
+            raise NoAnswer(_("This button is too old. Look the order up again."))
         return await self.lookups.answer(verb, rest, user, channel)
 
     async def privately(self, verb: str, rest: str, user: str, channel: str) -> Content:

@@ -14,18 +14,19 @@ from bot.conversation.lookups import NoAnswer
 from bot.handlers.home.rule_names import unknown_names
 from bot.inbox.ui_actions import HOME
 from tools import Shop, ShopUnavailable
+from tools.values.text import _, joined
 
 LABELS = {
-    "window_days": "Return window, in days from delivery",
-    "category_window_days": "Windows by category or product",
-    "excluded_categories": "Excluded from returns",
-    "self_approval_limit": "Self-approval limit",
+    "window_days": _("Return window, in days from delivery"),
+    "category_window_days": _("Windows by category or product"),
+    "excluded_categories": _("Excluded from returns"),
+    "self_approval_limit": _("Self-approval limit"),
 }
 HINTS = {
-    "window_days": "A number, or: unlimited",
-    "category_window_days": "One a line, such as Electronics: 14",
-    "excluded_categories": "One category, tag or product a line",
-    "self_approval_limit": "Above it, a card needs an approver. Channels and operations keep their own.",
+    "window_days": _("A number, or: unlimited"),
+    "category_window_days": _("One a line, such as Electronics: 14"),
+    "excluded_categories": _("One category, tag or product a line"),
+    "self_approval_limit": _("Above it, a card needs an approver. Channels and operations keep their own."),
 }
 
 _SHOP_SECONDS = 30
@@ -50,9 +51,9 @@ def parsed(typed: Mapping[str, str]) -> dict[str, Any]:
         re.fullmatch(r"(.+?)\s*[:=：]\s*([^:=：]+)", line) for line in _lines(typed["category_window_days"])
     ]
     if not all(windows):
-        raise NoAnswer("Give each category its own line, with a colon before the days.")
+        raise NoAnswer(_("Give each category its own line, with a colon before the days."))
     if not (limit := _AMOUNT.fullmatch(_folded(typed["self_approval_limit"]))):
-        raise NoAnswer("Give the limit as an amount, such as 200 or 1,250.50.")
+        raise NoAnswer(_("Give the limit as an amount, such as 200 or 1,250.50."))
     return {
         "window_days": _days(typed["window_days"]),
         "category_window_days": {found[1]: _days(found[2]) for found in windows if found},
@@ -69,9 +70,9 @@ async def check_names(shop: Shop, new: Mapping[str, Any], now: Mapping[str, Any]
             async with asyncio.timeout(_SHOP_SECONDS):
                 unknown = await unknown_names(shop, added)
         except (ShopUnavailable, TimeoutError, ConnectionError):
-            raise NoAnswer("The shop did not answer.", outage=True) from None
+            raise NoAnswer(_("The shop did not answer."), outage=True) from None
         if unknown:
-            raise NoAnswer(" ".join(unknown))
+            raise NoAnswer(joined(unknown))
 
 
 def _days(typed: str) -> int | str:
@@ -79,7 +80,7 @@ def _days(typed: str) -> int | str:
         return "unlimited"
     if (found := _DAYS.fullmatch(_folded(typed))) and int(found[1]) <= 3650:
         return int(found[1])
-    raise NoAnswer("Give a window as a number of days from 0 to 3650, or as unlimited.")
+    raise NoAnswer(_("Give a window as a number of days from 0 to 3650, or as unlimited."))
 
 
 def _lines(typed: str) -> list[str]:

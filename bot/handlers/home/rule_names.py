@@ -5,6 +5,7 @@ from difflib import get_close_matches
 
 from tools import Shop
 from tools.values.countries import folded
+from tools.values.text import _, joined
 
 _PRODUCTS_TRIED = 20
 
@@ -14,15 +15,16 @@ async def unknown_names(shop: Shop, names: Iterable[str]) -> list[str]:
     if not (names := list(dict.fromkeys(names))):
         return []
     known = _by_key(sorted(await shop.vocabulary()))
-    sentences = []
+    sentences: list[str] = []
     for name in (name for name in names if folded(name) not in known):
         # A large shop's vocabulary is cut short, and its search knows better what "candles" is near to.
         products = await shop.search_products(name, _PRODUCTS_TRIED)
         found = _by_key(word for each in products for word in (each.name, each.category, *each.tags) if word)
         if folded(name) not in found:
             nearest = _nearest(name, found) or _nearest(name, known)
-            hint = f' The nearest is "{nearest}".' if nearest else ""
-            sentences.append(f'No category, tag or product in the shop is called "{name}".{hint}')
+            hint = _('The nearest is "{name}".', name=nearest) if nearest else None
+            unknown = _('No category, tag or product in the shop is called "{name}".', name=name)
+            sentences.append(joined([unknown, hint]))
     return sentences
 
 

@@ -27,15 +27,16 @@ from bot.slack.views.blocks import Block, notice, sections
 from bot.slack.views.home import NEW_DOCUMENT
 from bot.slack.views.markup import escape, mention
 from tools import FormField, Option, Shop
+from tools.values.text import _
 
 MOST_PARTS = 10
 
-_MEANWHILE = "Someone else has changed this meanwhile. Nothing was saved; this is how it stands now."
+_MEANWHILE = _("Someone else has changed this meanwhile. Nothing was saved; this is how it stands now.")
 _REMOVE = FormField(
     name="remove",
-    label="Remove",
+    label=_("Remove"),
     kind="many",
-    options=(Option(value="yes", label="Remove this document"),),
+    options=(Option(value="yes", label=_("Remove this document")),),
     required=False,
 )
 
@@ -57,9 +58,9 @@ class SettingsForms:
 
     async def handle(self, work: RunningJob, ui_action: UiAction) -> None:
         if not await self.access_check.is_approver(ui_action.user, HOME):
-            raise NoAnswer("Only an approver can change rules and documents.")
+            raise NoAnswer(_("Only an approver can change rules and documents."))
         if not self.policy.current.approvals.change_rules_in_slack:
-            raise NoAnswer("The shop's settings don't let you use this operation here.")
+            raise NoAnswer(_("The shop's settings don't let you use this operation here."))
         await self.adjustments.catch_up()
         if work.recorded("saved") is None:
             typed = {name: "".join(values) for name, values in (ui_action.entered or {}).items()}
@@ -74,7 +75,7 @@ class SettingsForms:
         shown = {name: rule_inputs.as_text(value) for name, value in now.items()}
         if max(map(len, shown.values())) > forms.MAX_TEXT:
             raise NoAnswer(
-                "These rules are too long for a form. An admin can change them in countersign.toml."
+                _("These rules are too long for a form. An admin can change them in countersign.toml.")
             )
         seen, problem = _digest(repr(shown)), ""
         if typed and ui_action.value != seen and work.recorded("changes") is None:
@@ -99,30 +100,30 @@ class SettingsForms:
                 return
         inputs = []
         for name, label in rule_inputs.LABELS.items():
-            hint, is_list = say(rule_inputs.HINTS[name]), isinstance(now[name], dict | tuple)
+            hint, is_list = worded(rule_inputs.HINTS[name]), isinstance(now[name], dict | tuple)
             if now[name] != on_file[name]:
                 hint += "\n" + say("The admin set: {value}", value=_short(rule_inputs.as_text(on_file[name])))
             most = forms.MAX_TEXT if is_list else 20
             value = typed.get(name, shown[name])
             inputs.append(
-                forms.text_input(name, say(label), value, hint=hint, required=not is_list, most=most)
+                forms.text_input(name, worded(label), value, hint=hint, required=not is_list, most=most)
             )
         await self._show(work, ui_action, seen, say("Change rules"), inputs, problem)
 
     async def _document(self, work: RunningJob, ui_action: UiAction, typed: dict[str, str]) -> None:
-        which, _, was_seen = ui_action.value.partition(" ")
+        which, _space, was_seen = ui_action.value.partition(" ")
         names = {
             document_id(each.name): each.name for each in await asyncio.to_thread(self.knowledge.documents)
         }
         is_new, retried = which == NEW_DOCUMENT, work.recorded("name") is not None
         name = work.recorded("name") or names.get(which) or " ".join(typed.get("name", "").split())
         if not (is_new or name):
-            raise NoAnswer("That document has been removed.")
+            raise NoAnswer(_("That document has been removed."))
         before = "" if is_new else await asyncio.to_thread(self.adjustments.text_of, name)
         parts = _parts(before)
         if len(parts) > MOST_PARTS:
             raise NoAnswer(
-                "This document is too long for a form. An admin can replace it with countersign kb add."
+                _("This document is too long for a form. An admin can replace it with countersign kb add.")
             )
         problem = ""
         if typed and was_seen != _digest(before) and not retried:
@@ -159,13 +160,13 @@ class SettingsForms:
         await self._audit(work, user, "document_changed", changes)
         await self.adjustments.set_document(name, text)
         if text and not await asyncio.to_thread(self.adjustments.text_of, name) == text:
-            raise NoAnswer("The document could not be added to the knowledge base.", outage=True)
+            raise NoAnswer(_("The document could not be added to the knowledge base."), outage=True)
         await work.record("saved", name)
 
     async def _audit(self, work: RunningJob, user: str, event: str, changes: Sequence[str]) -> None:
         if (recorded := work.recorded("changes")) is None:
             if not changes:
-                raise NoAnswer("That changes nothing, so nothing was saved.")
+                raise NoAnswer(_("That changes nothing, so nothing was saved."))
             await work.record("changes", recorded := "\n".join(changes))
         marks = tuple(recorded.split("\n"))
         entry = AuditEntry(
@@ -199,7 +200,7 @@ class SettingsForms:
         again = ui_action.model_copy(update={"value": value})
         view = forms.gesture_form(again, title, inputs, submit=say("Save"), note=note, problem=problem)
         if not await self.screens.modal(work, ui_action, view):
-            raise NoAnswer(problem or "Slack did not open the form in time. Try again.")
+            raise NoAnswer(problem or _("Slack did not open the form in time. Try again."))
 
 
 def _parts(text: str) -> list[str]:

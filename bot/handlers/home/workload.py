@@ -129,7 +129,7 @@ class Workload:
         try:
             tasks += await self._tickets()
         except HelpdeskRefused as refusal:
-            trouble = str(refusal)
+            trouble = worded(str(refusal))
         except (HelpdeskUnavailable, TimeoutError):
             trouble = say("The helpdesk did not answer, so its tickets are missing.")
         async with self.redis.pipeline(transaction=False) as batch:
