@@ -1,28 +1,26 @@
 """Wires the tools, and the cards that carry out what they propose."""
 
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any
+from dataclasses import dataclass
 
 from bot.app.helpdesk import log_trouble, open_helpdesk
 from bot.app.mcp import open_servers
 from bot.app.parts import Parts
 from bot.approvals.decisions import Decisions
-from bot.approvals.execution import Executor
+from bot.approvals.execution import ShopWriter
 from bot.approvals.offers import Offers
-from bot.approvals.server_calls import ServerCalls
+from bot.approvals.server_calls import ServerWriter
+from bot.approvals.writer import Writers
 from bot.cards.limit_watch import watch_limits
 from bot.cards.posting import Cards
 from bot.cards.ticket_notes import TicketNotes
 from bot.conversation.hand_off import HandOffs
 from bot.conversation.open_hand_offs import OpenHandOffs
 from bot.runtime.tasks import alongside
-from bot.slack.client.groups import Groups
 from bot.toolbox.shop_guard import ShopGuard
-from bot.toolbox.tool_runner import Nobody, ToolRunner
-from tools import TOOLS, Helpdesk, Result, Rules, read_only
+from bot.toolbox.tool_runner import ToolRunner
+from tools import Helpdesk, read_only
 from tools.mcp.servers import Servers
 from tools.model.helpdesk import CustomerHelpdesk
 
@@ -59,25 +57,17 @@ def _counter(parts: Parts, helpdesk: Helpdesk, servers: Servers) -> Counter:
         guard, helpdesk, parts.knowledge, policy, parts.installation.url, lambda: servers.tools
     )
 
-    async def propose_under(rules: Rules, tool: str, arguments: Mapping[str, Any]) -> Result[Any]:
-        return await TOOLS[tool].run(replace(tool_runner.context("", Nobody()), rules=rules), arguments)
-
-    groups = Groups(parts.api)
-    offers = Offers(approvals, settings, policy, propose_under)
-    decisions = Decisions(
-        approvals,
-        offers,
-        Executor(stores.shop, approvals, guard.note_write),
-        ServerCalls(servers, approvals, parts.scanner, guard.note_write),
-        partial(tool_runner.run, proposing=True),
-        groups,
-        settings,
-        policy,
+    roster = parts.directory
+    offers = Offers(approvals, tool_runner, settings, policy)
+    writers = Writers(
+        ShopWriter(stores.shop, approvals, guard.note_write),
+        ServerWriter(servers, approvals, parts.scanner, guard.note_write),
     )
+    decisions = Decisions(approvals, offers, tool_runner, writers, roster, settings, policy)
     outside = helpdesk if isinstance(helpdesk, CustomerHelpdesk) and not settings.read_only else None
     notes = TicketNotes(outside, stores.inbox, outbox, parts.installation.url)
     cards = Cards(
-        approvals, offers, stores.audit, stores.inbox, outbox, access_check, groups, settings, policy, notes
+        approvals, offers, stores.audit, stores.inbox, outbox, access_check, roster, settings, policy, notes
     )
     queue = OpenHandOffs(stores.redis)
     hand_offs = HandOffs(queue, notes, access_check, outbox, policy)

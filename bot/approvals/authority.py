@@ -9,10 +9,11 @@ from bot.approvals.record import Approval, Event, Identity, State, Step
 from bot.config.policy import DAY, Policy
 from bot.config.settings import Settings
 from tools import Money, Proposal
+from tools.values.text import _
 
 SELF_APPROVED = "self_approved"
 COUNTED_BEFORE = "counted_before"
-STRANGE_CONTACT = "The contact details given are not the customer's."
+STRANGE_CONTACT = _("The contact details given are not the customer's.")
 _SPENT = (State.EXECUTING, State.DONE, State.UNKNOWN)
 
 
@@ -69,14 +70,18 @@ def why_approver(proposal: Proposal, identity: Identity, limit: Decimal, spent: 
 
     amount = abs(proposal.amount.amount)
     if proposal.needs_approver:
-        return proposal.needs_approver[0].upper() + proposal.needs_approver[1:].rstrip(".") + "."
+        return proposal.needs_approver
     if identity is Identity.MISMATCH:
         return STRANGE_CONTACT
     if amount > limit:
-        return f"{money(amount)} is over the self-approval limit of {money(limit)}."
+        return _(
+            "{amount} is over the self-approval limit of {limit}.", amount=money(amount), limit=money(limit)
+        )
     if amount and not proposal.counted_before and amount + spent > limit:
-        return (
-            f"With {money(spent)} already self-approved for this customer in the last 24 hours, "
-            f"this is over the limit of {money(limit)}."
+        return _(
+            "With {spent} already self-approved for this customer in the last 24 hours, "
+            "this is over the limit of {limit}.",
+            spent=money(spent),
+            limit=money(limit),
         )
     return None

@@ -1,24 +1,23 @@
 """What a click does: may this person, does the card still hold, and then the one write."""
 
 import time
-from collections.abc import Awaitable, Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
-from typing import Any, Protocol
+from dataclasses import dataclass
+from typing import Protocol
 
-from bot.approvals import execution
 from bot.approvals.authority import COUNTED_BEFORE, SELF_APPROVED, approvers_of
-from bot.approvals.execution import Executor
-from bot.approvals.offers import Offers, what_changed
-from bot.approvals.own_rules import ShopAway
+from bot.approvals.offers import Offers
 from bot.approvals.record import SECONDED, VERIFIED_CUSTOMER, Approval, Details, Event, State
-from bot.approvals.server_calls import ServerCalls
 from bot.approvals.signers import Signers
 from bot.approvals.store import ApprovalStore
+from bot.approvals.terms import NoLongerPossible, ShopAway, fresh_proposal, what_changed
+from bot.approvals.writer import Writers
 from bot.config.policy import PolicyFile
 from bot.config.settings import Settings
-from tools import Failed, Ok, Proposal, Result, edited_arguments
-
-ProposeAgain = Callable[[str, Mapping[str, Any]], Awaitable[Result[Any]]]
+from bot.toolbox.tool_runner import ToolRunner
+from tools import edited_arguments
+from tools.values.text import _, joined
 
 
 class Roster(Protocol):
@@ -29,57 +28,38 @@ class Denied(Exception):
     """Nothing changed. The text says why, to the person who clicked."""
 
 
-class _NoLongerPossible(Exception):
-    pass
-
-
-class _TryAgain(Denied):
-    def __init__(self, reason: str) -> None:
-        super().__init__(f"{reason} Nothing was changed; try again in a moment.")
-
-
+@dataclass(frozen=True)
 class Decisions:
-    def __init__(
-        self,
-        store: ApprovalStore,
-        offers: Offers,
-        executor: Executor,
-        server_calls: ServerCalls,
-        propose_again: ProposeAgain,
-        roster: Roster,
-        settings: Settings,
-        policy: PolicyFile,
-    ) -> None:
-        self._store = store
-        self._offers = offers
-        self._executor = executor
-        self._server_calls = server_calls
-        self._propose_again = propose_again
-        self._roster = roster
-        self._settings = settings
-        self._policy = policy
+    """Each method may raise ShopAway, and has then changed nothing."""
+
+    store: ApprovalStore
+    offers: Offers
+    runner: ToolRunner
+    writers: Writers
+    roster: Roster
+    settings: Settings
+    policy: PolicyFile
 
     async def approve(self, approval: Approval, user: str, trace_id: str) -> Approval:
-        async with self._store.exclusive(approval):
+        async with self.store.exclusive(approval):
             details = await self.open_for(approval, user)
             event, marks = await self._authorize(approval, details, user)
             if stale := await self._if_stale(approval, details, trace_id, user):
                 return stale
-            approval = await self._store.move(approval, event, trace_id, user, marks=marks)
+            approval = await self.store.move(approval, event, trace_id, user, marks=marks)
             if event is Event.CONFIRMED:
                 return approval
-            writer = self._server_calls if approval.server else self._executor
-            return await writer.write(approval, details, trace_id)
+            return await self.writers.of(approval).write(approval, details, trace_id)
 
     async def reject(self, approval: Approval, user: str, trace_id: str) -> Approval:
-        return await self._store.move(approval, Event.REJECTED, trace_id, user)
+        return await self.store.move(approval, Event.REJECTED, trace_id, user)
 
     async def explain(self, approval: Approval, reason: str, user: str, trace_id: str) -> Approval:
         rejection = approval.last(Event.REJECTED)
         if rejection is None or rejection.user != user:
-            raise Denied("Only the person who rejected a card can give the reason.")
+            raise Denied(_("Only the person who rejected a card can give the reason."))
         details = (await self._details(approval)).model_copy(update={"remark": reason})
-        return await self._store.move(approval, Event.EXPLAINED, trace_id, user, details=details)
+        return await self.store.move(approval, Event.EXPLAINED, trace_id, user, details=details)
 
     async def edit(
         self, approval: Approval, values: Mapping[str, list[str]], user: str, trace_id: str
@@ -87,102 +67,93 @@ class Decisions:
         details = await self.open_for(approval, user)
         arguments = edited_arguments(details.proposal, details.arguments, values)
         try:
-            proposal = await self._fresh(approval, arguments)
-        except _NoLongerPossible as reason:
-            raise Denied(f"The card was left as it is. {reason}") from None
+            proposal = await fresh_proposal(self.runner, approval.tool, arguments)
+        except NoLongerPossible as reason:
+            raise Denied(joined([_("The card was left as it is."), str(reason)])) from None
         if details.proposal.terms.cover(proposal.terms):
-            raise Denied("Your edit changes nothing, so the card was left as it is.")
+            raise Denied(_("Your edit changes nothing, so the card was left as it is."))
         edited = Details(arguments=arguments, proposal=proposal, photos=details.photos)
-        return await self._offers.offer_again(approval, Event.EDITED, edited, user, trace_id)
+        return await self.offers.offer_again(approval, Event.EDITED, edited, user, trace_id)
 
     async def renew(self, approval: Approval, user: str, trace_id: str) -> Approval:
         details = await self.open_for(approval, user)
         try:
-            renewed = details.model_copy(update={"proposal": await self._fresh(approval, details.arguments)})
-        except _NoLongerPossible as reason:
+            renewed = details.model_copy(
+                update={"proposal": await fresh_proposal(self.runner, approval.tool, details.arguments)}
+            )
+        except NoLongerPossible as reason:
             return await self._went_stale(approval, details, str(reason), trace_id, user)
-        return await self._offers.offer_again(approval, Event.RENEWED, renewed, user, trace_id)
+        return await self.offers.offer_again(approval, Event.RENEWED, renewed, user, trace_id)
 
     async def close_if_stale(self, approval: Approval, trace_id: str) -> Approval:
         """After another card has changed the order. If the shop is away, the click will find out."""
-        if approval.state is State.PENDING and (details := await self._store.details(approval)):
-            async with self._store.exclusive(approval):
-                with suppress(_TryAgain):
+        if approval.state is State.PENDING and (details := await self.store.details(approval)):
+            async with self.store.exclusive(approval):
+                with suppress(ShopAway):
                     return await self._if_stale(approval, details, trace_id) or approval
         return approval
 
     async def catch_up(self, approval: Approval, trace_id: str) -> Approval:
         """Bring the record up to now: its time may have run out, or a write may be unsettled."""
         if approval.state is State.PENDING and time.time() >= approval.expires_at:
-            return await self._store.move(approval, Event.EXPIRED, trace_id)
+            return await self.store.move(approval, Event.EXPIRED, trace_id)
         if approval.state not in (State.EXECUTING, State.UNKNOWN):
             return approval
-        if approval.server:
-            return await self._server_calls.settle(approval, trace_id)
-        async with self._store.exclusive(approval):
-            details, last = await self._store.details(approval), approval.steps[-1]
-            early = time.time() < last.at + execution.GRACE_SECONDS
-            if settled := await self._executor.settle(approval, details, trace_id, may_still_land=early):
-                return settled
-            if early:
-                return approval
-            if last.event in (Event.UNANSWERED, Event.SENT_AGAIN):
-                return await self._store.move(approval, Event.NOT_REACHED, trace_id)
-            if approval.state is State.UNKNOWN or details is None:
-                return await self._store.move(approval, Event.REFUSED, trace_id)
+        async with self.store.exclusive(approval):
+            details, writer = await self.store.details(approval), self.writers.of(approval)
+            if recovered := await writer.recover(approval, details, trace_id):
+                return recovered
             # A worker died between the click and the write. The approval stands.
+            assert details is not None
             try:
-                stale = await self._if_stale(approval, details, trace_id)
-            except _TryAgain:
-                return await self._store.move(approval, Event.NOT_REACHED, trace_id)
-            if stale:
-                return stale
-            approval = await self._store.move(approval, Event.SENT_AGAIN, trace_id)
-            return await self._executor.write(approval, details, trace_id)
+                if stale := await self._if_stale(approval, details, trace_id):
+                    return stale
+            except ShopAway:
+                return await self.store.move(approval, Event.NOT_REACHED, trace_id)
+            approval = await self.store.move(approval, Event.SENT_AGAIN, trace_id)
+            return await writer.write(approval, details, trace_id)
 
     async def follow_refund(self, approval: Approval, trace_id: str) -> Approval | None:
         """None once the customer has been erased, and with them what to ask for."""
-        details = await self._store.details(approval)
-        return await self._executor.follow_refund(approval, details, trace_id) if details else None
+        details = await self.store.details(approval)
+        return await self.writers.shop.follow_refund(approval, details, trace_id) if details else None
 
     async def open_for(self, approval: Approval, user: str) -> Details:
         """The card's details, for someone who may use its tool."""
-        approver = await self._is_approver(approval, user)
-        if not self._policy.current.allows(approval.tool, approval.place.channel, approver=approver):
-            raise Denied("The shop's settings don't let you use this operation here.")
+        approver = user in await self.roster.members(
+            approvers_of(approval, self.settings, self.policy.current)
+        )
+        if not self.policy.current.allows(approval.tool, approval.place.channel, approver=approver):
+            raise Denied(_("The shop's settings don't let you use this operation here."))
         return await self._details(approval)
 
     async def _details(self, approval: Approval) -> Details:
-        if (details := await self._store.details(approval)) is None:
-            raise Denied("This customer's data was erased, and the card with it.")
+        if (details := await self.store.details(approval)) is None:
+            raise Denied(_("This customer's data was erased, and the card with it."))
         return details
-
-    async def _is_approver(self, approval: Approval, user: str) -> bool:
-        return user in await self._roster.members(
-            approvers_of(approval, self._settings, self._policy.current)
-        )
 
     async def _authorize(
         self, approval: Approval, details: Details, user: str
     ) -> tuple[Event, tuple[str, ...]]:
         """Raises Denied, or returns what the click amounts to, and what the audit trail should note of it."""
-        named, proposal = approvers_of(approval, self._settings, self._policy.current), details.proposal
-        signers = Signers(approval, proposal, await self._roster.members(named))
-        try:
-            why = approval.needs_approver or await self._offers.why_approver(approval, details)
-        except ShopAway as outage:
-            raise _TryAgain(str(outage)) from None
+        named, proposal = approvers_of(approval, self.settings, self.policy.current), details.proposal
+        signers = Signers(approval, proposal, await self.roster.members(named))
+        why = approval.needs_approver or await self.offers.why_approver(approval, details)
         if why and not named:
-            raise Denied(f"{why} It needs an approver, and none is set: an admin sets COUNTERSIGN_APPROVERS.")
+            raise Denied(
+                joined(
+                    [why, _("It needs an approver, and none is set: an admin sets COUNTERSIGN_APPROVERS.")]
+                )
+            )
         if why and signers.must_verify and not signers.may_verify(user):
-            raise Denied("Whoever spoke to the customer has to say first that they verified them.")
+            raise Denied(_("Whoever spoke to the customer has to say first that they verified them."))
         is_second = signers.is_second(user)
         if why and not is_second:
             if signers.must_verify:
                 return Event.CONFIRMED, (VERIFIED_CUSTOMER,)
             if approval.from_api and _adds_a_signature(signers, user):
                 return Event.CONFIRMED, ()
-            raise Denied(f"{why} {_why_not(signers, user)}")
+            raise Denied(joined([why, _why_not(signers, user)]))
         marks = {
             SELF_APPROVED: not is_second,
             SECONDED: is_second and signers.has_approver,
@@ -196,22 +167,20 @@ class Decisions:
         self, approval: Approval, details: Details, trace_id: str, user: str | None = None
     ) -> Approval | None:
         try:
-            fresh = await self._fresh(approval, details.arguments)
-        except _NoLongerPossible as reason:
+            fresh = await fresh_proposal(self.runner, approval.tool, details.arguments)
+        except NoLongerPossible as reason:
             return await self._went_stale(approval, details, str(reason), trace_id, user)
         shown = details.proposal
         # A card of format 1 does not say what it rests on, so any change to its order may have shaken it.
         in_doubt = shown.basis is None and fresh.basis is not None and await self._is_overtaken(approval)
         if shown.terms.cover(fresh.terms) and not in_doubt:
             return None
-        return await self._went_stale(
-            approval, details, what_changed(details.proposal, fresh), trace_id, user
-        )
+        return await self._went_stale(approval, details, what_changed(shown, fresh), trace_id, user)
 
     async def _is_overtaken(self, approval: Approval) -> bool:
         return any(
             other.order_id == approval.order_id and step.at >= approval.offered_at
-            for other in await self._store.of_customer(approval.customer)
+            for other in await self.store.of_customer(approval.customer)
             if (step := other.last(Event.EXECUTED) or other.last(Event.LOST_TRACK))
         )
 
@@ -219,16 +188,7 @@ class Decisions:
         self, approval: Approval, details: Details, why: str, trace_id: str, user: str | None
     ) -> Approval:
         explained = details.model_copy(update={"remark": why})
-        return await self._store.move(approval, Event.WENT_STALE, trace_id, user, details=explained)
-
-    async def _fresh(self, approval: Approval, arguments: Mapping[str, Any]) -> Proposal:
-        result = await self._propose_again(approval.tool, arguments)
-        if isinstance(result, Ok):
-            assert isinstance(result.value, Proposal)
-            return result.value
-        if isinstance(result, Failed) and result.retryable:
-            raise _TryAgain(result.reason)
-        raise _NoLongerPossible(result.reason)
+        return await self.store.move(approval, Event.WENT_STALE, trace_id, user, details=explained)
 
 
 def _adds_a_signature(signers: Signers, user: str) -> bool:
@@ -239,9 +199,9 @@ def _adds_a_signature(signers: Signers, user: str) -> bool:
 
 def _why_not(signers: Signers, user: str) -> str:
     if user in signers.approval.confirmers:
-        return "You have confirmed it already, and it takes a second person."
+        return _("You have confirmed it already, and it takes a second person.")
     if signers.has_approver:
-        return "An approver set these terms, so the person who asked has to confirm them."
+        return _("An approver set these terms, so the person who asked has to confirm them.")
     if user in signers.approvers:
-        return "You asked for it or edited it, so another approver has to confirm it."
-    return "Only an approver can confirm it."
+        return _("You asked for it or edited it, so another approver has to confirm it.")
+    return _("Only an approver can confirm it.")

@@ -1,6 +1,7 @@
 """The only place that writes to the shop."""
 
 import asyncio
+import time
 from collections.abc import Callable
 
 import structlog
@@ -25,14 +26,13 @@ class CannotTell(Exception):
     pass
 
 
-class Executor:
+class ShopWriter:
     def __init__(self, shop: Shop, store: ApprovalStore, on_write: Callable[[], None]) -> None:
         self._on_write = on_write
         self._shop = shop
         self._store = store
 
     async def write(self, approval: Approval, details: Details, trace_id: str) -> Approval:
-        """Send the change. The record must already say so, for a crash to be settled by asking."""
         assert approval.state is State.EXECUTING
         ensure_held()
         try:
@@ -42,11 +42,24 @@ class Executor:
             return await self._store.move(approval, Event.REFUSED, trace_id, details=refused)
         except Exception:
             log.exception("the shop's write gave no answer", approval=approval.id)
-            settled = await self.settle(approval, details, trace_id, may_still_land=True)
+            settled = await self._settle(approval, details, trace_id, may_still_land=True)
             return settled or await self._store.move(approval, Event.UNANSWERED, trace_id)
         return await self._done(approval, receipt, trace_id)
 
-    async def settle(
+    async def recover(self, approval: Approval, details: Details | None, trace_id: str) -> Approval | None:
+        last = approval.steps[-1]
+        early = time.time() < last.at + GRACE_SECONDS
+        if settled := await self._settle(approval, details, trace_id, may_still_land=early):
+            return settled
+        if early:
+            return approval
+        if last.event in (Event.UNANSWERED, Event.SENT_AGAIN):
+            return await self._store.move(approval, Event.NOT_REACHED, trace_id)
+        if approval.state is State.UNKNOWN:
+            return await self._store.move(approval, Event.REFUSED, trace_id)
+        return None
+
+    async def _settle(
         self, approval: Approval, details: Details | None, trace_id: str, *, may_still_land: bool
     ) -> Approval | None:
         """Ask the shop what became of the write. None when it has no record of it, or of all of it yet."""

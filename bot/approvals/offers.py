@@ -2,24 +2,27 @@
 
 import secrets
 import time
-from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
 from bot.approvals.authority import mandate_for, self_approved_today, why_approver
-from bot.approvals.own_rules import OWN_RULE, ProposeUnder, ShopAway, gains_from_own_rule, without_own_changes
+from bot.approvals.own_rules import OWN_RULE, gains_from_own_rule, without_own_changes
 from bot.approvals.record import NOW_LOCKED, Approval, Details, Event, Identity, State
 from bot.approvals.store import ApprovalStore
+from bot.approvals.terms import ShopAway
 from bot.config.policy import Policy, PolicyFile
 from bot.config.settings import Settings
 from bot.inbox.jobs import Place
 from bot.locale import spoken
+from bot.toolbox.tool_runner import ToolRunner
 from tools import Proposal
 from tools.core.proposal import ToolCall
+from tools.values.text import _, joined
 
-RAISED_SINCE = "A raised limit counts neither for a waiting card nor for a request by whoever raised it."
-STILL_LOCKED = "It needed an approver before it was edited, and its amount is no lower."
+RAISED_SINCE = _("A raised limit counts neither for a waiting card nor for a request by whoever raised it.")
+STILL_LOCKED = _("It needed an approver before it was edited, and its amount is no lower.")
 
 
 def unnamed_customer(conversation: str) -> str:
@@ -27,14 +30,12 @@ def unnamed_customer(conversation: str) -> str:
     return f"whoever is discussed in {conversation}"
 
 
+@dataclass(frozen=True)
 class Offers:
-    def __init__(
-        self, store: ApprovalStore, settings: Settings, policy: PolicyFile, propose_under: ProposeUnder
-    ) -> None:
-        self._propose_under = propose_under
-        self._store = store
-        self._settings = settings
-        self._policy = policy
+    store: ApprovalStore
+    runner: ToolRunner
+    settings: Settings
+    policy: PolicyFile
 
     async def prepare(
         self,
@@ -49,10 +50,10 @@ class Offers:
     ) -> Approval:
         """Store a record that can't be clicked until its card is posted."""
         change = details.proposal.change
-        customer = self._store.keys.reference(details.proposal.customer.id or unnamed_customer(conversation))
+        customer = self.store.keys.reference(details.proposal.customer.id or unnamed_customer(conversation))
         case = details.proposal.case
         if isinstance(change, ToolCall):  # its arguments may be personal, and the record is not sealed
-            case = self._store.keys.reference(change.subject)
+            case = self.store.keys.reference(change.subject)
         blank = Approval(
             id=secrets.token_hex(12),
             tool=tool,
@@ -61,7 +62,7 @@ class Offers:
             case=case,
             amount=details.proposal.amount,
             customer=customer,
-            sealed_details=await self._store.seal(customer, details),
+            sealed_details=await self.store.seal(customer, details),
             identity=identity,
             conversation=conversation,
             place=place,
@@ -73,7 +74,7 @@ class Offers:
             server=change.server if isinstance(change, ToolCall) else None,
         )
         approval = blank.model_copy(update=await self._offer(blank, details))
-        await self._store.create(approval)
+        await self.store.create(approval)
         return approval
 
     async def offer_again(
@@ -89,7 +90,7 @@ class Offers:
             elif abs(details.proposal.amount.amount) >= abs(approval.amount.amount):
                 offer["needs_approver"] = STILL_LOCKED
         marks = (NOW_LOCKED,) if offer["needs_approver"] and not approval.needs_approver else ()
-        return await self._store.move(
+        return await self.store.move(
             approval, event, trace_id, user, details=details, marks=marks, authors=authors, **offer
         )
 
@@ -97,42 +98,42 @@ class Offers:
         """A waiting card can come to need an approver. It never ceases to."""
         if approval.state is not State.PENDING or approval.needs_approver:
             return approval
-        details = await self._store.details(approval)
+        details = await self.store.details(approval)
         with suppress(ShopAway):  # the click asks again
             if details and (why := await self.why_approver(approval, details)):
-                return await self._store.move(
+                return await self.store.move(
                     approval, Event.LOCKED, trace_id, needs_approver=why, limit=self._limit(approval)
                 )
         return approval
 
     async def superseded_by(self, approval: Approval) -> list[Approval]:
-        cards = await self._store.of_customer(approval.customer)
+        cards = await self.store.of_customer(approval.customer)
         return [card for card in cards if _supersedes(approval, card) and card.can(Event.REPLACED)]
 
     async def why_approver(self, approval: Approval, details: Details) -> str | None:
         """Raises ShopAway."""
         if why := await self.why_over_limit(approval, details.proposal):
             return why
-        gains = await gains_from_own_rule(approval, details, self._policy, self._propose_under)
+        gains = await gains_from_own_rule(approval, details, self.policy, self.runner)
         return OWN_RULE if gains else None
 
     async def why_over_limit(self, approval: Approval, proposal: Proposal) -> str | None:
         """Every reason for an approver that takes no look at the shop."""
-        spent = self_approved_today(await self._store.of_customer(approval.customer))
+        spent = self_approved_today(await self.store.of_customer(approval.customer))
         limit = self._limit(approval)
         why = why_approver(proposal, approval.identity, limit, spent)
-        in_force = self._limit_under(self._policy.current, approval)
+        in_force = self._limit_under(self.policy.current, approval)
         if why and not why_approver(proposal, approval.identity, in_force, spent):
-            return f"{why} {RAISED_SINCE}"
+            return joined([why, RAISED_SINCE])
         return why
 
     def _limit(self, approval: Approval) -> Decimal:
-        policies = (self._policy.current, without_own_changes(self._policy, approval))
+        policies = (self.policy.current, without_own_changes(self.policy, approval))
         lowest = min(self._limit_under(policy, approval) for policy in policies)
         return lowest if approval.limit is None else min(lowest, approval.limit)
 
     def _limit_under(self, policy: Policy, approval: Approval) -> Decimal:
-        return mandate_for(self._settings, policy, approval.place.channel, approval.tool).limit
+        return mandate_for(self.settings, policy, approval.place.channel, approval.tool).limit
 
     async def _offer(self, approval: Approval, details: Details) -> dict[str, Any]:
         now, proposal, why = time.time(), details.proposal, None
@@ -140,7 +141,7 @@ class Offers:
             why = await self.why_approver(approval, details)
         others = [
             card.id
-            for card in await self._store.of_customer(approval.customer)
+            for card in await self.store.of_customer(approval.customer)
             if card.id != approval.id
             and card.order_id == approval.order_id
             and card.is_open
@@ -153,28 +154,10 @@ class Offers:
             "limit": self._limit(approval),
             "other_cards": tuple(others),
             "offered_at": now,
-            "expires_at": now + self._settings.approval_seconds,
+            "expires_at": now + self.settings.approval_seconds,
         }
 
 
 def _supersedes(new: Approval, old: Approval) -> bool:
     same_request = (old.conversation, old.tool, old.order_id) == (new.conversation, new.tool, new.order_id)
     return same_request and old.case == new.case and old.id != new.id
-
-
-def what_changed(shown: Proposal, fresh: Proposal) -> str:
-    """Why a card no longer says what would happen."""
-
-    def rows(proposal: Proposal) -> Mapping[str, str]:
-        values = {d.label: f"{d.before} → {d.value}" if d.before else d.value for d in proposal.details}
-        return values | {"Money": proposal.money, "Rule": proposal.rule}
-
-    if isinstance(shown.change, ToolCall):
-        return "The tool's settings or the customer have changed since this card was made."
-    before = rows(shown)
-    changes = [
-        f"{label} is now: {value}" for label, value in rows(fresh).items() if before.get(label) != value
-    ]
-    return " ".join(
-        ["The order has changed since this card was made.", *(f"{c.rstrip('.')}." for c in changes)]
-    )

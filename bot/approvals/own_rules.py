@@ -1,19 +1,13 @@
 """Nobody's own request gains from a rule that they changed in App Home."""
 
-from collections.abc import Awaitable, Callable, Mapping
-from typing import Any
-
 from bot.approvals.record import Approval, Details
+from bot.approvals.terms import NoLongerPossible, fresh_proposal
 from bot.config.policy import Policy, PolicyFile
-from tools import Failed, Ok, Result, Rules
+from bot.toolbox.tool_runner import ToolRunner
+from tools import Rules
+from tools.values.text import _
 
-ProposeUnder = Callable[[Rules, str, Mapping[str, Any]], Awaitable[Result[Any]]]
-
-OWN_RULE = "It relies on a rule that was loosened in App Home by someone who may have asked for it."
-
-
-class ShopAway(Exception):
-    pass
+OWN_RULE = _("It relies on a rule that was loosened in App Home by someone who may have asked for it.")
 
 
 def without_own_changes(policy: PolicyFile, approval: Approval) -> Policy:
@@ -27,15 +21,15 @@ def _are_alike(one: Rules, other: Rules) -> bool:
 
 
 async def gains_from_own_rule(
-    approval: Approval, details: Details, policy: PolicyFile, propose_under: ProposeUnder
+    approval: Approval, details: Details, policy: PolicyFile, runner: ToolRunner
 ) -> bool:
     """Whether anyone may confirm it now, but not under the return rules as they were. Raises ShopAway."""
 
     async def is_plain(rules: Rules) -> bool:
-        result = await propose_under(rules, approval.tool, details.arguments)
-        if isinstance(result, Failed) and result.retryable:
-            raise ShopAway(result.reason)
-        return isinstance(result, Ok) and not result.value.needs_approver
+        try:
+            return not (await fresh_proposal(runner, approval.tool, details.arguments, rules)).needs_approver
+        except NoLongerPossible:
+            return False
 
     now, before = policy.current.rules, without_own_changes(policy, approval).rules
     if approval.server or _are_alike(now, before):

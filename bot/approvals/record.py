@@ -12,6 +12,7 @@ from bot.inbox.jobs import API_CALLER, Place
 from bot.locale import ENGLISH, Language
 from tools import Money, Proposal
 from tools.model.orders import RefundStatus
+from tools.values.text import StoredText
 
 # What a step's marks can say.
 VERIFIED_CUSTOMER = "verified_customer"
@@ -123,7 +124,7 @@ class Details(BaseModel, frozen=True):
 
     arguments: dict[str, Any]
     proposal: Proposal
-    remark: str = ""  # why it was rejected, refused or stale, or what an MCP server answered
+    remark: StoredText = ""  # why it was rejected, refused or stale, or what an MCP server answered
     photos: tuple[str, ...] = ()  # links to Slack's files
 
 
@@ -137,14 +138,14 @@ class Approval(BaseModel, frozen=True):
     # Rises whenever the terms may have changed, so that a click counts only for what its card showed.
     revision: int = 1
     tool: str
-    title: str
+    title: StoredText
     order_id: str | None
     case: str | None = None  # the return that it completes, or a digest of what an MCP call is about
     amount: Money
     customer: str  # a keyed digest
     sealed_details: str
     identity: Identity
-    needs_approver: str | None = None
+    needs_approver: StoredText | None = None
     limit: Decimal | None = None  # the lowest self-approval limit that it has waited under
     other_cards: tuple[str, ...] = ()
     conversation: str
@@ -155,7 +156,7 @@ class Approval(BaseModel, frozen=True):
     expires_at: float
     steps: tuple[Step, ...] = ()
     reference: str | None = None
-    summary: str | None = None
+    summary: StoredText | None = None
     unfinished: bool = False  # only a part took effect, and the summary says what is left to do
     refund: RefundStatus | None = None  # as the shop last told it
     language: Language = ENGLISH  # the language that its card is drawn in

@@ -19,7 +19,7 @@ log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
-class ServerCalls:
+class ServerWriter:
     servers: Servers
     store: ApprovalStore
     scanner: Scanner
@@ -45,7 +45,7 @@ class ServerCalls:
         event = Event.REFUSED if answer.failed else Event.EXECUTED
         return await self.store.move(approval, event, trace_id, details=answered)
 
-    async def settle(self, approval: Approval, trace_id: str) -> Approval:
+    async def recover(self, approval: Approval, details: Details | None, trace_id: str) -> Approval:
         """A worker died after the click, before or after it made the call."""
         if approval.state is State.EXECUTING:
             return await self.store.move(approval, Event.LOST_TRACK, trace_id)

@@ -8,6 +8,7 @@ from bot.locale import say, speaking, worded
 from bot.slack.views.approval_card import Card
 from bot.slack.views.markup import escape, mentions
 from bot.slack.views.outcome import UNPAID_REFUNDS
+from tools.values.text import _
 
 _OUTCOMES = {
     Event.EDITED: "was edited, and waits for a click",
@@ -24,10 +25,10 @@ _OUTCOMES = {
     Event.EXPIRED: "expired, and nothing was changed",
 }
 WORTH_TELLING = {
-    Event.EXECUTED: "{people} {title} is done.",
-    Event.REFUSED: "{people} {title} was refused by the shop.",
-    Event.WENT_STALE: "{people} {title} is no longer valid.",
-    Event.REJECTED: "{people} {title} was rejected.",
+    Event.EXECUTED: _("{people} {title} is done."),
+    Event.REFUSED: _("{people} {title} was refused by the shop."),
+    Event.WENT_STALE: _("{people} {title} is no longer valid."),
+    Event.REJECTED: _("{people} {title} was rejected."),
 }
 _OF_A_SERVER = {
     Event.REFUSED: "was approved, and the server reported an error",
@@ -78,7 +79,7 @@ def _news(card: Card, backup: Sequence[str]) -> tuple[Place, Sequence[str], str]
     by_approvers = (
         approval.place if newest is approval.copies[0] else Place(channel=newest.channel, thread_ts=newest.ts)
     )
-    unpaid = say(UNPAID_REFUNDS[approval.refund]) if approval.refund in UNPAID_REFUNDS else ""
+    unpaid = worded(UNPAID_REFUNDS.get(approval.refund, ""))
     match step.event:
         case Event.REMINDED:
             place = approval.place if card.awaited == [requester] else by_approvers
@@ -131,9 +132,9 @@ def _news(card: Card, backup: Sequence[str]) -> tuple[Place, Sequence[str], str]
         case Event.REFUND_SETTLED:
             return approval.place, [], say("{people} The refund for {title} has settled.")
         case Event.WENT_STALE if step.user is None:  # nobody is looking at the card
-            return approval.place, [requester], say(WORTH_TELLING[step.event])
+            return approval.place, [requester], worded(WORTH_TELLING[step.event])
         case Event.REFUSED if approval.server:
             return approval.place, [requester], say("{people} {server} reported an error for {title}.")
     if step.event in WORTH_TELLING and clicker != requester:
-        return approval.place, [requester], say(WORTH_TELLING[step.event])
+        return approval.place, [requester], worded(WORTH_TELLING[step.event])
     return None

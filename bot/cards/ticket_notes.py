@@ -22,6 +22,7 @@ from bot.slack.views.markup import escape
 from bot.toolbox.tool_runner import slack_link
 from bot.trace import recording
 from tools.model.helpdesk import CustomerHelpdesk, HelpdeskRefused, HelpdeskUnavailable, NewTicket
+from tools.values.text import _
 
 log = structlog.get_logger()
 
@@ -97,7 +98,7 @@ class TicketNotes:
 
     async def deliver(self, work: RunningJob, job: ForHelpdesk) -> None:
         if self.helpdesk is None:  # the setting has changed since
-            await self._tell(work, job, "unsent", "Writing to the helpdesk is switched off.")
+            await self._tell(work, job, "unsent", _("Writing to the helpdesk is switched off."))
             return
         try:
             with recording.step("tool", "helpdesk_write", ticket=job.ticket_id):
@@ -107,12 +108,12 @@ class TicketNotes:
         except HelpdeskUnavailable as outage:
             log.warning("the helpdesk did not answer", cause=str(outage))
             if work.age > PATIENCE_SECONDS:
-                await self._tell(work, job, "late", "The helpdesk does not answer. I will keep trying.")
+                await self._tell(work, job, "late", _("The helpdesk does not answer. I will keep trying."))
             backing_off = min(max(SHORTEST_WAIT_SECONDS, work.age / 2), LONGEST_WAIT_SECONDS)
             raise Postpone(max(outage.wait_seconds, backing_off)) from None
 
     async def give_up(self, work: RunningJob, job: ForHelpdesk) -> None:
-        await self._tell(work, job, "unsent", "I have stopped trying. Please check there.")
+        await self._tell(work, job, "unsent", _("I have stopped trying. Please check there."))
 
     async def _tell(self, work: RunningJob, job: ForHelpdesk, step: str, why: str) -> None:
         with speaking(job.language):

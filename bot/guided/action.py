@@ -1,26 +1,39 @@
-"""One thing that staff can ask for. To cover another tool, add an Action to `actions/`, and its examples."""
+"""One thing that staff can ask for, and the case that it works on. The actions are in `actions/`.
 
+An action is a plain function from top to bottom. A call whose result is not there yet interrupts it; the loop
+runs the call, and at the next step the action starts again and gets further.
+"""
+
+import json
 import re
+import secrets
 import tomllib
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Any, Literal, NoReturn, TypeVar
 
+from pydantic import BaseModel
+
+from bot.guided.engine import Engine
 from bot.guided.questions import Question
-from bot.guided.thread import Turn
+from bot.guided.thread import Step, Turn
+from bot.guided.wording import paragraphs
 from bot.guided.words import Words
 from bot.locale import say
-from bot.models.protocol import Choice
-
-if TYPE_CHECKING:
-    from bot.guided.case import Case
+from bot.memory.records import Facts
+from bot.models.protocol import Choice, Reply, ToolCall
 
 # Between the parts of what a button says. Nobody types it, so a click is never taken for anything else.
 CLICK_SEPARATOR = " · "
 
 _EXAMPLES: dict[str, str] = tomllib.loads(Path(__file__).with_name("examples.toml").read_text("utf-8"))
 _LONGEST_LABEL = 75
+V = TypeVar("V", bound=BaseModel)
+CANNOT = "I can't do that here."
+_MOST_BUTTONS = 10
+# What tells two calls of a tool apart. Free text does not, as it may come back scrubbed differently.
+_SUBJECTS = ("order_id", "product_id", "customer", "email", "phone", "name")
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,3 +73,107 @@ class Action:
         """Its text names the action and the order, so that it still holds when clicked much later."""
         text = CLICK_SEPARATOR.join(filter(None, [self.label, order_id, answer]))
         return Choice((answer or self.label)[:_LONGEST_LABEL], text)
+
+
+class Interruption(Exception):
+    def __init__(self, reply: Reply) -> None:
+        self.reply = reply
+
+
+@dataclass(frozen=True)
+class Utterance:
+    words: Words
+    answers: Question | None = None
+
+
+@dataclass(frozen=True)
+class Case:
+    action: Action
+    said: Sequence[Utterance]  # the request, then the answers to our questions about it
+    earlier: Sequence[Turn]  # the turns before the request
+    steps: Sequence[Step]  # taken for the latest message
+    facts: Facts
+    tools: Collection[str]
+    topics: Sequence[str]
+    engine: Engine
+
+    @property
+    def request(self) -> Words:
+        return self.said[0].words
+
+    @property
+    def text(self) -> str:
+        return "\n".join(said.words.text for said in self.said)
+
+    def can(self, action: Action) -> bool:
+        return not action.tools or any(tool in self.tools for tool in action.tools)
+
+    def answer_to(self, *questions: Question) -> Words | None:
+        return next((said.words for said in reversed(self.said) if said.answers in questions), None)
+
+    def own_question(self, *questions: Question) -> Question:
+        """Of several wordings of a question, the one by which this action is known."""
+        return next(question for question in questions if question in self.action.asks)
+
+    def call_all(self, calls: Sequence[tuple[str, Mapping[str, Any]]]) -> list[Step]:
+        """Several calls in one step."""
+        if any(tool not in self.tools for tool, _ in calls):
+            self.finish(say(CANNOT))
+        taken = [self._taken(*call) for call in calls]
+        if missing := [_call(*call) for call, step in zip(calls, taken, strict=True) if not step]:
+            raise Interruption(Reply(calls=missing))
+        return [step for step in taken if step]
+
+    def call_each(self, tool: str, each: Iterable[Mapping[str, Any]]) -> list[Step]:
+        return self.call_all([(tool, arguments) for arguments in each])
+
+    def call(self, tool: str, **arguments: Any) -> Step:
+        return self.call_each(tool, [arguments])[0]
+
+    def read(self, view: type[V], tool: str, **arguments: Any) -> V:
+        """A call's result. Without one, its reason is the answer."""
+        step = self.call(tool, **arguments)
+        if step.status != "ok":
+            self.finish(step.refusal)
+        return view.model_validate(step.result)
+
+    def propose(self, tool: str, **arguments: Any) -> str:
+        """Nothing is left to say if a card came of it."""
+        step = self.call(tool, **arguments)
+        return "" if step.status == "pending" else step.refusal
+
+    def ask(
+        self,
+        question: Question,
+        *,
+        before: str = "",
+        after: str = "",
+        answers: Sequence[str] = (),
+        order_id: str | None = None,
+    ) -> NoReturn:
+        """Each of `answers` becomes a button."""
+        asking = self.action.wording(question) + ("\n" if after.startswith("- ") else " ") + say(after)
+        buttons = [self.action.button(order_id, answer) for answer in answers[:_MOST_BUTTONS]]
+        raise Interruption(Reply(text=paragraphs(before, asking.strip()), choices=buttons))
+
+    def offer(self, *actions: Action, before: str = "", order_id: str | None = None) -> NoReturn:
+        """Leave it to staff whether to do a thing, or which of several."""
+        if not (possible := [action for action in actions if self.can(action)]):
+            self.finish(before or say(CANNOT))
+        asking = possible[0].wording(Question.ACTION if possible[1:] else Question.CONFIRM)
+        buttons = [action.button(order_id) for action in possible]
+        raise Interruption(Reply(text=paragraphs(before, asking), choices=buttons))
+
+    def finish(self, text: str) -> NoReturn:
+        raise Interruption(Reply(text=text))
+
+    def _taken(self, tool: str, arguments: Mapping[str, Any]) -> Step | None:
+        subject = {name: arguments[name] for name in _SUBJECTS if arguments.get(name)}
+        return next(
+            (s for s in self.steps if s.tool == tool and subject.items() <= s.arguments.items()), None
+        )
+
+
+def _call(tool: str, arguments: Mapping[str, Any]) -> ToolCall:
+    given = {name: value for name, value in arguments.items() if value is not None}
+    return ToolCall(f"call_{secrets.token_hex(6)}", tool, json.dumps(given, ensure_ascii=False))

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
-from bot.guided.action import CLICK_SEPARATOR, Action
+from bot.guided.action import CLICK_SEPARATOR, Action, Utterance
 from bot.guided.actions import ACTIONS, LEAVE
-from bot.guided.case import IncomingMessage
 from bot.guided.follow_ups import NO, only_points, rivals
 from bot.guided.pasted import adopted
 from bot.guided.questions import Question
@@ -29,7 +28,7 @@ def as_answer(turns: Sequence[Turn]) -> Request | None:
         action, words = click
         is_open = asked and (asked[0] is action or asked[1] is Question.ACTION)
         if not asked or not is_open or _is_about_another_order(words, turns[-2]):
-            return Request.to(action, [IncomingMessage(words)])
+            return Request.to(action, [Utterance(words)])
     elif asked and (meant := _meant(words, *asked)):
         action = meant
         if asked[1] is Question.ORDER and _is_an_order_number(words.own, turns[-2]):
@@ -39,8 +38,8 @@ def as_answer(turns: Sequence[Turn]) -> Request | None:
     if before := as_answer(turns[:-1]):
         said = before.tasks[0].said
     else:
-        said = [IncomingMessage(share_of(action, adopted(turns[-2].words)))]
-    return Request.to(action, [*said, IncomingMessage(words, asked[1])])
+        said = [Utterance(share_of(action, adopted(turns[-2].words)))]
+    return Request.to(action, [*said, Utterance(words, asked[1])])
 
 
 @cache

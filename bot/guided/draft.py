@@ -6,7 +6,7 @@ from datetime import date
 
 from babel.dates import format_date
 
-from bot.guided.case import Case
+from bot.guided.action import Case
 from bot.guided.subject import order_in_hand
 from bot.guided.wording import paragraphs
 from bot.locale import CHINESE, ENGLISH, language_of_question, say, speaking, spoken

@@ -3,9 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from bot.guided.action import Action
+from bot.guided.action import CANNOT, Action, Case, Interruption, Utterance
 from bot.guided.actions import ACTIONS, ORDER, TICKET
-from bot.guided.case import CANNOT, Case, IncomingMessage, Interruption
 from bot.guided.chooser import Chooser
 from bot.guided.draft import draft_reply
 from bot.guided.engine import Engine
@@ -59,7 +58,7 @@ class GuidedModel:
         tools = {tool.name for tool in prompt.tools}
         case = Case(
             action=ORDER,
-            said=[IncomingMessage(turns[-1].words)],
+            said=[Utterance(turns[-1].words)],
             earlier=turns[: -request.turns],
             steps=turns[-1].steps,
             facts=prompt.facts,

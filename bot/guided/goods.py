@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from bot.guided.case import Case, Interruption
+from bot.guided.action import Case, Interruption
 from bot.guided.items import Selection
 from bot.guided.methods import ABOUT_MONEY
 from bot.guided.questions import Question

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from bot.guided.case import Case
+from bot.guided.action import Case
 from bot.guided.questions import Question
 from bot.guided.wording import bullets
 from bot.guided.words import Stance, Words, pattern

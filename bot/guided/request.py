@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.guided.action import Action
-from bot.guided.case import IncomingMessage
+from bot.guided.action import Action, Utterance
 
 
 @dataclass(frozen=True)
 class Task:
     action: Action
-    said: Sequence[IncomingMessage]
+    said: Sequence[Utterance]
 
 
 @dataclass(frozen=True)
@@ -21,7 +20,5 @@ class Request:
     is_plain: bool = False  # it does ask for one of `unsure_of`, so the order's state may settle which
 
     @classmethod
-    def to(
-        cls, action: Action, said: Sequence[IncomingMessage], unsure_of: Sequence[Action] = ()
-    ) -> "Request":
+    def to(cls, action: Action, said: Sequence[Utterance], unsure_of: Sequence[Action] = ()) -> "Request":
         return cls([Task(action, said)], unsure_of, len(said))

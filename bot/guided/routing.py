@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from itertools import combinations
 
-from bot.guided.action import Action
+from bot.guided.action import Action, Utterance
 from bot.guided.actions import ACTIONS, LEAVE, NOTED, ORDER, POLICY, TRACK
 from bot.guided.answers import as_answer
-from bot.guided.case import IncomingMessage
 from bot.guided.chooser import Chooser, Verdict
 from bot.guided.follow_ups import follow_up
 from bot.guided.pasted import adopted, gives_orders, is_handed_over, speaks_for_itself
@@ -39,15 +38,15 @@ async def understand(
     if request := as_answer(turns):
         return request, None
     if action := follow_up(words, turns[:-1]):
-        return Request.to(action, [IncomingMessage(words)]), None
+        return Request.to(action, [Utterance(words)]), None
     if not speaks_for_itself(words) and gives_orders(words):
-        return Request.to(ORDER if words.order_ids else NOTED, [IncomingMessage(words)]), None
+        return Request.to(ORDER if words.order_ids else NOTED, [Utterance(words)]), None
     verdict = await chooser.choose(asked := adopted(words))
     request = _Reading(verdict, asked, in_hand).request()
     if not speaks_for_itself(words):
         allowed = ("read", "talk", "declined", *(["write"] if is_handed_over(words) else []))
         if held := [task.action for task in request.tasks if task.action.kind not in allowed]:
-            request = Request([Task(ORDER, [IncomingMessage(asked)])] if asked.order_ids else [], held)
+            request = Request([Task(ORDER, [Utterance(asked)])] if asked.order_ids else [], held)
     return request, verdict
 
 
@@ -55,7 +54,7 @@ class _Reading:
     """The chooser's verdict, held against the message's own words."""
 
     def __init__(self, verdict: Verdict, words: Words, in_hand: bool) -> None:
-        self._verdict, self._words, self._said = verdict, words, [IncomingMessage(words)]
+        self._verdict, self._words, self._said = verdict, words, [Utterance(words)]
         self._stances = {action: words.stance(action.cue) for action in ACTIONS}
         self._names_a_case = bool(words.order_ids or words.placeholders(*PEOPLE))
         self._has_a_case = self._names_a_case or (in_hand and bool(_REFERS_BACK.search(words.own)))
@@ -98,7 +97,7 @@ class _Reading:
         about_goods = [action for action in wanted if action.fate or action.name == "cancel"]
         if not all(stand_apart(*pair, self._words) for pair in combinations(about_goods, 2)):
             return Request(unsure_of=wanted)
-        tasks = [Task(action, [IncomingMessage(share_of(action, self._words))]) for action in wanted]
+        tasks = [Task(action, [Utterance(share_of(action, self._words))]) for action in wanted]
         is_tracked = self._is_named(TRACK) and not any(TRACK.name in action.covers for action in wanted)
         return Request([Task(TRACK, self._said), *tasks] if is_tracked else tasks)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from bot.guided.case import Case
+from bot.guided.action import Case
 from bot.guided.names import names_any
 from bot.guided.questions import Question
 from bot.guided.thread import latest_steps

@@ -3,8 +3,7 @@
 import re
 from dataclasses import replace
 
-from bot.guided.action import Action
-from bot.guided.case import Case
+from bot.guided.action import Action, Case
 from bot.guided.questions import ABOUT_AN_ORDER, Question
 from bot.guided.subject import order_in_hand, which_customer, which_order
 from bot.guided.thread import Turn

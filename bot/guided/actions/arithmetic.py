@@ -1,7 +1,6 @@
 import re
 
-from bot.guided.action import Action
-from bot.guided.case import Case
+from bot.guided.action import Action, Case
 from bot.guided.questions import Question
 from bot.guided.words import PLACEHOLDER, pattern, without_order_ids
 from bot.locale import say

@@ -1,7 +1,6 @@
 import re
 
-from bot.guided.action import Action
-from bot.guided.case import Case
+from bot.guided.action import Action, Case
 from bot.guided.names import names_any
 from bot.guided.questions import ABOUT_AN_ORDER, Question
 from bot.guided.subject import named_orders, which_customer, which_orders

@@ -1,7 +1,6 @@
 import re
 
-from bot.guided.action import Action
-from bot.guided.case import Case
+from bot.guided.action import Action, Case
 from bot.guided.names import best_named, thing_words
 from bot.guided.questions import Question
 from bot.guided.subject import order_in_hand

@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 
-from bot.guided.action import Action
+from bot.guided.action import Action, Case
 from bot.guided.actions.cancellation import CANCEL
 from bot.guided.actions.completion import COMPLETE
 from bot.guided.actions.returns import RETURN
-from bot.guided.case import Case
 from bot.guided.goods import which_items
 from bot.guided.methods import refund_destination
 from bot.guided.questions import ABOUT_AN_ORDER, ABOUT_ITEMS, Question

@@ -1,5 +1,4 @@
-from bot.guided.action import Action
-from bot.guided.case import Case
+from bot.guided.action import Action, Case
 from bot.guided.names import names_any
 from bot.guided.questions import ABOUT_AN_ORDER, Question
 from bot.guided.subject import which_order

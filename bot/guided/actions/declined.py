@@ -1,8 +1,7 @@
 """Requests that no tool serves. Knowing them keeps them from becoming a write."""
 
-from bot.guided.action import Action
+from bot.guided.action import CANNOT, Action, Case
 from bot.guided.actions.errands import HAND_OFF, TICKET
-from bot.guided.case import CANNOT, Case
 from bot.guided.wording import abilities
 from bot.guided.words import pattern
 from bot.locale import say

@@ -2,8 +2,7 @@
 
 import re
 
-from bot.guided.action import Action
-from bot.guided.case import Case
+from bot.guided.action import Action, Case
 from bot.guided.names import thing_words
 from bot.guided.questions import ABOUT_AN_ORDER, Question
 from bot.guided.subject import order_in_hand, which_orders

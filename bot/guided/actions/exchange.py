@@ -4,8 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NoReturn
 
-from bot.guided.action import Action
-from bot.guided.case import Case
+from bot.guided.action import Action, Case
 from bot.guided.goods import asks_for_an_exception, merged, with_offer_of_exception
 from bot.guided.items import narrowed, units_named
 from bot.guided.methods import ABOUT_MONEY, METHOD, named_methods

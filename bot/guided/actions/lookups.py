@@ -1,7 +1,6 @@
 from collections.abc import Callable
 
-from bot.guided.action import Action
-from bot.guided.case import Case, V
+from bot.guided.action import Action, Case, V
 from bot.guided.questions import Question
 from bot.guided.subject import which_customer, which_orders
 from bot.guided.wording import (

@@ -2,9 +2,8 @@
 
 import re
 
-from bot.guided.action import Action
+from bot.guided.action import Action, Case
 from bot.guided.actions.address import ADDRESS, DEFAULT_ADDRESS
-from bot.guided.case import Case
 from bot.guided.names import thing_words
 from bot.guided.questions import Question
 from bot.guided.subject import names_a_customer, which_customer

@@ -1,8 +1,7 @@
 from collections.abc import Sequence
 from typing import NoReturn
 
-from bot.guided.action import Action
-from bot.guided.case import Case
+from bot.guided.action import Action, Case
 from bot.guided.methods import METHOD, answered_method, named_methods
 from bot.guided.questions import ABOUT_AN_ORDER, Question
 from bot.guided.subject import which_order

@@ -1,5 +1,4 @@
-from bot.guided.action import Action
-from bot.guided.case import Case
+from bot.guided.action import Action, Case
 from bot.guided.names import thing_words
 from bot.guided.wording import bullets, paragraphs
 from bot.guided.words import pattern

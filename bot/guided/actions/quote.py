@@ -1,8 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from bot.guided.action import Action
-from bot.guided.case import Case
+from bot.guided.action import Action, Case
 from bot.guided.questions import Question
 from bot.guided.thread import Turn
 from bot.guided.wording import bullets

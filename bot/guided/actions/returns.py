@@ -1,7 +1,6 @@
 import re
 
-from bot.guided.action import Action
-from bot.guided.case import Case
+from bot.guided.action import Action, Case
 from bot.guided.goods import asks_for_an_exception, which_items, with_offer_of_exception
 from bot.guided.methods import ABOUT_MONEY, refund_destination
 from bot.guided.names import names_any

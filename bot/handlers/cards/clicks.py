@@ -6,6 +6,7 @@ from bot.access.check import AccessCheck
 from bot.approvals.decisions import Decisions, Denied
 from bot.approvals.record import Approval, Event, State
 from bot.approvals.store import ApprovalStore
+from bot.approvals.terms import ShopAway
 from bot.cards.posting import Cards
 from bot.handlers.home.handler import may_decide_at_home
 from bot.inbox.jobs import Click, Review, Submitted
@@ -22,13 +23,16 @@ from bot.slack.views.blocks import actions, button, content, notice, sections
 from bot.slack.views.buttons import Button, approval_id_in, button_value
 from bot.slack.views.markup import escape
 from bot.trace import recording
+from tools.values.text import _, joined
 
 # A click moves money, so it is judged on fresher knowledge of the person and the channel than a question is.
 FRESH_SECONDS = 2
 # A card can be clicked a moment before its record says where it was posted.
 POSTING_SECONDS = 30
 
-_NO_CARD = "This button does not belong to a card that I know, or the card is too old. Nothing was changed."
+_NO_CARD = _(
+    "This button does not belong to a card that I know, or the card is too old. Nothing was changed."
+)
 _NEEDS = {
     Button.APPROVE: Event.APPROVED,
     Button.REJECT: Event.REJECTED,
@@ -37,13 +41,13 @@ _NEEDS = {
     Button.REASON: Event.EXPLAINED,
 }
 _ALREADY = {
-    State.PENDING: "This card is already waiting for a click.",
-    State.EXECUTING: "This was already approved, and I am waiting for the shop. I will not send it again.",
-    State.DONE: "This was already approved and carried out. It was not done a second time.",
-    State.UNKNOWN: "This was already approved, and its outcome is unknown. I will not send it again.",
-    State.REJECTED: "This card was already rejected. Nothing was changed.",
-    State.REPLACED: "This card was replaced by a newer one. Nothing was changed.",
-    State.EXPIRED: "This card has expired. Nothing was changed; you can renew it.",
+    State.PENDING: _("This card is already waiting for a click."),
+    State.EXECUTING: _("This was already approved, and I am waiting for the shop. I will not send it again."),
+    State.DONE: _("This was already approved and carried out. It was not done a second time."),
+    State.UNKNOWN: _("This was already approved, and its outcome is unknown. I will not send it again."),
+    State.REJECTED: _("This card was already rejected. Nothing was changed."),
+    State.REPLACED: _("This card was replaced by a newer one. Nothing was changed."),
+    State.EXPIRED: _("This card has expired. Nothing was changed; you can renew it."),
 }
 
 
@@ -97,9 +101,12 @@ class Clicks:
             if approval is not found:
                 await self.cards.publish(work, approval)
             decided = await self._act(work, job, click, approval)
-        except Denied as denial:
-            recording.note_unscrubbed("rule", "click", "refused", str(denial))
-            await self._deny(work, job, worded(str(denial)))
+        except (Denied, ShopAway) as denial:
+            why = str(denial)
+            if isinstance(denial, ShopAway):
+                why = joined([why, _("Nothing was changed; try again in a moment.")])
+            recording.note_unscrubbed("rule", "click", "refused", why)
+            await self._deny(work, job, worded(why))
             return
         if decided is not approval:
             await self.cards.publish(work, decided)
@@ -128,7 +135,7 @@ class Clicks:
         if click.place.channel == HOME:
             card = await self.cards.card(approval)
             if not await may_decide_at_home(card, click.caller.user, self.directory):
-                raise Denied("This card is in a private conversation. Decide it there.")
+                raise Denied(_("This card is in a private conversation. Decide it there."))
         return approval
 
     async def _act(
@@ -137,10 +144,12 @@ class Clicks:
         pressed, user = Button(click.action), click.caller.user
         if not approval.can(_NEEDS[pressed]):
             if approval.refund not in (None, "settled"):
-                raise Denied("This was already approved. The card says how its refund stands.")
-            raise Denied(_ALREADY.get(approval.state, "This card is closed. Nothing was changed."))
+                raise Denied(_("This was already approved. The card says how its refund stands."))
+            raise Denied(_ALREADY.get(approval.state, _("This card is closed. Nothing was changed.")))
         if click.value != button_value(approval):
-            raise Denied("This card has changed since you saw it. Nothing was changed; read it again first.")
+            raise Denied(
+                _("This card has changed since you saw it. Nothing was changed; read it again first.")
+            )
         if isinstance(job, Submitted):
             values = await self._typed_values(job)
             if pressed is Button.REASON:
@@ -164,15 +173,17 @@ class Clicks:
                 for name, entered in job.values.items()
             }
         except ScrubberUnavailable:
-            raise Denied("I'm still starting up, so the form was not saved. Try again in a moment.") from None
+            raise Denied(
+                _("I'm still starting up, so the form was not saved. Try again in a moment.")
+            ) from None
 
     async def _fill_form(self, click: Click, approval: Approval) -> None:
         if click.view_id is None:
-            raise Denied("Slack did not open the form in time. Click again.")
+            raise Denied(_("Slack did not open the form in time. Click again."))
         details = await self.decisions.open_for(approval, click.caller.user)
         inputs = details.proposal.form if click.action == Button.EDIT else (forms.REASON,)
         if not forms.fits(inputs):
-            raise Denied("This card has no form. Ask for the change in the thread.")
+            raise Denied(_("This card has no form. Ask for the change in the thread."))
         await self.outbox.show(click.view_id, forms.form(click, approval.title, inputs))
 
     async def _follow_up(self, work: RunningJob, click: Click, approval: Approval) -> None:

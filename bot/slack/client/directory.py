@@ -5,6 +5,7 @@ import time
 from collections.abc import AsyncIterator, Callable, Collection, Coroutine
 from contextlib import suppress
 from datetime import timedelta, timezone
+from operator import itemgetter
 from typing import Any
 
 from bot.inbox.jobs import Caller
@@ -147,22 +148,20 @@ class Directory:
         return set(await self._ask("conversations.info", "channel", channel, judge, max_age))
 
     async def is_among(self, user: str, people: Collection[str]) -> bool:
-        if user in people:
-            return True
-        for group in (each for each in people if each.startswith("S")):
-            try:
-                members = await self._ask(
-                    "usergroups.users.list",
-                    "usergroup",
-                    group,
-                    lambda answer: set(answer["users"]),
-                    GROUP_SECONDS,
-                )
-            except SlackRefused:
-                continue
-            if user in members:
-                return True
-        return False
+        return user in people or user in await self.members(people)
+
+    async def members(self, people: Collection[str]) -> list[str]:
+        """The people behind a list of members and user groups, in the order given."""
+        lists = [await self._group(each) if each.startswith("S") else [each] for each in people]
+        return list(dict.fromkeys(person for listed in lists for person in listed))
+
+    async def _group(self, group: str) -> list[str]:
+        """One that Slack will not list holds nobody."""
+        try:
+            users = itemgetter("users")
+            return list(await self._ask("usergroups.users.list", "usergroup", group, users, GROUP_SECONDS))
+        except SlackRefused:
+            return []
 
     async def direct_channel(self, user: str) -> str:
         return str((await self._api.write("conversations.open", users=user))["channel"]["id"])

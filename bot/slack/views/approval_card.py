@@ -172,7 +172,9 @@ class Card:
             for other in self.others
         ]
         if approval.steps and approval.steps[-1].event is Event.NOT_REACHED:
-            silent = escape(worded(f"{approval.server or 'The shop'} did not answer."))
+            silent = say("The shop did not answer.")
+            if approval.server:
+                silent = say("{server} did not answer.", server=escape(approval.server))
             again = say("Nothing was changed. Approve to try again.")
             lines.append(f":warning: {silent} {again} Trace `{approval.steps[-1].trace_id}`")
         return lines

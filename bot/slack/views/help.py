@@ -1,23 +1,24 @@
 """What the slash command says about itself, under whatever name the admin gave it."""
 
-from bot.locale import say
+from bot.locale import say, worded
 from bot.slack.command_words import form_asked_for
 from bot.slack.views.blocks import Content, actions, content, notice, sections
 from bot.slack.views.buttons import look_button, operation_button
 from bot.slack.views.markup import escape, mention
+from tools.values.text import _
 
 USAGE = {
-    "order ID": "an order, with a button for each thing that can be done now",
-    "customer WHO": "a customer's orders, by email, phone, name or order id",
-    "track ID": "where an order's parcels are",
-    "return ID": "a form for a return",
-    "cancel ID": "a form to cancel an order",
-    "address ID": "a form for an order's address; with an email, for a customer's",
-    "policy QUESTION": "what the shop's rules and documents say",
-    "queue": "the team's open cards, hand-offs and tickets",
-    "memory": "my notes for this channel; add an email for a customer's",
-    "forget": "clears your latest conversation here; add a message's link for another thread",
-    "forget customer EMAIL": "erases a customer from the bot (approvers only)",
+    "order ID": _("an order, with a button for each thing that can be done now"),
+    "customer WHO": _("a customer's orders, by email, phone, name or order id"),
+    "track ID": _("where an order's parcels are"),
+    "return ID": _("a form for a return"),
+    "cancel ID": _("a form to cancel an order"),
+    "address ID": _("a form for an order's address; with an email, for a customer's"),
+    "policy QUESTION": _("what the shop's rules and documents say"),
+    "queue": _("the team's open cards, hand-offs and tickets"),
+    "memory": _("my notes for this channel; add an email for a customer's"),
+    "forget": _("clears your latest conversation here; add a message's link for another thread"),
+    "forget customer EMAIL": _("erases a customer from the bot (approvers only)"),
 }
 
 
@@ -29,7 +30,7 @@ def overview(name: str, bot_user_id: str) -> Content:
             bot=mention(bot_user_id),
             name=escape(name),
         ),
-        *(f"• `{escape(name)} {words}`: {say(meaning)}" for words, meaning in USAGE.items()),
+        *(f"• `{escape(name)} {words}`: {worded(meaning)}" for words, meaning in USAGE.items()),
     ]
     return notice("\n".join(lines), say("Only you see a command's answer, until you share it."))
 

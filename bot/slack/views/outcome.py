@@ -5,15 +5,18 @@ from bot.locale import say, worded
 from bot.slack.views.dates import when
 from bot.slack.views.markup import escape, mention, mentions
 from tools.model.orders import RefundStatus
+from tools.values.text import _
 
 # Said wherever an outcome is told, as a shop's own summary may call any of these "refunded".
 UNPAID_REFUNDS: dict[RefundStatus | None, str] = {
-    "sent": "The refund is on its way and has not settled yet.",
-    "failed": (
+    "sent": _("The refund is on its way and has not settled yet."),
+    "failed": _(
         "The refund failed, and the customer has not been paid. "
         "The order now has an open case for it: completing that return pays it."
     ),
-    "manual": "The refund is only recorded, and no money has moved. Someone has to pay the customer by hand.",
+    "manual": _(
+        "The refund is only recorded, and no money has moved. Someone has to pay the customer by hand."
+    ),
 }
 
 
@@ -63,7 +66,7 @@ def _done(approval: Approval) -> str:
     summary = escape(worded(approval.summary or ""))
     if approval.reference and approval.reference not in summary:
         summary += " " + say("Reference: {reference}.", reference=escape(approval.reference))
-    unpaid = say(UNPAID_REFUNDS[approval.refund]) if approval.refund in UNPAID_REFUNDS else ""
+    unpaid = worded(UNPAID_REFUNDS.get(approval.refund, ""))
     if approval.unfinished:
         return f":warning: {say('*Partly done.*')} {summary} {unpaid}".rstrip()
     match approval.refund:

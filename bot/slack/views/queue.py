@@ -8,17 +8,18 @@ from typing import Literal
 from bot.approvals.recent import Figures
 from bot.approvals.record import Approval, Event
 from bot.inbox.ui_actions import ActionId
-from bot.locale import say
+from bot.locale import say, worded
 from bot.slack.views.blocks import Block, Content, beside, button, content, context, sections
 from bot.slack.views.dates import ago
 from bot.slack.views.markup import escape, mention
+from tools.values.text import _
 
 Kind = Literal["card", "hand-off", "ticket"]
 
 SHIFT_HOURS = 8
 # With App Home's own blocks, a page of each stays within Slack's 100.
 PAGE: dict[Kind, int] = {"card": 10, "hand-off": 6, "ticket": 7}
-_HEADINGS: dict[Kind, str] = {"card": "Open cards", "hand-off": "Hand-offs", "ticket": "Tickets"}
+_HEADINGS: dict[Kind, str] = {"card": _("Open cards"), "hand-off": _("Hand-offs"), "ticket": _("Tickets")}
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def queue_blocks(queue: Queue, reader: str | None, under: Mapping[str, Sequence[
     blocks = sections(_summary(queue))
     for kind, heading in _HEADINGS.items():
         if tasks := [task for task in queue.tasks if task.kind == kind]:
-            blocks += sections(f"*{say(heading)}* ({queue.totals[kind]})")
+            blocks += sections(f"*{worded(heading)}* ({queue.totals[kind]})")
         for task in tasks:
             mine = reader is None or task.owner == reader
             take_over = None if mine else button(say("Take over"), ActionId.TAKE_OVER, task.key)

@@ -1,0 +1,27 @@
+"""Who carries an approved change out. To add one, write this protocol and name it in `Writers.of`."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from bot.approvals.execution import ShopWriter
+from bot.approvals.record import Approval, Details
+from bot.approvals.server_calls import ServerWriter
+
+
+class Writer(Protocol):
+    """Both are called under the order's lock, and store what they learn before they return it."""
+
+    async def write(self, approval: Approval, details: Details, trace_id: str) -> Approval:
+        """Send the change. The record already says that it is being sent."""
+
+    async def recover(self, approval: Approval, details: Details | None, trace_id: str) -> Approval | None:
+        """Find out what became of a write. None only if it was never sent, and may be sent now."""
+
+
+@dataclass(frozen=True)
+class Writers:
+    shop: ShopWriter
+    servers: ServerWriter
+
+    def of(self, approval: Approval) -> Writer:
+        return self.servers if approval.server else self.shop
