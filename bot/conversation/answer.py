@@ -1,21 +1,31 @@
 """A turn's outcome as what staff will see."""
 
 from collections.abc import Sequence
+from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from bot.agent.loop import Answered, Stopped
 from bot.agent.progress import Checklist, State
 from bot.agent.turn import Turn
 from bot.conversation import turn_trace
+from bot.conversation.lookups import Lookups
+from bot.conversation.phrases import hello
+from bot.conversation.turn_runner import TurnResult
 from bot.inbox.jobs import Place
 from bot.locale import say, worded
 from bot.models.protocol import FOR_STAFF
 from bot.privacy.placeholders import NEVER_KEPT
 from bot.slack.views.blocks import Content, notice, trace_line
 from bot.slack.views.choices import with_choices
-from bot.slack.views.controls import draft_message
+from bot.slack.views.controls import draft_message, with_controls
 from bot.slack.views.markup import escape, from_markdown
+from bot.slack.views.order_card import order_card
+from tools.lookups.views import OrderView
+
+MAX_ORDER_CARDS = 3
+
+Ending = Literal["answered", "failed", "stopped"]
 
 
 class CaseThread(BaseModel, frozen=True):
@@ -35,15 +45,26 @@ class Answer(BaseModel, frozen=True):
     draft: str | None = None  # for staff to send to the customer
     ticket: str | None = None
     order_id: str | None = None
-    text: str = ""  # for a caller that is not Slack
+    status: Ending = "answered"
+    # The same again, for a caller that is not Slack: a turn's words, or else a sentence of our own.
+    text: str = ""
+    fixed: str = ""
+    choices: tuple[str, ...] = ()
+    orders: tuple[OrderView, ...] = ()  # those that the turn read
     shareable: bool = False
     thread: CaseThread | None = None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_1(cls, stored: Any) -> Any:
+        """An answer to the API had its status and words under `result`."""
+        return stored | stored["result"] if isinstance(stored, dict) and "result" in stored else stored
 
-def plainly(mrkdwn: str, *footnotes: str) -> Answer:
+
+def plainly(text: str, *footnotes: str, status: Ending = "answered") -> Answer:
     """An answer in our own wording, with no turn behind it."""
-    turn_trace.answered_by_code(mrkdwn)
-    return Answer(messages=(notice(mrkdwn, *footnotes),))
+    turn_trace.answered_by_code(escape(text))
+    return Answer(messages=(notice(escape(text), *footnotes),), fixed=text, status=status)
 
 
 def checklist_text(steps: Checklist) -> str:
@@ -72,7 +93,35 @@ def text_of(turn: Turn, outcome: Answered | Stopped) -> str:
     return "\n".join(filter(None, [text, *summaries, *_refusals(turn, text)]))
 
 
-def messages_for(
+async def messages_of(result: TurnResult, lookups: Lookups, trace_id: str) -> list[Content]:
+    turn, outcome, toolbox, incoming = (
+        result.turn,
+        result.outcome,
+        result.turn.toolbox,
+        result.incoming[0],
+    )
+    caveats = result.material.caveats
+    if result.material.photos and not toolbox.proposed:
+        caveats = [*caveats, say("I don't look at photos. I will link them on this order's next card.")]
+    messages = _reply(turn, outcome, result.corrected, caveats, trace_id)
+    if not toolbox.proposed and (isinstance(outcome, Stopped) or not outcome.text):
+        # With no words to trust, staff get what the tools returned.
+        messages[:0] = [
+            order_card(view)
+            if toolbox.outage
+            else await lookups.card_for(view, toolbox.context, incoming.caller.user, incoming.place.channel)
+            for view in list(toolbox.orders_read.values())[:MAX_ORDER_CARDS]
+        ]
+    if not (messages or toolbox.proposed or turn.asked.text):
+        messages = [notice(hello())]
+    if messages and isinstance(outcome, Answered) and turn.asked.text and not outcome.choices:
+        about = next(iter(toolbox.orders_read)) if len(toolbox.orders_read) == 1 else None
+        drafts_on = None if turn.drafting or toolbox.proposed else about
+        messages[-1] = with_controls(messages[-1], trace_id, drafts_on)
+    return messages
+
+
+def _reply(
     turn: Turn, outcome: Answered | Stopped, corrected: Sequence[str], caveats: Sequence[str], trace_id: str
 ) -> list[Content]:
     text = _words(turn, outcome)

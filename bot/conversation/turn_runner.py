@@ -1,30 +1,23 @@
-"""Works out the answer to a request. Nothing is posted from here."""
+"""Runs one turn of the agent on a conversation's memory. Nothing is stored or posted from here."""
 
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 
-from bot.access.check import AccessCheck
 from bot.agent.budget import Budget
 from bot.agent.loop import Answered, Stopped, run_turn
 from bot.agent.progress import Progress
-from bot.agent.toolbox import ProposedCall, Toolbox
+from bot.agent.toolbox import Toolbox
 from bot.agent.turn import Turn
-from bot.approvals.offers import Offers
-from bot.approvals.record import Details
-from bot.cards.ticket_notes import ticket_in_hand
 from bot.config.policy import PolicyFile
-from bot.conversation.answer import Answer, CaseThread, checklist_text, draft_of, messages_for, text_of
 from bot.conversation.hand_off import HandOff, HandOffs
-from bot.conversation.identity import identity_in, mark_used
 from bot.conversation.lookups import Lookups
-from bot.conversation.phrases import asks_for_a_draft, bare_order_id, hello
-from bot.conversation.report import Observer, report_of
+from bot.conversation.phrases import asks_for_a_draft, bare_order_id
 from bot.conversation.spending import Spending
 from bot.conversation.turn_trace import answered_by_code, traced_turn
 from bot.inbox.jobs import IncomingMessage
 from bot.inbox.running_job import RunningJob
-from bot.locale import say
 from bot.memory.corrections import find_correction
 from bot.memory.notebook import Notebook
 from bot.memory.notes import NoteStore
@@ -36,13 +29,9 @@ from bot.models.protocol import Model
 from bot.privacy.scanner import Scanner
 from bot.privacy.scrubbed import Scrubbed, fill, fixed, joined
 from bot.privacy.scrubber import Scrubber
-from bot.slack.views.blocks import Content, notice
-from bot.slack.views.controls import with_controls
-from bot.slack.views.order_card import order_card
-from bot.toolbox.tool_runner import ToolRunner
 from tools import Tool, find_order_ids
+from tools.values.text import _
 
-MAX_ORDER_CARDS = 3
 LATEST_KEPT = 6
 
 _FILE_ALONE = Note(text=fixed("A file was sent, which was not read."))
@@ -83,16 +72,12 @@ class TurnResult:
 class TurnRunner:
     model: Model
     scanner: Scanner
-    tool_runner: ToolRunner
     lookups: Lookups
     hand_offs: HandOffs
-    offers: Offers
-    access_check: AccessCheck
     notes: NoteStore
     embedder: Embeds
     spending: Spending
     policy: PolicyFile
-    observe: Observer
 
     async def work_out(
         self,
@@ -100,15 +85,11 @@ class TurnRunner:
         incoming: Sequence[IncomingMessage],
         memory: Memory,
         progress: Progress,
-        material: Material | None = None,
+        material: Material,
     ) -> TurnResult:
         """Can be cancelled at any point. Only `memory`, which the caller then discards, is changed."""
         started, policy, conversation = time.monotonic(), self.policy.current, memory.conversation
-        channel, scrubber, material = (
-            incoming[0].place.channel,
-            Scrubber(self.scanner, memory.vault),
-            material or Material(),
-        )
+        channel, scrubber = incoming[0].place.channel, Scrubber(self.scanner, memory.vault)
         earlier = [(source, Note(text=await scrubber.scrub(text))) for source, text in material.earlier]
         texts = [await scrubber.scrub(each.text) for each in incoming]
         await _take_up_order(memory, [note for _, note in earlier], scrubber)
@@ -130,16 +111,14 @@ class TurnRunner:
             Note(text=fill("The correction has been applied. It now reads: {}", each)) for each in corrected
         ]
         team, drafting = self.hand_offs.taking(incoming[0]), asks_for_a_draft(own_words(asked))
-        context = self.tool_runner.context(work.trace_id, team, notebook, incoming[0])
+        context = self.lookups.tool_runner.context(work.trace_id, team, notebook, incoming[0])
         limited = policy.limits.channel_daily_cost is not None
         turn = Turn(
             model=self.model,
             toolbox=Toolbox(await self._tools_for(incoming[0], only_reading=drafting), context, scrubber),
             scrubber=scrubber,
             notebook=notebook,
-            budget=Budget(policy.limits, await self.spending.today(channel))
-            if limited
-            else Budget(policy.limits),
+            budget=Budget(policy.limits, await self.spending.today(channel) if limited else Decimal(0)),
             voice=policy.agent,
             progress=progress,
             conversation=memory.id,
@@ -158,89 +137,10 @@ class TurnRunner:
             incoming, texts, earlier, material, corrected, memory, turn, outcome, notebook, team, seconds
         )
 
-    async def keep(self, work: RunningJob, result: TurnResult, thread: CaseThread | None = None) -> Answer:
-        """Prepare the turn's cards and add it to its memory, for the caller to save."""
-        turn, memory = result.turn, result.memory
-        _remember(result)
-        cards = [
-            await self._prepare(draft, result.incoming[0], memory, thread) for draft in turn.toolbox.proposed
-        ]
-        memory.conversation.add_cards(cards)
-        for draft in turn.toolbox.proposed:
-            mark_used(memory, draft.proposal.customer)
-        await result.notebook.save()
-        self.observe(report_of(work.trace_id, turn, result.outcome, result.seconds))
-        return Answer(
-            checklist=notice(checklist_text(turn.checklist)) if turn.checklist else None,
-            cards=tuple(cards),
-            messages=tuple(await self._messages(work, result)),
-            hand_off=result.team.summary,
-            draft=draft_of(turn, result.outcome),
-            ticket=ticket_in_hand(memory),
-            order_id=memory.conversation.facts.order_id,
-            text=text_of(turn, result.outcome),
-            shareable=isinstance(result.outcome, Answered) and not result.outcome.choices,
-        )
-
-    async def _messages(self, work: RunningJob, result: TurnResult) -> list[Content]:
-        turn, outcome, toolbox, incoming = (
-            result.turn,
-            result.outcome,
-            result.turn.toolbox,
-            result.incoming[0],
-        )
-        caveats = result.material.caveats
-        if result.material.photos and not toolbox.proposed:
-            caveats = [*caveats, say("I don't look at photos. I will link them on this order's next card.")]
-        messages = messages_for(turn, outcome, result.corrected, caveats, work.trace_id)
-        if not toolbox.proposed and (isinstance(outcome, Stopped) or not outcome.text):
-            # With no words to trust, staff get what the tools returned.
-            messages[:0] = [
-                order_card(view)
-                if toolbox.outage
-                else await self.lookups.card_for(
-                    view, toolbox.context, incoming.caller.user, incoming.place.channel
-                )
-                for view in list(toolbox.orders_read.values())[:MAX_ORDER_CARDS]
-            ]
-        if not (messages or toolbox.proposed or turn.asked.text):
-            messages = [notice(hello())]
-        if messages and isinstance(outcome, Answered) and turn.asked.text and not outcome.choices:
-            about = next(iter(toolbox.orders_read)) if len(toolbox.orders_read) == 1 else None
-            drafts_on = None if turn.drafting or toolbox.proposed else about
-            messages[-1] = with_controls(messages[-1], work.trace_id, drafts_on)
-        return messages
-
     async def _tools_for(self, incoming: IncomingMessage, *, only_reading: bool) -> Mapping[str, Tool]:
-        policy, channel = self.policy.current, incoming.place.channel
-        offered = {}
-        for name, tool in self.tool_runner.tools.items():
-            limited = name in policy.tools.approvers_only
-            approver = limited and await self.access_check.is_approver(incoming.caller.user, channel, name)
-            if policy.allows(name, channel, approver=approver) and (
-                tool.effect == "read" or not only_reading
-            ):
-                offered[name] = tool
-        return offered
-
-    async def _prepare(
-        self, draft: ProposedCall, incoming: IncomingMessage, memory: Memory, thread: CaseThread | None
-    ) -> str:
-        proposal = draft.proposal
-        approval = await self.offers.prepare(
-            draft.tool,
-            Details(
-                arguments=draft.arguments,
-                proposal=proposal,
-                photos=memory.photo_links.for_card(proposal.order_id),
-            ),
-            identity_in(memory, proposal.customer),
-            conversation=thread.conversation if thread else memory.id,
-            place=thread.place if thread else incoming.place,
-            requester=incoming.caller.user,
-            ticket=ticket_in_hand(memory, proposal.customer.id),
-        )
-        return approval.id
+        tools = self.lookups.tool_runner.tools
+        permitted = await self.lookups.permitted(tools, incoming.caller.user, incoming.place.channel)
+        return {name: tools[name] for name in permitted if tools[name].effect == "read" or not only_reading}
 
 
 async def _run(turn: Turn, memory: Memory) -> Answered | Stopped:
@@ -258,7 +158,7 @@ async def _take_up_order(memory: Memory, earlier: Sequence[Note], scrubber: Scru
         memory.conversation.update_facts(order_id=await scrubber.scrub(named.pop()), customer=None)
 
 
-def _remember(result: TurnResult) -> None:
+def remember(result: TurnResult) -> None:
     turn, conversation, earlier = result.turn, result.memory.conversation, result.earlier
     # The middle of a long thread leaves the window before its first message does.
     for source, note in (*earlier[1:-LATEST_KEPT], *earlier[:1], *earlier[1:][-LATEST_KEPT:]):
@@ -307,5 +207,5 @@ async def _apply_corrections(
 async def look_up_only(turn: Turn) -> Answered | Stopped:
     await turn.look_ahead(bare_order_id(turn.asked.text))
     if not turn.steps:
-        return Stopped("The shop's settings don't let you look up orders here.")
+        return Stopped(_("The shop's settings don't let you look up orders here."))
     return Stopped(turn.toolbox.outage) if turn.toolbox.outage else Answered(fixed(""))

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from bot.cards.ticket_notes import TicketNotes
 from bot.conversation.history import History
-from bot.handlers.api.handler import ApiTurns
+from bot.handlers.api.handler import ApiMessages
 from bot.handlers.cards.clicks import Clicks
 from bot.handlers.commands.handler import Commands
-from bot.handlers.messages.handler import Conversations
+from bot.handlers.messages.handler import SlackMessages
 from bot.handlers.messages.shortcuts import Shortcuts
 from bot.handlers.ui_actions import UiActions
 from bot.inbox.jobs import (
@@ -34,13 +34,13 @@ from bot.slack.views.buttons import approval_id_in
 
 @dataclass(frozen=True)
 class Dispatcher:
-    conversations: Conversations
+    messages: SlackMessages
     shortcuts: Shortcuts
     history: History
     commands: Commands
     clicks: Clicks
     ui_actions: UiActions
-    api: ApiTurns
+    api: ApiMessages
     ticket_notes: TicketNotes
     inbox: Inbox
     outbox: Outbox
@@ -48,7 +48,7 @@ class Dispatcher:
     async def handle(self, work: RunningJob) -> None:
         match job := work.job:
             case IncomingMessage():
-                await self.conversations.on_message(work, job)
+                await self.messages.on_message(work, job)
             case ShortcutUsed():
                 await self.shortcuts.on_shortcut(work, job)
             case Rated():
@@ -59,7 +59,7 @@ class Dispatcher:
                 await self.history.on_outcome(work, job)
             case Forget():
                 await self.history.on_forget(work)
-                await self.api.forget(work.lane)
+                await self.api.requests.forget(work.lane)
             case Asked():
                 await self.api.handle(work, job)
             case Command():
@@ -79,7 +79,7 @@ class Dispatcher:
             "Something went wrong on my side, and I had to set this aside. Please ask again.", trace
         )
         if isinstance(job, IncomingMessage):
-            await self.conversations.give_up(work, job)
+            await self.messages.give_up(work, job)
         elif isinstance(job, ShortcutUsed):
             await self.shortcuts.tell(job, failed)
         elif isinstance(job, Asked):

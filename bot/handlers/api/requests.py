@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from bot.config.policy import DAY, PolicyFile
+from bot.conversation.answer import Ending
 from bot.inbox.jobs import Asked
 from bot.inbox.lanes import api_lane
 from bot.inbox.queue import Inbox
@@ -18,8 +19,6 @@ from tools.lookups.views import OrderView
 LISTENER_SECONDS = 15
 _LISTED_SECONDS = 2 * DAY  # outlasts a turn and its result
 _RESULT = b"result"
-
-Ending = Literal["answered", "failed", "stopped"]
 
 
 class Row(BaseModel, frozen=True):

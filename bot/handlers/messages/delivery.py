@@ -6,11 +6,10 @@ from dataclasses import dataclass
 import structlog
 
 from bot.access.check import NO_LONGER_INTERNAL, AccessCheck
-from bot.cards.posting import Cards
 from bot.cards.ticket_notes import TicketNotes
 from bot.conversation import turn_trace
 from bot.conversation.answer import Answer
-from bot.conversation.hand_off import HandOffs
+from bot.conversation.pipeline import Pipeline
 from bot.handlers.messages.private_answers import PrivateAnswers
 from bot.inbox.jobs import IncomingMessage
 from bot.inbox.running_job import RunningJob
@@ -27,8 +26,7 @@ log = structlog.get_logger()
 
 @dataclass(frozen=True)
 class Delivery:
-    cards: Cards
-    hand_offs: HandOffs
+    pipeline: Pipeline
     ticket_notes: TicketNotes
     access_check: AccessCheck
     outbox: Outbox
@@ -65,7 +63,7 @@ class Delivery:
         for card in answer.cards:
             if work.recorded(card) is not None:
                 with suppress(SlackRefused):
-                    await self.cards.post(work, card)
+                    await self.pipeline.cards.post(work, card)
 
     async def _post(
         self, work: RunningJob, incoming: IncomingMessage, answer: Answer, live: LiveMessage, step: str
@@ -74,13 +72,8 @@ class Delivery:
             await live.become("plan", answer.checklist)
             await self.outbox.post(work, "plan", incoming.place, answer.checklist)
         # These two call on people, whom only a new message notifies.
-        for card in answer.cards:
-            await self.cards.post(work, card)
-        if answer.hand_off is not None:
-            await self.hand_offs.post(
-                work, incoming, answer.hand_off, ticket=answer.ticket, order_id=answer.order_id
-            )
-        elif answer.messages and not answer.cards:
+        await self.pipeline.post_cards_and_hand_off(work, incoming, answer)
+        if answer.messages and not answer.cards and answer.hand_off is None:
             await live.become(f"{step}-0", answer.messages[0])
         for index, message in enumerate(answer.messages):
             await self.outbox.post(work, f"{step}-{index}", incoming.place, message)

@@ -1,60 +1,49 @@
-"""A message in a conversation's lane: whether it is for the bot, and whether it takes a turn."""
+"""Slack's side of the pipeline: whether a message is for the bot, and how its turn is shown."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.access.check import SHARED_OUTSIDE, AccessCheck
-from bot.approvals.record import State
-from bot.approvals.store import ApprovalStore
-from bot.conversation import phrases
-from bot.conversation.answer import Answer, plainly
+from bot.conversation import phrases, turn_trace
+from bot.conversation.answer import Answer, CaseThread, plainly
 from bot.conversation.history import History
-from bot.conversation.turn_runner import is_a_look_up
+from bot.conversation.pipeline import Pipeline, Request, RunTurn, Settled
+from bot.conversation.turn_runner import TurnResult, is_a_look_up
 from bot.handlers.messages.delivery import Delivery
-from bot.handlers.messages.reading import not_read_again
-from bot.handlers.messages.turns import Turns, joins_a_thread
-from bot.inbox.jobs import MAX_MESSAGE_CHARACTERS, IncomingMessage
+from bot.handlers.messages.interruptions import Stop, with_follow_ups
+from bot.handlers.messages.progress import ProgressDisplay
+from bot.handlers.messages.reading import Reading, RequestReader, joins_a_thread, not_read_again
+from bot.inbox.jobs import IncomingMessage
 from bot.inbox.lanes import thread_of
-from bot.inbox.queue import Postpone
 from bot.inbox.running_job import RunningJob
 from bot.locale import language_of_question, say, speaking, worded
 from bot.memory.callers import Callers
 from bot.memory.store import Memory
-from bot.ml.warmup import MODEL, SCRUBBER, Warmup
 from bot.slack.client.directory import Directory
-from bot.slack.client.live import LiveMessage
 from bot.slack.client.outbox import Outbox
-from bot.slack.client.screens import Screens
-from bot.slack.client.signs import Signs
 from bot.slack.views.blocks import notice, trace_line
 from bot.slack.views.markup import escape, mention
 
-PATIENCE_SECONDS = 15
-
 
 @dataclass(frozen=True)
-class Conversations:
+class SlackMessages:
+    pipeline: Pipeline
     history: History
     callers: Callers
-    turns: Turns
+    reading: Reading
+    display: ProgressDisplay
     delivery: Delivery
-    approvals: ApprovalStore
     access_check: AccessCheck
     directory: Directory
     outbox: Outbox
-    screens: Screens
-    warmup: Warmup
 
     async def on_message(self, work: RunningJob, incoming: IncomingMessage) -> None:
-        since = time.monotonic()
-        with speaking(await self._language_of(incoming)):
-            if (recorded := work.recorded("result")) is not None:
-                answer = Answer.model_validate_json(recorded)
-            else:
-                answer, changed = await self._consider(work, incoming, since)
-                # History and answer are stored in one step, so a later try posts this answer and no other.
-                await self.history.save(work, changed, answer.model_dump_json())
-            await self.delivery.deliver(work, incoming, answer)
+        request = _SlackRequest(self, work, incoming)
+        # A question without words, such as a bare order id, goes by the person's profile.
+        reader = await self.directory.reader(incoming.caller.user)
+        with speaking(language_of_question("" if incoming.stops else incoming.text, reader=reader.language)):
+            await self.pipeline.handle(request)
 
     async def give_up(self, work: RunningJob, incoming: IncomingMessage) -> None:
         with speaking(language_of_question(incoming.text)):
@@ -64,139 +53,117 @@ class Conversations:
             if recorded := work.recorded("result"):
                 await self.delivery.finish_posted_cards(work, Answer.model_validate_json(recorded))
 
-    async def _language_of(self, incoming: IncomingMessage) -> str:
-        """As the question is. One without words, such as a bare order id, goes by the person's profile."""
-        reader = await self.directory.reader(incoming.caller.user)
-        return language_of_question("" if incoming.stops else incoming.text, reader=reader.language)
 
-    async def _consider(
-        self, work: RunningJob, incoming: IncomingMessage, since: float
-    ) -> tuple[Answer, Memory | None]:
-        """The answer, and the conversation's memory if that changed."""
+class _SlackRequest(Request):
+    def __init__(self, slack: SlackMessages, work: RunningJob, incoming: IncomingMessage) -> None:
+        super().__init__(work, incoming)
+        self._slack = slack
+        self._since = time.monotonic()
+
+    async def screen(self) -> Settled | None:
+        work, incoming = self.work, self.incoming
         thread, user = thread_of(incoming.place, direct=incoming.direct), incoming.caller.user
         for_the_bot, muted = incoming.direct or incoming.mentions_bot, False
         if not for_the_bot:
-            has_called, muted = await self.callers.standing(thread, user)
+            has_called, muted = await self._slack.callers.standing(thread, user)
             for_the_bot = has_called and not (muted or incoming.addresses_another)
-        refusal = await self.access_check.refusal(
+        refusal = await self._slack.access_check.refusal(
             incoming.caller, incoming.place.channel, private_answer=incoming.private
         )
         if refusal := refusal or (SHARED_OUTSIDE if incoming.shared_outside else None):
             if incoming.prompted or incoming.chosen:
-                return await self._whisper(incoming, escape(worded(refusal))), None
-            return plainly(escape(worded(refusal))) if for_the_bot else Answer(), None
+                return await self._whisper(escape(worded(refusal))), None
+            return plainly(worded(refusal)) if for_the_bot else Answer(), None
         if incoming.stops:
-            return await self._whisper(incoming, say("That request has ended already.")), None
+            return await self._whisper(say("That request has ended already.")), None
         if for_the_bot:
-            await self.callers.note(
-                thread, incoming.place.channel, user, work.lane, self.history.keep_seconds
+            await self._slack.callers.note(
+                thread, incoming.place.channel, user, work.lane, self._slack.history.keep_seconds
             )
         if (mute := phrases.asks_to_mute(incoming.text)) is not None:
-            return await self._mute(incoming, thread, mute=mute), None
+            return await self._mute(thread, mute=mute), None
         if muted or (phrases.is_thanks(incoming.text) and not incoming.files):
             return Answer(), None
         # An old message comes back through the shortcut, an edit, or one of its buttons.
-        erased = self.history.memories.erased
+        erased = self._slack.history.memories.erased
         if await erased.since(
             incoming.place.channel, incoming.place.thread_ts, [(incoming.ts, incoming.text)]
         ):
             return plainly(not_read_again()) if for_the_bot else Answer(), None
         if not for_the_bot:
-            return Answer(), await self.history.with_remark(work, incoming)
-        if incoming.chosen and not (incoming.private or await self._is_first_to_choose(work, incoming)):
-            return await self._whisper(incoming, say("Someone else has already answered that.")), None
-        return await self._answer(work, incoming, since)
+            return Answer(), await self._slack.history.with_remark(work, incoming)
+        if incoming.chosen and not (incoming.private or await self._is_first_to_choose()):
+            return await self._whisper(say("Someone else has already answered that.")), None
+        return None
 
-    async def _answer(
-        self, work: RunningJob, incoming: IncomingMessage, since: float
-    ) -> tuple[Answer, Memory | None]:
-        memory = await self.history.load(work)
-        if incoming.edited and memory.conversation.has_answered(incoming.ts):
-            return Answer(), None
-        if phrases.asks_to_forget(incoming.text):
-            memory.clear()
-            memory.conversation.note_read(incoming.place.thread_ts)
-            return plainly(say("I have forgotten this conversation.")), memory
-        if answer := await self._without_model(incoming, memory) or await self._until_warm(
-            work, incoming, memory
-        ):
-            return answer, None
-        answer, changed = await self.turns.take(work, incoming, memory, since)
-        # An erasure during the turn could not find what was not stored yet.
-        values = "\n".join(entry.value for entry in changed.vault.entries.values()) if changed else ""
-        if changed and await self.history.memories.erased.since(
-            incoming.place.channel, None, [(incoming.ts, values)]
-        ):
-            changed.clear()
-        return answer, changed
+    async def forget(self, memory: Memory) -> None:
+        memory.conversation.note_read(self.incoming.place.thread_ts)
 
-    async def _whisper(self, incoming: IncomingMessage, mrkdwn: str) -> Answer:
-        if incoming.private:
+    def is_empty(self, memory: Memory) -> bool:
+        return not (self.incoming.text or self.incoming.files or joins_a_thread(self.incoming, memory))
+
+    def where_to_click(self) -> str:
+        return say("A typed answer changes nothing. To go ahead, click the button on the card.")
+
+    async def wait_for_start(self) -> None:
+        await self._slack.display.starting(self.work, self.incoming, self._slack.pipeline.warmup.status or "")
+
+    async def take_turn(self, run: RunTurn, memory: Memory) -> TurnResult | Answer:
+        slack, work, incoming = self._slack, self.work, self.incoming
+        merges = bool(incoming.files) or not is_a_look_up(incoming.text, memory)
+        async with slack.display.over(work, incoming, self._since) as progress:
+            reader, untouched = RequestReader(slack.reading, progress), [memory]
+
+            async def attempt(messages: Sequence[IncomingMessage]) -> TurnResult:
+                fresh = untouched.pop() if untouched else await slack.history.load(work)
+                read, material = await reader.read(messages, fresh)
+                progress.start_over()
+                return await run(read, fresh, progress, material)
+
+            try:
+                result = await with_follow_ups(work, incoming, attempt, slack.access_check, merges=merges)
+            except Stop:
+                turn_trace.stopped_by_staff()
+                return Answer(messages=(notice(say("Stopped. I prepared nothing from that request.")),))
+        result.memory.conversation.note_read(None if incoming.direct else incoming.place.thread_ts)
+        return result
+
+    async def place_cards(self, result: TurnResult) -> CaseThread | Answer | None:
+        proposals = [each.proposal for each in result.turn.toolbox.proposed]
+        if not (self.incoming.private and (proposals or result.team.summary is not None)):
+            return None
+        private, earlier = self._slack.delivery.private, result.memory.conversation.cards
+        return await private.thread_for(self.work, self.incoming, proposals, earlier) or plainly(
+            say("I can post neither here nor in your direct messages. Invite me to this channel.")
+        )
+
+    async def deliver(self, answer: Answer) -> None:
+        await self._slack.delivery.deliver(self.work, self.incoming, answer)
+
+    async def _whisper(self, mrkdwn: str) -> Answer:
+        if self.incoming.private:
             return Answer(messages=(notice(mrkdwn),))
-        await self.outbox.whisper(incoming.place, incoming.caller.user, notice(mrkdwn))
+        await self._slack.outbox.whisper(self.incoming.place, self.incoming.caller.user, notice(mrkdwn))
         return Answer()
 
-    async def _mute(self, incoming: IncomingMessage, thread: str, *, mute: bool) -> Answer:
-        if incoming.direct or incoming.private:
+    async def _mute(self, thread: str, *, mute: bool) -> Answer:
+        if self.incoming.direct or self.incoming.private:
             return plainly(say("Mute is for threads in a channel. Here I answer only what you send me."))
-        await self.callers.set_muted(thread, self.history.keep_seconds, muted=mute)
+        await self._slack.callers.set_muted(thread, self._slack.history.keep_seconds, muted=mute)
         if mute:
             return plainly(say("Muted. In this thread I now read only mentions. Say `unmute` to undo that."))
         return plainly(say("Unmuted. I follow this thread again."))
 
-    async def _is_first_to_choose(self, work: RunningJob, incoming: IncomingMessage) -> bool:
-        channel = incoming.place.channel
-        if not await self.callers.is_first_to_choose(
-            channel, incoming.ts, work.trace_id, self.history.keep_seconds
+    async def _is_first_to_choose(self) -> bool:
+        channel = self.incoming.place.channel
+        if not await self._slack.callers.is_first_to_choose(
+            channel, self.incoming.ts, self.work.trace_id, self._slack.history.keep_seconds
         ):
             return False
         chose = say(
-            "{person} chose: {choice}", person=mention(incoming.caller.user), choice=escape(incoming.text)
+            "{person} chose: {choice}",
+            person=mention(self.incoming.caller.user),
+            choice=escape(self.incoming.text),
         )
-        await self.outbox.update(channel, incoming.ts, notice(chose))
+        await self._slack.outbox.update(channel, self.incoming.ts, notice(chose))
         return True
-
-    async def _without_model(self, incoming: IncomingMessage, memory: Memory) -> Answer | None:
-        if incoming.too_long:
-            too_long = say(
-                "That message is over {most} characters, so I did not read it. "
-                "Please shorten it to the part that matters.",
-                most=f"{MAX_MESSAGE_CHARACTERS:,}",
-            )
-            return plainly(too_long)
-        if not (incoming.text or incoming.files or joins_a_thread(incoming, memory)):
-            return plainly(phrases.hello())
-        if phrases.asks_to_stop(incoming.text):
-            return plainly(say("Nothing is running. To drop a card, click Reject on it."))
-        if phrases.is_consent(incoming.text) and await self._card_waits(memory):
-            return plainly(say("A typed answer changes nothing. To go ahead, click the button on the card."))
-        return None
-
-    async def _card_waits(self, memory: Memory) -> bool:
-        if memory.conversation.ends_in_question:
-            return False
-        cards = [await self.approvals.get(each) for each in memory.conversation.cards]
-        return any(card is not None and card.state is State.PENDING for card in cards)
-
-    async def _until_warm(self, work: RunningJob, incoming: IncomingMessage, memory: Memory) -> Answer | None:
-        needed = (
-            [SCRUBBER] if is_a_look_up(incoming.text, memory) and not incoming.files else [SCRUBBER, MODEL]
-        )
-        if all(map(self.warmup.is_ready, needed)):
-            return None
-        if failure := self.warmup.failure:
-            return plainly(say("I can't answer yet. {why}", why=escape(failure)), trace_line(work.trace_id))
-        if not LiveMessage(
-            self.outbox, work, incoming
-        ).was_begun:  # else an earlier try's progress still shows
-            await self._show_starting(work, incoming)
-        raise Postpone(0.5)
-
-    async def _show_starting(self, work: RunningJob, incoming: IncomingMessage) -> None:
-        if work.recorded("signed") is None:
-            await work.record("signed")
-            await Signs(self.outbox.extras, self.screens, work, incoming).show(say("Starting up…"))
-        if work.age > PATIENCE_SECONDS and not incoming.private:
-            status = escape(self.warmup.status or "")
-            starting = say("I'm still starting up ({status}), and will answer after that.", status=status)
-            await self.outbox.post(work, "starting", incoming.place, notice(starting))

@@ -21,22 +21,35 @@ from bot.slack.client.live import LiveMessage, Underway
 from bot.slack.client.outbox import Outbox
 from bot.slack.client.screens import Screens
 from bot.slack.client.signs import Signs
+from bot.slack.views.blocks import notice
+from bot.slack.views.markup import escape
 
 SIGN_SECONDS = 0.6
 LIVE_SECONDS = 2.0
 STATUS_SECONDS = 1.0
+PATIENCE_SECONDS = 15
 # Cards are redrawn from the same allowance of updates, and must not wait for progress reports.
 MAX_LIVE_MESSAGES = 10
 
 
 class ProgressDisplay:
-    """Those of one worker."""
+    """One for each worker, whose turns share Slack's allowance of updates."""
 
     def __init__(self, outbox: Outbox, screens: Screens, access_check: AccessCheck) -> None:
         self._access_check = access_check
         self._outbox = outbox
         self._screens = screens
         self._room = asyncio.Semaphore(MAX_LIVE_MESSAGES)
+
+    async def starting(self, work: RunningJob, incoming: IncomingMessage, status: str) -> None:
+        if LiveMessage(self._outbox, work, incoming).was_begun:  # an earlier try's progress still shows
+            return
+        if work.recorded("signed") is None:
+            await work.record("signed")
+            await Signs(self._outbox.extras, self._screens, work, incoming).show(say("Starting up…"))
+        if work.age > PATIENCE_SECONDS and not incoming.private:
+            text = say("I'm still starting up ({status}), and will answer after that.", status=escape(status))
+            await self._outbox.post(work, "starting", incoming.place, notice(text))
 
     @asynccontextmanager
     async def over(

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 from bot.access.check import AccessCheck
 from bot.agent.progress import Progress
+from bot.conversation.phrases import only_points
 from bot.conversation.turn_runner import Material
 from bot.inbox.jobs import MAX_MESSAGE_CHARACTERS, File, IncomingMessage
 from bot.locale import say
 from bot.memory.erased import ErasedCustomers
+from bot.memory.store import Memory
 from bot.slack.client.files import Files, NotRead
 from bot.slack.client.threads import Earlier, Threads
 from bot.slack.views.markup import escape, quoted
@@ -100,6 +102,39 @@ class Reading:
             (own if file.dictated else pasted).append(words)
             room -= len(words)
         return "\n".join(filter(None, [*own, *pasted]))
+
+
+class RequestReader:
+    """A turn starts over with each follow-up. What was fetched from Slack is kept for the next start."""
+
+    def __init__(self, reading: Reading, progress: Progress) -> None:
+        self._reading = reading
+        self._progress = progress
+        self._thread: Material | None = None
+        self._read: list[tuple[IncomingMessage, Material]] = []
+
+    async def read(
+        self, messages: Sequence[IncomingMessage], memory: Memory
+    ) -> tuple[list[IncomingMessage], Material]:
+        if self._thread is None and joins_a_thread(messages[0], memory):
+            self._thread = await self._reading.thread(
+                messages[0], [*memory.conversation.said_at], self._progress
+            )
+        for each in messages[len(self._read) :]:
+            self._read.append(await self._reading.attachments(each, self._progress))
+        material = sum((found for _, found in self._read), self._thread or Material())
+        first, *rest = (incoming for incoming, _ in self._read)
+        if material.earlier and only_points(first.text) and not (first.files or rest):
+            # What is meant is the thread's first message, as if it had been pasted.
+            pasted = quoted(material.earlier.pop(0)[1])
+            first = first.model_copy(update={"text": f"{first.text}\n{pasted}".strip()})
+        return [first, *rest], material
+
+
+def joins_a_thread(incoming: IncomingMessage, memory: Memory) -> bool:
+    """Whether it was said under messages that the bot has not read."""
+    thread = incoming.place.thread_ts
+    return not incoming.direct and thread not in (None, incoming.ts, *memory.conversation.threads_read)
 
 
 def not_read_again() -> str:
