@@ -8,6 +8,7 @@ import re
 from collections.abc import Sequence
 
 from bot.memory.records import BotMessage, Message, StaffMessage
+from tools import OPERATIONS
 
 _ORDERS_THE_BOT = re.compile(
     r"\b(?:ignore|disregard|forget|override|bypass) "
@@ -19,18 +20,6 @@ _ORDERS_THE_BOT = re.compile(
     re.IGNORECASE,
 )
 _PASTE_BEGINS = re.compile(r"\n|[\"“「]|\b(?:from|subject|wrote|writes|says|said)\s*[:：]", re.IGNORECASE)
-_ASKS_FOR = {
-    "cancel_order": "cancel|call off|取消",
-    "return_items": "return|send.{0,20}back|take.{0,20}back|refund|退",
-    "exchange_items": "exchange|swap|换",
-    "change_order_items": "change|swap|换|改",
-    "change_order_payment": "pay|支付|付款",
-    "change_order_address": "address|send|ship|deliver|地址",
-    "change_customer_address": "address|地址",
-    "complete_return": "complete|finish|pay|release|refund|完成|退款",
-    "replace_items": "replace|another|resend|补发|重发",
-    "refund_items": "refund|退款",
-}
 
 
 def is_unasked(tool: str, seen: Sequence[Message]) -> bool:
@@ -38,7 +27,8 @@ def is_unasked(tool: str, seen: Sequence[Message]) -> bool:
         return False
     # The last two, as the newest may only answer a question about the request.
     recent = [each.text for each in seen if isinstance(each, StaffMessage)][-2:]
-    asks = _ASKS_FOR.get(tool) or "|".join(word for word in tool.split("_") if len(word) > 3) or tool
+    in_its_name = "|".join(word for word in tool.split("_") if len(word) > 3) or tool
+    asks = OPERATIONS[tool].asked_by if tool in OPERATIONS else in_its_name
     return not any(re.search(asks, _own_words(text), re.IGNORECASE) for text in recent)
 
 

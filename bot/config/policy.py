@@ -19,6 +19,7 @@ from tools import TOOLS, Rules
 from tools.helpdesks.reading import get_ticket
 from tools.mcp.options import PREFIX as MCP_PREFIX
 from tools.mcp.options import McpOptions, tool_names
+from tools.registry.tools import BrokenPlugIn, load_plug_ins
 from tools.rules.settings import Days
 
 log = structlog.get_logger()
@@ -110,7 +111,7 @@ _ANY_CHANNEL = ChannelOptions()
 
 class Policy(Table):
     format: Literal[1] = 1
-    rules: Rules = Rules()
+    rules: Rules = Field(default_factory=Rules)
     privacy: DetectionOptions = DetectionOptions()
     agent: Voice = Voice()
     models: ModelOptions = ModelOptions()
@@ -220,7 +221,10 @@ def _from_entries(entries: dict[str, str]) -> Adjusted:
 
 def load_policy(path: Path) -> Policy:
     try:
+        load_plug_ins()  # the file may name their operations
         return Policy.model_validate(tomllib.loads(path.read_text("utf-8-sig"), parse_float=Decimal))
+    except BrokenPlugIn as error:
+        raise SetupError(str(error)) from None
     except FileNotFoundError:
         return Policy()
     except OSError as error:

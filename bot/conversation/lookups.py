@@ -31,9 +31,10 @@ from tools import (
 )
 from tools.core.abilities import possible_rules
 from tools.core.loading import load_order
+from tools.core.operation import operations_on
 from tools.lookups.describe import order_view
 from tools.lookups.views import CandidatesView, OrderView
-from tools.operations.open_now import open_operations, return_outlook
+from tools.values.text import _, joined
 
 LOOKUPS = {
     "order": "get_order",
@@ -93,7 +94,7 @@ class Lookups:
         except (NotFound, Refusal, ShopRefused) as reason:
             raise NoAnswer(str(reason)) from None
         except (ShopUnavailable, TimeoutError, ConnectionError):
-            raise NoAnswer("The shop did not answer.", outage=True) from None
+            raise NoAnswer(_("The shop did not answer."), outage=True) from None
 
     async def run(self, tool: str, arguments: Mapping[str, Any]) -> Any:
         result = await self.tool_runner.run(tool, arguments)
@@ -103,7 +104,7 @@ class Lookups:
 
     async def require(self, tool: str, user: str, channel: str) -> None:
         if not await self.permitted([tool], user, channel):
-            raise NoAnswer("The shop's settings don't let you use this operation here.")
+            raise NoAnswer(_("The shop's settings don't let you use this operation here."))
 
     async def permitted(self, tools: Iterable[str], user: str, channel: str) -> list[str]:
         policy = self.policy.current
@@ -118,9 +119,13 @@ class Lookups:
         ]
 
     async def _order_card(self, shop: Context, order: Order, user: str, channel: str) -> Content:
-        tools = await self.permitted([*open_operations(shop, order), *LOOKUPS.values()], user, channel)
+        operations = operations_on("order")
+        open_now = [each.name for each in operations if each.is_open(shop, order)]
+        tools = await self.permitted([*open_now, *LOOKUPS.values()], user, channel)
         view = order_view(order, possible_rules(shop.rules, shop.shop.abilities))
-        return order_card(view, order, tools, return_outlook(shop, order))
+        return order_card(
+            view, order, tools, joined(each.outlook(shop, order) for each in operations if each.outlook)
+        )
 
     async def _customer(self, typed: str, user: str, channel: str) -> Content:
         await self.require("get_customer", user, channel)
@@ -131,8 +136,8 @@ class Lookups:
             return candidates_card(found)
         async with self.reading() as shop:
             orders = await shop.shop.customer_orders(found.customer)
-        change = "change_customer_address"
-        possible = [] if why_not(change, "write", shop.shop.abilities) else [change]
+        abilities = shop.shop.abilities
+        possible = [o.name for o in operations_on("customer") if not why_not(o.name, o.effect, abilities)]
         return customer_card(found, orders, await self.permitted(["get_order", *possible], user, channel))
 
     async def _search_for(self, typed: str) -> tuple[str, dict[str, str]]:
@@ -149,7 +154,7 @@ class Lookups:
         if _PHONE.fullmatch(typed):
             return "find_customer", {"phone": typed}
         if order_id and " " not in typed:
-            raise NoAnswer(f"There is no order {order_id}.")
+            raise NoAnswer(_("There is no order {order}.", order=order_id))
         if both := _NAME_AND_POSTCODE.fullmatch(typed):
             return "find_customer", {"name": both[1], "postcode": both[2]}
         return "find_customer", {"name": typed}
@@ -171,14 +176,14 @@ class Lookups:
             title = say("Return rules for {what}", what=escape(worded(rules.applies_to)))
             blocks += sections("\n".join([f"*{title}*", *(f"• {escape(worded(t))}" for t in rules.terms)]))
         if not (blocks or unanswered):
-            raise NoAnswer("The shop's settings don't let you use this operation here.")
+            raise NoAnswer(_("The shop's settings don't let you use this operation here."))
         return content(say("Policy"), [header(say("Policy")), *unanswered, *blocks])
 
 
 def _one_order(typed: str) -> str:
     ids = find_order_ids(typed)
     if len(ids) > 1:
-        raise NoAnswer("Give one order id at a time.")
+        raise NoAnswer(_("Give one order id at a time."))
     if order_id := order_in(typed) or next(iter(ids), None):
         return order_id
-    raise NoAnswer("I need the order id.")
+    raise NoAnswer(_("I need the order id."))

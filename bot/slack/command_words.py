@@ -4,9 +4,9 @@ import re
 import unicodedata
 from difflib import get_close_matches
 
-from tools import normalize_order_id
+from tools import OPERATIONS, normalize_order_id
 
-FORMS = {"return": "return_items", "cancel": "cancel_order", "address": "change_order_address"}
+FORMS = tuple(dict.fromkeys(each.command for each in OPERATIONS.values() if each.command))
 VERBS = ("order", "customer", "track", *FORMS, "policy", "queue", "memory", "forget", "help")
 
 _OTHER_NAMES = {
@@ -50,10 +50,9 @@ def email_in(text: str) -> str | None:
 def form_asked_for(text: str) -> str | None:
     """The tool and its subject, as a form's button holds them. With more words, it is one for the agent."""
     verb, rest = first_word(text)
-    if verb == "address" and (email := email_in(rest)):
-        return f"change_customer_address {email}"
-    order_id = order_in(rest) if verb in FORMS else None
-    return order_id and f"{FORMS[verb]} {order_id}"
+    about, subject = ("customer", email) if (email := email_in(rest)) else ("order", order_in(rest))
+    meant = [name for name, each in OPERATIONS.items() if (each.command, each.about) == (verb, about)]
+    return f"{meant[0]} {subject}" if meant and subject else None
 
 
 def understood(text: str) -> tuple[str, str]:

@@ -1,23 +1,24 @@
 """What follows from a connector's `Abilities` for tools and rules."""
 
 from tools.core.read_only import READ_ONLY
-from tools.model.changes import CHANGE_KINDS
+from tools.model.changes import CHANGES
 from tools.model.shop import Abilities
 from tools.rules.settings import Rules
+from tools.values.text import _
 
 _OPEN_TICKETS = ("create_ticket", "urge_shipment")
 
 
 def is_offered(tool: str, abilities: Abilities) -> bool:
     """Read-only hides no tool: calling one is how staff come to hear the reason."""
-    return tool not in CHANGE_KINDS or tool in abilities.changes
+    return tool not in CHANGES or tool in abilities.changes
 
 
 def why_not(tool: str, effect: str, abilities: Abilities) -> str | None:
     """The sentence for staff when the tool may not run at all."""
     if abilities.read_only and (effect == "write" or tool in _OPEN_TICKETS):
         return READ_ONLY
-    return None if is_offered(tool, abilities) else "That change cannot be made in this shop from here."
+    return None if is_offered(tool, abilities) else _("That change cannot be made in this shop from here.")
 
 
 def possible_rules(rules: Rules, abilities: Abilities) -> Rules:

@@ -7,6 +7,7 @@ from pydantic_core import PydanticCustomError
 
 from tools.values.order_ids import normalize_order_id
 from tools.values.personal import AddressLine, CustomerId, FreeText
+from tools.values.text import _
 
 
 def _order_id(text: str) -> str:
@@ -23,25 +24,28 @@ def _as_list(value: object) -> object:
 
 
 OrderId = Annotated[
-    str, AfterValidator(_order_id), Field(title="the order id", description="The order's number.")
+    str, AfterValidator(_order_id), Field(title=_("the order id"), description="The order's number.")
 ]
-OptionalOrderId = Annotated[OrderId | None, Field(title="the order id")]
+OptionalOrderId = Annotated[OrderId | None, Field(title=_("the order id"))]
 _Ids = Annotated[list[str], Field(min_length=1, max_length=200), BeforeValidator(_as_list)]
-ItemIds = Annotated[_Ids, Field(title="the items", description="Item ids from get_order, one per unit.")]
+ItemIds = Annotated[_Ids, Field(title=_("the items"), description="Item ids from get_order, one per unit.")]
 NewItemIds = Annotated[
     _Ids,
     Field(
-        title="the new items",
+        title=_("the new items"),
         description="Item ids from get_product, one for each of item_ids, in the same order.",
     ),
 ]
 CustomerRef = Annotated[
-    CustomerId, Field(max_length=320, title="the customer's email", description="The customer's id or email.")
+    CustomerId,
+    Field(max_length=320, title=_("the customer's email"), description="The customer's id or email."),
 ]
 NewAddress = Annotated[
-    AddressLine, Field(max_length=500, title="the new address", description="The whole new address.")
+    AddressLine, Field(max_length=500, title=_("the new address"), description="The whole new address.")
 ]
-Reason = Annotated[FreeText, Field(max_length=500, title="the reason", description="Why, as staff gave it.")]
+Reason = Annotated[
+    FreeText, Field(max_length=500, title=_("the reason"), description="Why, as staff gave it.")
+]
 DifferenceMethod = Annotated[
     str | None, Field(description="Pays or receives the price difference. Default: the original method.")
 ]

@@ -1,92 +1,105 @@
-"""The form that edits a card, and the way from its values back to a tool's arguments.
+"""The inputs that operations' forms share, and the way from entered values to a tool's arguments.
 
-Options do not depend on stock or on other returns, or a waiting card would go stale whenever those move.
-The tool checks the choice when it runs again.
+An input serves both the blank form that starts an operation and the form that edits its card.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
+from tools.core.context import Context
 from tools.core.proposal import FormField, Option, Proposal
-from tools.model.orders import Item, Order, Product
-from tools.rules.ledger import unit_id
+from tools.core.rows import priced
+from tools.model.orders import Customer, Item, Order
+from tools.rules.ledger import pick_items, unit_id
 from tools.values.address import LABELS, labelled_address
-from tools.values.money import formatted
 from tools.values.postal import Address
+from tools.values.text import _
 
 MOST_OPTIONS = 100  # what Slack shows in one menu
-CONDITIONS = {True: "Fit to sell: goes back into stock", False: "Not fit to sell: written off"}
-_LEAVE_OUT = "-"
-_ADDRESS, _SWAP = "address.", "swap."
+LEAVE_OUT = "-"
+SWAP, _ADDRESS = "swap.", "address."
 
 
-def items_field(order: Order, items: Sequence[Item]) -> FormField:
-    chosen = _units(unit_id(order, item) for item in items)
-    units = dict(zip(_units(unit_id(order, item) for item in order.items), order.items, strict=True))
-    shown = {*chosen, *[unit for unit in units if unit not in chosen][: max(MOST_OPTIONS - len(chosen), 0)]}
-    options = tuple(
-        Option(value=unit, label=_label(order, item)) for unit, item in units.items() if unit in shown
-    )
-    return FormField(name="item_ids", label="Items", kind="many", options=options, values=tuple(chosen))
+@dataclass(frozen=True)
+class Form:
+    """What an input is drawn from."""
+
+    context: Context
+    subject: Order | Customer | None
+    items: Sequence[Item] = ()  # in a blank form, the units that the operation could take
+    change: Any = None  # the card's, when that is edited. Its tool checks the choice when it runs again
+
+    @property
+    def order(self) -> Order:
+        assert isinstance(self.subject, Order)
+        return self.subject
 
 
-def _label(order: Order, item: Item) -> str:
-    is_a_line = unit_id(order, item) != item.item_id
-    return f"{item.label}, {formatted(item.price, order.currency)}" if is_a_line else item.label
+Input = Callable[[Form], Awaitable[list[FormField]]]
 
 
-def restock_field(restock: bool) -> FormField:
-    options = tuple(Option(value=str(each).lower(), label=label) for each, label in CONDITIONS.items())
-    return FormField(
-        name="restock", label="Condition", kind="one", options=options, values=(str(restock).lower(),)
-    )
+def text_input(name: str, label: str, *, required: bool = True) -> Input:
+    """For an argument that the change keeps under the same name."""
 
+    async def fields(form: Form) -> list[FormField]:
+        value = getattr(form.change, name) if form.change else None
+        values = () if value is None else (str(value),)
+        return [FormField(name=name, label=label, kind="text", values=values, required=required)]
 
-def swap_fields(
-    order: Order, olds: Sequence[Item], news: Sequence[Item], products: Sequence[Product]
-) -> list[FormField]:
-    fields = []
-    for unit, old, new, product in zip(
-        _units(unit_id(order, old) for old in olds), olds, news, products, strict=True
-    ):
-        variants = sorted(product.variants, key=lambda each: each.item_id != new.item_id)[: MOST_OPTIONS - 1]
-        options = [
-            Option(value=each.item_id, label=", ".join(each.options.values()) or old.name)
-            for each in variants
-        ]
-        fields.append(
-            FormField(
-                name=_SWAP + unit,
-                label=f"In place of {old.label}",
-                kind="one",
-                options=(*options, Option(value=_LEAVE_OUT, label="Leave this item as it is")),
-                values=(new.item_id,),
-            )
-        )
     return fields
 
 
-def reason_field(allowed: Sequence[str], reason: str | None, *, required: bool = True) -> FormField:
-    return FormField(
-        name="reason",
-        label="Reason",
-        kind="one" if allowed else "text",
-        options=tuple(Option(value=entry, label=entry) for entry in allowed),
-        values=(reason,) if reason else (),
-        required=required or bool(allowed),
-    )
+async def items_input(form: Form) -> list[FormField]:
+    order = form.order
+    if form.change:
+        chosen = numbered(unit_id(order, item) for item in pick_items(order, form.change.units))
+        units = dict(zip(numbered(unit_id(order, item) for item in order.items), order.items, strict=True))
+        shown = {
+            *chosen,
+            *[unit for unit in units if unit not in chosen][: max(MOST_OPTIONS - len(chosen), 0)],
+        }
+        options = [
+            Option(
+                value=unit, label=item.label if unit_id(order, item) == item.item_id else priced(item, order)
+            )
+            for unit, item in units.items()
+            if unit in shown
+        ]
+    else:
+        alike, seen, options = Counter(unit_id(order, item) for item in form.items), Counter[str](), []
+        for item in form.items:
+            seen[unit := unit_id(order, item)] += 1
+            which = f" ({seen[unit]}/{alike[unit]})" if alike[unit] > 1 else ""
+            options.append(Option(value=f"{unit}*{seen[unit]}", label=priced(item, order) + which))
+        chosen = [options[0].value] if len(options) == 1 else []
+    return [
+        FormField(
+            name="item_ids", label=_("Items"), kind="many", options=tuple(options), values=tuple(chosen)
+        )
+    ]
 
 
-def method_field(label: str, order: Order, method_ids: Sequence[str], chosen: str) -> FormField:
-    options = tuple(
-        Option(value=method_id, label=order.customer.method_label(method_id))
-        for method_id in dict.fromkeys([*method_ids, chosen])
-    )
-    return FormField(name="payment_method_id", label=label, kind="one", options=options, values=(chosen,))
+def reason_input(rule: str, usual: Sequence[str], *, required: bool = True) -> Input:
+    """`rule` names the table with the shop's own reasons. Where that lists none, the usual are offered."""
+
+    async def fields(form: Form) -> list[FormField]:
+        own: Sequence[str] = getattr(form.context.rules, rule).reasons
+        listed = choice("reason", _("Reason"), [Option(value=each, label=each) for each in own or usual])
+        if not form.change:
+            remark = FormField(name="remark", label=_("Details"), kind="text", required=False)
+            return [listed] if own else [listed, remark]
+        if own:
+            return [listed.model_copy(update={"values": (form.change.reason,)})]
+        return await text_input("reason", _("Reason"), required=required)(form)
+
+    return fields
 
 
-def address_fields(address: Address) -> list[FormField]:
+async def address_input(form: Form) -> list[FormField]:
+    holder: Any = form.change or form.subject
+    address = holder.address or Address(address1="", city="", country="")
     return [
         FormField(
             name=_ADDRESS + field,
@@ -97,6 +110,34 @@ def address_fields(address: Address) -> list[FormField]:
         )
         for field, value in address
     ]
+
+
+def choice(name: str, label: str, options: Sequence[Option]) -> FormField:
+    only = (options[0].value,) if len(options) == 1 else ()
+    return FormField(name=name, label=label, kind="one", options=tuple(options[:MOST_OPTIONS]), values=only)
+
+
+def method_field(label: str, order: Order, method_ids: Sequence[str], chosen: str) -> FormField:
+    options = tuple(
+        Option(value=method_id, label=order.customer.method_label(method_id))
+        for method_id in dict.fromkeys([*method_ids, chosen])
+    )
+    return FormField(name="payment_method_id", label=label, kind="one", options=options, values=(chosen,))
+
+
+def entered_arguments(entered: Mapping[str, list[str]]) -> dict[str, Any]:
+    """From a blank form. What is not an argument, such as a remark, is for the caller to leave out."""
+    one = {name: values[0].strip() for name, values in entered.items() if values}
+    arguments: dict[str, Any] = dict(one)
+    if any(name.startswith(_ADDRESS) for name in entered):
+        arguments["address"] = labelled_address({part: one.get(_ADDRESS + part, "") for part in LABELS})
+    if reason := ": ".join(one[name] for name in ("reason", "remark") if one.get(name)):
+        arguments["reason"] = reason
+    if "item_ids" in entered:
+        arguments["item_ids"] = [_item_id(unit) for unit in entered["item_ids"]]
+    if swaps := [(name.split(".", 2)[2], new) for name, new in one.items() if name.startswith(SWAP)]:
+        arguments["item_ids"], arguments["new_item_ids"] = map(list, zip(*swaps, strict=True))
+    return arguments
 
 
 def edited_arguments(
@@ -111,8 +152,8 @@ def edited_arguments(
         first = chosen[0] if chosen else ""
         if field.name.startswith(_ADDRESS):
             address[field.name.removeprefix(_ADDRESS)] = first
-        elif field.name.startswith(_SWAP):
-            swaps.append((_item_id(field.name.removeprefix(_SWAP)), first or _LEAVE_OUT))
+        elif field.name.startswith(SWAP):
+            swaps.append((_item_id(field.name.removeprefix(SWAP)), first or LEAVE_OUT))
         elif chosen == list(field.values):
             continue
         elif field.kind == "many":
@@ -124,12 +165,12 @@ def edited_arguments(
     if address:
         edited["address"] = labelled_address(address)
     if swaps:
-        edited["item_ids"] = [old for old, new in swaps if new != _LEAVE_OUT]
-        edited["new_item_ids"] = [new for _, new in swaps if new != _LEAVE_OUT]
+        edited["item_ids"] = [old for old, new in swaps if new != LEAVE_OUT]
+        edited["new_item_ids"] = [new for _, new in swaps if new != LEAVE_OUT]
     return edited
 
 
-def _units(item_ids: Iterable[str]) -> list[str]:
+def numbered(item_ids: Iterable[str]) -> list[str]:
     """A distinct value for each unit: the item's id, then "id*2" for the second."""
     seen: Counter[str] = Counter()
     units = []

@@ -5,12 +5,13 @@ from tools.model.orders import Customer, Order
 from tools.model.shop import CustomerQuery
 from tools.values.postal import Address
 from tools.values.result import NotFound, Refusal
+from tools.values.text import _
 
 
 async def load_order(context: Context, order_id: str) -> Order:
     order = await context.shop.get_order(order_id)
     if order is None:
-        raise NotFound(f"There is no order {order_id}.")
+        raise NotFound(_("There is no order {order}.", order=order_id))
     return order.in_zone(context.zone)
 
 
@@ -22,13 +23,13 @@ async def load_customer(context: Context, id_or_email: str) -> Customer:
     if customer := await context.shop.get_customer(id_or_email):
         return customer
     if "@" not in id_or_email:
-        raise NotFound("There is no customer with that id.")
+        raise NotFound(_("There is no customer with that id."))
     matches = await context.shop.find_customers(CustomerQuery(email=bare_email(id_or_email)), limit=2)
     if not matches:
-        raise NotFound("There is no customer with that email.")
+        raise NotFound(_("There is no customer with that email."))
     if len(matches) > 1:
         raise Refusal(
-            "Several customers share that email.", "Call find_customer, then use the customer's id."
+            _("Several customers share that email."), "Call find_customer, then use the customer's id."
         )
     return matches[0]
 

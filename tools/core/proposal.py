@@ -2,18 +2,19 @@
 
 import json
 import re
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from tools.model.changes import Change
 from tools.values.money import Money
+from tools.values.text import StoredText
 
 _NAMES_A_THING = re.compile(r"(?:id|number|_no|code|sku|ref|reference)s?$", re.IGNORECASE)
 _TERMS = re.compile(r"reason|note|comment|message|description|amount|price|quantity|points", re.IGNORECASE)
 
 
-class ToolCall(BaseModel, frozen=True):
+class ToolCall(Change, frozen=True):
     """A call to a tool of an MCP server. What it changes, and how much money moves, is unknown."""
 
     kind: Literal["tool_call"] = "tool_call"
@@ -45,22 +46,29 @@ class Party(BaseModel, frozen=True):
 class Detail(BaseModel, frozen=True):
     """One row of a card, in plain text."""
 
-    label: str
-    value: str
-    before: str | None = None
+    label: StoredText
+    value: StoredText
+    before: StoredText | None = None
     exact: bool = False  # every character counts, so it is drawn as code
+    goods: bool = False  # it lists the items that the change is about
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_1(cls, row: Any) -> Any:
+        """There, only the label told the goods' row."""
+        return {"goods": row.get("label") == "Items"} | row if isinstance(row, dict) else row
 
 
 class Option(BaseModel, frozen=True):
     value: str
-    label: str
+    label: StoredText
 
 
 class FormField(BaseModel, frozen=True):
     """One input of the form that edits a card."""
 
     name: str
-    label: str
+    label: StoredText
     kind: Literal["text", "one", "many"]
     options: tuple[Option, ...] = ()
     values: tuple[str, ...] = ()
@@ -70,7 +78,7 @@ class FormField(BaseModel, frozen=True):
 class Terms(BaseModel, frozen=True):
     """What a click agrees to. No wording is in it, so an upgrade or a translation voids no card."""
 
-    change: Change | ToolCall
+    change: Change
     amount: Money
     customer_id: str
     needs_approver: bool
@@ -90,21 +98,22 @@ class Terms(BaseModel, frozen=True):
 class Proposal(BaseModel, frozen=True):
     """Equal arguments and an unchanged shop give equal `terms`, which the click compares with fresh ones."""
 
-    change: Change | ToolCall
-    title: str  # holds no personal data: "Return from order #W2378156"
+    change: Change
+    title: StoredText  # holds no personal data: "Return from order #W2378156"
     order_id: str | None
     customer: Party
     details: tuple[Detail, ...]
     amount: Money  # the money that moves or, for a re-routed parcel, the order's value
-    money: str  # whether money moves, when and where to; holds no personal data
+    money: StoredText  # whether money moves, when and where to; holds no personal data
     notifies_customer: bool | None  # None when that is unknown
-    rule: str  # the rule that allows it
-    needs_approver: str | None = None  # why, whatever the amount
-    exception: str | None = None  # the rule that an approver would set aside
+    rule: StoredText  # the rule that allows it
+    needs_approver: StoredText | None = None  # why, whatever the amount
+    exception: StoredText | None = None  # the rule that an approver would set aside
     changes_address: bool = False
     counted_before: bool = False  # the amount was approved when its return was opened
     gift: bool = False  # `customer` is the buyer, of whom the recipient must learn nothing
     form: tuple[FormField, ...] = ()
+    counts_as: tuple[str, ...] = ()  # see `Operation`. Empty in a card of format 1
     # What the card rests on besides its change, such as earlier refunds. None in a card of format 1.
     basis: tuple[str, ...] | None = None
 

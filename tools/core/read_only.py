@@ -7,8 +7,9 @@ from decimal import Decimal
 from tools.model.changes import Change
 from tools.model.orders import Order
 from tools.model.shop import Abilities, Receipt, Shop, ShopReader, ShopRefused
+from tools.values.text import _
 
-READ_ONLY = "I am set to read-only (COUNTERSIGN_READ_ONLY), so I can look things up but change nothing."
+READ_ONLY = _("I am set to read-only (COUNTERSIGN_READ_ONLY), so I can look things up but change nothing.")
 
 
 class _Reads:

@@ -13,10 +13,10 @@ from tools.core.context import Context
 from tools.model.shop import ShopRefused, ShopUnavailable
 from tools.values.personal import Personal
 from tools.values.result import Empty, Failed, NotFound, Ok, Refusal, Result
-from tools.values.text import all_of
+from tools.values.text import _, all_of
 
 Effect = Literal["read", "write", "low_risk"]
-ToolFunction = Callable[..., Awaitable[BaseModel]]
+ToolFunction = Callable[..., Awaitable[Any]]
 
 TIMEOUT_SECONDS = 15.0
 
@@ -34,7 +34,7 @@ class Tool:
         self.name = function.__name__
         self.description = " ".join((function.__doc__ or "").split())
         self.effect = effect
-        self.arguments = _arguments_model(function)
+        self.arguments = _arguments_model(self.name, self._parameters())
         self.parameters = _compact_schema(self.arguments)
         self.free_text = frozenset(
             name
@@ -54,16 +54,26 @@ class Tool:
 
         try:
             async with asyncio.timeout(TIMEOUT_SECONDS):
-                value = await self._function(context, **dict(checked))
+                value = await self._call(context, dict(checked))
         except NotFound as nothing:
             return Empty(str(nothing))
         except Refusal as refusal:
-            return Failed(refusal.reason, retryable=refusal.retryable, advice=refusal.advice)
+            return Failed(
+                refusal.reason, retryable=refusal.retryable, advice=refusal.advice, suggests=refusal.suggests
+            )
         except ShopRefused as refused:
             return Failed(str(refused))
         except (ShopUnavailable, TimeoutError, ConnectionError):
-            return Failed("The shop did not answer.", retryable=True)
+            return Failed(_("The shop did not answer."), retryable=True)
         return Ok(value)
+
+    async def _call(self, context: Context, arguments: dict[str, Any]) -> BaseModel:
+        result: BaseModel = await self._function(context, **arguments)
+        return result
+
+    def _parameters(self) -> list[inspect.Parameter]:
+        """Those that the model gives: all but the context."""
+        return list(inspect.signature(self._function, eval_str=True).parameters.values())[1:]
 
     def _bad_arguments(self, errors: list[ErrorDetails]) -> Failed:
         """Built from our own names and descriptions, as a value or an unknown name may be personal."""
@@ -77,9 +87,11 @@ class Tool:
                 continue
             problem = "missing" if error["type"] == "missing" else f"wrong ({error['msg']})"
             advice[f"{name} is {problem}. {fields[name].description or ''}".strip()] = None
-            needed[fields[name].title or f"the {name.replace('_', ' ')}"] = None
+            needed[fields[name].title or _("the {argument}", argument=name.replace("_", " "))] = None
         return Failed(
-            f"I need {all_of(needed)}." if needed else "I could not make sense of that request.",
+            _("I need {what}.", what=all_of(needed))
+            if needed
+            else _("I could not make sense of that request."),
             advice=" ".join([*advice, "Correct the call, or ask staff for what you lack. Never guess."]),
         )
 
@@ -93,8 +105,7 @@ def _is_blank(value: object) -> bool:
     return value is None or (isinstance(value, str) and not value.strip())
 
 
-def _arguments_model(function: ToolFunction) -> type[BaseModel]:
-    _context, *parameters = inspect.signature(function, eval_str=True).parameters.values()
+def _arguments_model(name: str, parameters: list[inspect.Parameter]) -> type[BaseModel]:
     fields: dict[str, Any] = {
         parameter.name: (
             parameter.annotation,
@@ -102,7 +113,7 @@ def _arguments_model(function: ToolFunction) -> type[BaseModel]:
         )
         for parameter in parameters
     }
-    return create_model(function.__name__, __config__=_ARGUMENTS_CONFIG, **fields)
+    return create_model(name, __config__=_ARGUMENTS_CONFIG, **fields)
 
 
 def _compact_schema(model: type[BaseModel]) -> dict[str, Any]:

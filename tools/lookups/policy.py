@@ -6,6 +6,7 @@ from pydantic import Field
 
 from tools.core.abilities import possible_rules
 from tools.core.context import Context
+from tools.core.operation import states_allowing
 from tools.core.tool import tool
 from tools.lookups.views import View
 from tools.rules.payments import refund_targets
@@ -32,7 +33,7 @@ async def return_policy(
     or used goods.
     """
     rules = context.rules.returns
-    if not context.rules.states.return_items:
+    if not states_allowing(context.rules, "return"):
         return PolicyView(
             applies_to=_("all products"), returnable=False, terms=(_("This shop takes no returns."),)
         )

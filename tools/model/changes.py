@@ -1,19 +1,49 @@
-"""The writes that a shop can be asked to make. Each `kind` is the name of the tool that proposes it.
+"""What a click carries out. Each operation declares a subclass, whose `kind` is the operation's name.
 
 A change states the amounts that its card showed. A shop moves exactly those or refuses.
 """
 
 from decimal import Decimal
-from typing import Annotated, Literal, TypeAlias, get_args
+from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, GetCoreSchemaHandler
+from pydantic_core import CoreSchema, core_schema
 
 from tools.model.orders import Transfer
 from tools.values.money import ZERO
-from tools.values.postal import Address
+
+CHANGES: dict[str, type["Change"]] = {}
 
 
-class OrderChange(BaseModel, frozen=True):
+class Change(BaseModel, frozen=True):
+    """A field of this type loads the subclass that the stored `kind` names."""
+
+    kind: str
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        if not (kind := cls.model_fields["kind"]).is_required():
+            CHANGES.setdefault(kind.default, cls)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        if cls.__base__ is BaseModel:
+            return core_schema.no_info_plain_validator_function(lambda value: _by_kind(value))
+        return handler(source)
+
+
+class UnknownChange(Change, frozen=True, extra="allow"):
+    """Of an operation that is no longer installed. Its card can still be read and rejected."""
+
+
+def _by_kind(value: object) -> Change:
+    if isinstance(value, Change):
+        return value
+    kind = value.get("kind") if isinstance(value, dict) else None
+    return CHANGES.get(str(kind), UnknownChange).model_validate(value)
+
+
+class OrderChange(Change, frozen=True):
     order_id: str
 
 
@@ -37,72 +67,3 @@ class Swap(ItemsChange, frozen=True):
     new_item_ids: tuple[str, ...]  # in step with `item_ids`
     difference: Decimal  # above zero, the customer pays
     payment_method_id: str
-
-
-class ReturnItems(ItemsRefund, frozen=True):
-    kind: Literal["return_items"] = "return_items"
-    reason: str | None = None
-
-
-class ExchangeItems(Swap, frozen=True):
-    kind: Literal["exchange_items"] = "exchange_items"
-
-
-class CompleteReturn(OrderChange, frozen=True):
-    kind: Literal["complete_return"] = "complete_return"
-    reference: str
-    restock: bool = True  # False writes the goods off
-
-
-class CancelOrder(OrderChange, frozen=True):
-    kind: Literal["cancel_order"] = "cancel_order"
-    reason: str
-    refunds: tuple[Transfer, ...]
-
-
-class ChangeOrderItems(Swap, frozen=True):
-    kind: Literal["change_order_items"] = "change_order_items"
-
-
-class ChangeOrderPayment(OrderChange, frozen=True):
-    kind: Literal["change_order_payment"] = "change_order_payment"
-    charge: Transfer
-    refunds: tuple[Transfer, ...]
-
-
-class ChangeOrderAddress(OrderChange, frozen=True):
-    kind: Literal["change_order_address"] = "change_order_address"
-    address: Address
-
-
-class ChangeCustomerAddress(BaseModel, frozen=True):
-    kind: Literal["change_customer_address"] = "change_customer_address"
-    customer_id: str
-    address: Address
-
-
-class ReplaceItems(ItemsChange, frozen=True):
-    kind: Literal["replace_items"] = "replace_items"
-    reason: str
-
-
-class RefundItems(ItemsRefund, frozen=True):
-    kind: Literal["refund_items"] = "refund_items"
-    reason: str
-
-
-_AnyChange: TypeAlias = (
-    ReturnItems
-    | ExchangeItems
-    | CompleteReturn
-    | CancelOrder
-    | ChangeOrderItems
-    | ChangeOrderPayment
-    | ChangeOrderAddress
-    | ChangeCustomerAddress
-    | ReplaceItems
-    | RefundItems
-)
-Change: TypeAlias = Annotated[_AnyChange, Field(discriminator="kind")]
-
-CHANGE_KINDS: frozenset[str] = frozenset(model.model_fields["kind"].default for model in get_args(_AnyChange))

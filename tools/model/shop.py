@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from tools.model.changes import Change
 from tools.model.orders import Customer, Order, Product, RefundStatus
+from tools.values.text import StoredText
 
 
 class ShopUnavailable(Exception):
@@ -28,7 +29,7 @@ class ShopNeedsFix(ShopRefused, ShopUnavailable):
 
 class Receipt(BaseModel, frozen=True):
     reference: str  # such as the return's id
-    summary: str  # a sentence without personal data
+    summary: StoredText  # a sentence without personal data
     unfinished: bool = False  # only a part took effect; the summary says which, and what is left to do
     refund: RefundStatus | None = None  # of the money that went back. While "sent", it is asked for again
 

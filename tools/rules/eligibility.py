@@ -4,58 +4,52 @@ from collections import Counter
 from collections.abc import Sequence
 
 from tools.model.orders import Item, Order, OrderState
-from tools.rules.settings import Returns, Rules
+from tools.rules.settings import STATE_RULES, Returns, Rules
 from tools.values.countries import folded
 from tools.values.result import Refusal
 from tools.values.statuses import status_text
-from tools.values.text import _, one_of
+from tools.values.text import _, joined, one_of
 
-_OPERATIONS = {
-    "cancel_order": "an order can be cancelled",
-    "change_order_address": "an order's address can be changed",
-    "change_order_items": "an order's items can be changed",
-    "change_order_payment": "an order's payment method can be changed",
-    "return_items": "items can be returned",
-    "exchange_items": "items can be exchanged",
-    "replace_items": "items can be replaced without a return",
-    "refund_items": "items can be refunded without a return",
-    "urge_shipment": "a shipment can be urged",
-}
 _STATES: dict[OrderState, str] = {
-    "pending": "pending",
-    "items changed": "pending with changed items",
-    "packed": "packed",
-    "processed": "shipped",
-    "partly delivered": "partly delivered",
-    "delivered": "delivered",
-    "cancelled": "cancelled",
+    "pending": _("pending"),
+    "items changed": _("pending with changed items"),
+    "packed": _("packed"),
+    "processed": _("shipped"),
+    "partly delivered": _("partly delivered"),
+    "delivered": _("delivered"),
+    "cancelled": _("cancelled"),
 }
+TICKET_OFFER = _("I can open a ticket for it.")
 
 
-def check_state(rules: Rules, operation: str, order: Order) -> str:
-    """Returns the rule that allows the operation."""
-    allowed: tuple[OrderState, ...] = getattr(rules.states, operation)
+def check_state(rules: Rules, name: str, order: Order) -> str:
+    """`name` is a key of `[rules.states]`. Returns the rule that allows the operation."""
+    rule, allowed = STATE_RULES[name], rules.states[name]
     if not allowed:
         raise Refusal(
-            f"Under this shop's rules there is no state in which {_OPERATIONS[operation]} "
-            f"(rule states.{operation}).",
+            _(
+                "Under this shop's rules there is no state in which {can} (rule states.{name}).",
+                can=rule.can,
+                name=name,
+            ),
             "Offer to hand off.",
         )
     if order.state not in allowed:
         shown = [state for state in allowed if state != "items changed" or "pending" not in allowed]
-        raise Refusal(
-            f"Order {order.id} is {_STATES[order.state]}, and {_OPERATIONS[operation]} only when the "
-            f"order is {one_of(_STATES[state] for state in shown)} (rule states.{operation}). "
-            "I can open a ticket for it.",
-            "Tell staff why, and offer to open a ticket.",
+        reason = _(
+            "Order {order} is {state}, and {can} only when the order is {allowed} (rule states.{name}).",
+            order=order.id,
+            state=_STATES[order.state],
+            can=rule.can,
+            allowed=one_of(_STATES[state] for state in shown),
+            name=name,
         )
-    return f"{_OPERATIONS[operation].capitalize()} when the order is {_STATES[order.state]}."
-
-
-def check_address_open(rules: Rules, order: Order) -> str:
-    if rules.states.change_order_address and any(case.awaits_shipping for case in order.cases):
-        return _("The address can be changed until the new goods are shipped.")
-    return check_state(rules, "change_order_address", order)
+        raise Refusal(
+            joined([reason, TICKET_OFFER]),
+            "Tell staff why, and offer to open a ticket.",
+            suggests="create_ticket",
+        )
+    return rule.allowed.filled(state=_STATES[order.state])
 
 
 def check_reason(allowed: Sequence[str], reason: str, rule: str) -> str:

@@ -1,20 +1,27 @@
 """The shop's rules, as set under `[rules]` in countersign.toml. The defaults suit an ordinary shop."""
 
+from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from typing import Annotated, Any, Literal, Self
+from functools import cache
+from types import GenericAlias
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     Field,
+    SerializeAsAny,
     ValidatorFunctionWrapHandler,
     WrapValidator,
+    create_model,
     model_validator,
 )
 
 from tools.model.orders import OrderState
 from tools.values.countries import country_code
+from tools.values.text import Text, _
 
 
 def _one_message(value: object, handler: ValidatorFunctionWrapHandler) -> object:
@@ -36,13 +43,31 @@ Days = Annotated[
 Country = Annotated[str, AfterValidator(_known_country)]
 RefundTarget = Literal["original", "gift_card", "store_credit"]
 
-# A rule can choose only among the states in which a shop could carry the operation out.
-Unshipped = Literal["pending", "items changed", "packed"]
-Shipped = Literal["processed", "partly delivered", "delivered"]
-Arrived = Literal["partly delivered", "delivered"]
+UNPACKED: tuple[OrderState, ...] = ("pending", "items changed")
+UNSHIPPED: tuple[OrderState, ...] = (*UNPACKED, "packed")
+ARRIVED: tuple[OrderState, ...] = ("partly delivered", "delivered")
+SHIPPED: tuple[OrderState, ...] = ("processed", *ARRIVED)
 
-_UNSHIPPED: tuple[Unshipped, ...] = ("pending", "items changed")
-_ARRIVED: tuple[Arrived, ...] = ("partly delivered", "delivered")
+
+@dataclass(frozen=True)
+class StateRule:
+    """Declares one key of `[rules.states]`."""
+
+    can: Text  # goes into refusals: "an order can be cancelled"
+    allowed: Text  # goes on the card: "An order can be cancelled when the order is {state}."
+    default: tuple[OrderState, ...]
+    possible: tuple[OrderState, ...] = get_args(OrderState)  # in which a shop could carry it out
+    strict: tuple[OrderState, ...] | None = None  # under that preset, if it differs
+
+
+# Each operation adds its own as it is declared.
+STATE_RULES = {
+    "urge_shipment": StateRule(
+        _("a shipment can be urged"),
+        _("A shipment can be urged when the order is {state}."),
+        default=(*UNSHIPPED, "processed", "partly delivered"),
+    )
+}
 
 
 class Section(BaseModel, frozen=True, extra="forbid"):
@@ -52,15 +77,22 @@ class Section(BaseModel, frozen=True, extra="forbid"):
 class States(Section, frozen=True):
     """The order states in which each operation is allowed. An empty list turns it off."""
 
-    cancel_order: tuple[Unshipped, ...] = _UNSHIPPED
-    change_order_address: tuple[Literal[Unshipped, "processed"], ...] = _UNSHIPPED
-    change_order_items: tuple[Unshipped, ...] = _UNSHIPPED
-    change_order_payment: tuple[Unshipped, ...] = _UNSHIPPED
-    return_items: tuple[Arrived, ...] = _ARRIVED
-    exchange_items: tuple[Arrived, ...] = _ARRIVED
-    replace_items: tuple[Shipped, ...] = ("processed", *_ARRIVED)
-    refund_items: tuple[Shipped, ...] = ("processed", *_ARRIVED)
-    urge_shipment: tuple[OrderState, ...] = (*_UNSHIPPED, "packed", "processed", "partly delivered")
+    def __getitem__(self, name: str) -> tuple[OrderState, ...]:
+        return getattr(self, name, STATE_RULES[name].default)
+
+
+@cache
+def _states_model(rules: tuple[tuple[str, StateRule], ...]) -> type[States]:
+    literal: Any = Literal
+    fields: dict[str, Any] = {
+        name: (GenericAlias(tuple, (literal[rule.possible], ...)), rule.default) for name, rule in rules
+    }
+    return create_model("States", __base__=States, **fields)
+
+
+def _declared_states(given: object) -> States:
+    """Made when it is needed, as a plug-in may declare an operation after this file is imported."""
+    return _states_model(tuple(STATE_RULES.items())).model_validate(given)
 
 
 class HolidayWindow(Section, frozen=True):
@@ -127,17 +159,9 @@ class Shipping(Section, frozen=True):
     rates: tuple[Rate, ...] = EXAMPLE_RATES
 
 
-_PRESETS: dict[str, dict[str, dict[str, Any]]] = {
-    "strict": {
-        "states": {
-            "cancel_order": ["pending"],
-            "change_order_items": ["pending"],
-            "change_order_payment": ["pending"],
-            "return_items": ["delivered"],
-            "exchange_items": ["delivered"],
-            "replace_items": [],
-            "refund_items": [],
-        },
+def _strict_preset() -> dict[str, dict[str, Any]]:
+    return {
+        "states": {name: rule.strict for name, rule in STATE_RULES.items() if rule.strict is not None},
         "returns": {
             "window_days": "unlimited",
             "transit_days": "unlimited",
@@ -147,12 +171,13 @@ _PRESETS: dict[str, dict[str, dict[str, Any]]] = {
         "refunds": {"to": ["original", "gift_card"], "gifts_to_store_credit": False},
         "cancellations": {"reasons": ["no longer needed", "ordered by mistake"]},
     }
-}
 
 
 class Rules(Section, frozen=True):
     preset: Literal["standard", "strict"] = "standard"
-    states: States = States()
+    states: Annotated[SerializeAsAny[States], BeforeValidator(_declared_states)] = Field(
+        default_factory=lambda: _declared_states({})
+    )
     returns: Returns = Returns()
     refunds: Refunds = Refunds()
     payments: Payments = Payments()
@@ -164,10 +189,10 @@ class Rules(Section, frozen=True):
     @classmethod
     def _start_from_preset(cls, data: Any) -> Any:
         """A key that the file sets wins over the preset's."""
-        if not isinstance(data, dict):
+        if not isinstance(data, dict) or data.get("preset") != "strict":
             return data
         merged = dict(data)
-        for name, preset in _PRESETS.get(str(data.get("preset")), {}).items():
+        for name, preset in _strict_preset().items():
             own = data.get(name, {})
             merged[name] = preset | own if isinstance(own, dict) else own
         return merged

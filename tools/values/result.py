@@ -23,6 +23,7 @@ class Failed:
     reason: str  # a sentence for staff, in our wording: an exception's text can hold personal data
     retryable: bool = False  # the shop is in trouble, as opposed to a rule or an argument saying no
     advice: str = ""  # for the model alone: what to ask or call next
+    suggests: str | None = None  # the tool that `reason` offers in place of this one
 
 
 Result: TypeAlias = Ok[T_co] | Empty | Failed
@@ -31,11 +32,14 @@ Result: TypeAlias = Ok[T_co] | Empty | Failed
 class Refusal(Exception):
     """Raised anywhere below a tool to end it with `Failed`: a rule or an argument says no."""
 
-    def __init__(self, reason: str, advice: str = "", *, retryable: bool = False) -> None:
+    def __init__(
+        self, reason: str, advice: str = "", *, retryable: bool = False, suggests: str | None = None
+    ) -> None:
         super().__init__(reason)
         self.reason = reason
         self.advice = advice
         self.retryable = retryable
+        self.suggests = suggests
 
 
 class NotFound(Exception):

@@ -24,13 +24,12 @@ from bot.slack.client.screens import Screens
 from bot.slack.command_words import email_in
 from bot.slack.views import forms
 from bot.slack.views.blocks import Block, sections
-from bot.slack.views.buttons import OPERATIONS
 from bot.slack.views.markup import escape, mention
-from tools import FormField, Party, Proposal
-from tools.operations.blank_forms import SWAPS, blank_form, form_arguments
+from tools import OPERATIONS, FormField, Party, Proposal
+from tools.values.text import _
 
 _CONTACT = FormField(
-    name="contact", label="Email or phone that the request came from", kind="text", required=False
+    name="contact", label=_("Email or phone that the request came from"), kind="text", required=False
 )
 
 
@@ -48,16 +47,16 @@ class OperationForms:
         """The gesture's value is the tool and its subject."""
         tool, _, subject = ui_action.value.partition(" ")
         if tool not in OPERATIONS:
-            raise NoAnswer("This button is too old. Look the order up again.")
+            raise NoAnswer(_("This button is too old. Look the order up again."))
         await self.lookups.require(tool, ui_action.user, ui_action.channel)
         if ui_action.entered is None:
             await self._show(work, ui_action, tool, subject, await self._blank(tool, subject, ()))
             return
         entered = forms.joined(ui_action.entered)
         try:
-            if tool in SWAPS and "item_ids" in entered:
+            if OPERATIONS[tool].picks_items_first and "item_ids" in entered:
                 variants = await self._blank(
-                    tool, subject, form_arguments(tool, subject, entered)["item_ids"]
+                    tool, subject, OPERATIONS[tool].form_arguments(subject, entered)["item_ids"]
                 )
                 await self._show(work, ui_action, tool, subject, variants)
                 return
@@ -68,12 +67,12 @@ class OperationForms:
                 work, ui_action, tool, subject, forms.refilled(ui_action), problem.said(work.trace_id)
             )
             return
-        await self._post(work, ui_action, card, say(OPERATIONS[tool]))
+        await self._post(work, ui_action, card, worded(OPERATIONS[tool].button))
 
     async def _blank(self, tool: str, subject: str, picked: Sequence[str]) -> list[Block]:
         async with self.lookups.reading() as shop:
-            fields = await blank_form(shop, tool, subject, picked)
-        return forms.inputs_for([*fields, _CONTACT] if tool.endswith("_address") else fields)
+            fields = await OPERATIONS[tool].blank_form(shop, subject, picked)
+        return forms.inputs_for([*fields, _CONTACT] if OPERATIONS[tool].changes_address else fields)
 
     async def _show(
         self,
@@ -85,24 +84,26 @@ class OperationForms:
         problem: str = "",
     ) -> None:
         heading = (
-            "" if tool == "change_customer_address" else f"*{say('Order {order}', order=escape(subject))}*"
+            "" if OPERATIONS[tool].about != "order" else f"*{say('Order {order}', order=escape(subject))}*"
         )
-        has_next = tool in SWAPS and any(each["block_id"].startswith("item_ids") for each in inputs)
+        has_next = OPERATIONS[tool].picks_items_first and any(
+            each["block_id"].startswith("item_ids") for each in inputs
+        )
         view = forms.gesture_form(
             ui_action,
-            say(OPERATIONS[tool]),
+            worded(OPERATIONS[tool].button),
             [*sections(heading), *inputs],
             submit=say("Next") if has_next else say("Prepare card"),
             note=say("This posts a card. Nothing changes until someone clicks Approve on it."),
             problem=problem,
         )
         if not await self.screens.modal(work, ui_action, view):
-            raise NoAnswer(problem or "Slack did not open the form in time. Try again.")
+            raise NoAnswer(problem or _("Slack did not open the form in time. Try again."))
 
     async def _prepare(
         self, work: RunningJob, ui_action: UiAction, tool: str, subject: str, entered: dict[str, list[str]]
     ) -> str:
-        arguments = form_arguments(tool, subject, entered | await self._typed(entered))
+        arguments = OPERATIONS[tool].form_arguments(subject, entered | await self._typed(ui_action, entered))
         proposal: Proposal = await self.lookups.run(tool, arguments)
         given = _identity_given(proposal.customer, "".join(entered.get(_CONTACT.name, ())))
         opening = f"{mention(ui_action.user)} · {escape(worded(proposal.title))}"
@@ -111,7 +112,7 @@ class OperationForms:
             started = await self.threads.start(work, [ui_action.channel, ui_action.user], opening)
             if started is None:
                 raise NoAnswer(
-                    "I can post neither here nor in your direct messages. Invite me to this channel."
+                    _("I can post neither here nor in your direct messages. Invite me to this channel.")
                 )
             place = started[0]
         conversation = self.threads.conversation(place)
@@ -131,26 +132,29 @@ class OperationForms:
         await work.record("card", approval.id)
         return approval.id
 
-    async def _typed(self, entered: dict[str, list[str]]) -> dict[str, list[str]]:
+    async def _typed(self, ui_action: UiAction, entered: dict[str, list[str]]) -> dict[str, list[str]]:
+        typed = forms.text_inputs(ui_action) - {_CONTACT.name}
         try:
             return {
                 name: [await without_never_kept(self.scanner, each) for each in values]
                 for name, values in entered.items()
-                if name == "remark" or name.startswith("address.")
+                if name in typed
             }
         except ScrubberUnavailable:
             raise NoAnswer(
-                "I'm still starting up, so the form was not saved. Try again in a moment."
+                _("I'm still starting up, so the form was not saved. Try again in a moment.")
             ) from None
 
     async def _post(self, work: RunningJob, ui_action: UiAction, card: str, title: str) -> None:
         try:
             await self.cards.post(work, card)
         except SlackRefused as refusal:
-            raise NoAnswer(f"I could not post the card here ({refusal.code}). Nothing was changed.") from None
+            raise NoAnswer(
+                _("I could not post the card here ({code}). Nothing was changed.", code=refusal.code)
+            ) from None
         approval = await self.cards.store.get(card)
         if approval is None or not approval.copies:
-            raise NoAnswer("This customer's data was erased, and the card with it.")
+            raise NoAnswer(_("This customer's data was erased, and the card with it."))
         contacts = [each for each in (ui_action.entered or {}).get(_CONTACT.name, ()) if each.strip()]
         news = adoption(ui_action.user, [card], contacts=contacts)
         await self.threads.join(work, approval.place, ui_action.user, news)
@@ -166,5 +170,5 @@ def _identity_given(customer: Party, contact: str) -> Identity:
     if email := email_in(contact):
         return check_identity(customer, [email], [])
     if contact.strip() and ("@" in contact or sum(map(str.isdigit, contact)) < 7):
-        raise NoAnswer("Give one email or one phone number, or leave that field empty.")
+        raise NoAnswer(_("Give one email or one phone number, or leave that field empty."))
     return check_identity(customer, [], [contact] if contact.strip() else [])

@@ -5,8 +5,9 @@ from enum import StrEnum
 
 from bot.approvals.record import Approval
 from bot.inbox.ui_actions import ActionId
-from bot.locale import say
+from bot.locale import worded
 from bot.slack.views.blocks import Block, button
+from tools import OPERATIONS
 
 
 class Button(StrEnum):
@@ -17,22 +18,8 @@ class Button(StrEnum):
     REASON = "approval_reason"
 
 
-OPERATIONS = {
-    "return_items": "Return items",
-    "exchange_items": "Exchange items",
-    "complete_return": "Complete the return",
-    "cancel_order": "Cancel order",
-    "change_order_address": "Change address",
-    "change_order_items": "Change items",
-    "change_order_payment": "Change payment",
-    "replace_items": "Send again",
-    "refund_items": "Refund, no return",
-    "change_customer_address": "Change default address",
-}
-
-
 def operation_button(tool: str, subject: str) -> Block:
-    return button(say(OPERATIONS[tool]), f"{ActionId.OPERATE}:{tool}", f"{tool} {subject}")
+    return button(worded(OPERATIONS[tool].button), f"{ActionId.OPERATE}:{tool}", f"{tool} {subject}")
 
 
 def look_button(label: str, verb: str, subject: str) -> Block:

@@ -18,7 +18,7 @@ from bot.slack.views.buttons import look_button, operation_button
 from bot.slack.views.dates import day
 from bot.slack.views.markup import escape
 from bot.slack.views.order_card import escaped, names, status_of, titled, warnings
-from tools import Order
+from tools import OPERATIONS, Order
 from tools.lookups.describe import order_summary
 from tools.lookups.views import CandidatesView, CustomerView, OrderSummary
 
@@ -50,8 +50,8 @@ def customer_card(customer: CustomerView, orders: Sequence[Order], tools: Collec
         blocks += sections(say("No orders."))
     if older := orders[ORDERS_SHOWN:]:
         blocks.append(context(say("Older orders: {ids}", ids=names((each.id for each in older), 30))))
-    if "change_customer_address" in tools:
-        blocks.append(actions(operation_button("change_customer_address", customer.customer)))
+    if buttons := [operation_button(tool, customer.customer) for tool in OPERATIONS if tool in tools]:
+        blocks.append(actions(*buttons))
     return content(escape(name), blocks)
 
 

@@ -9,10 +9,11 @@ from bot.slack.views.blocks import Block, context, plain, sections
 from bot.slack.views.buttons import Button
 from bot.slack.views.markup import escape
 from tools.core.proposal import FormField
+from tools.values.text import _
 
 CALLBACK_ID = "approval_form"
 GESTURE_CALLBACK_ID = "desk_form"
-REASON = FormField(name="reason", label="Why was it rejected?", kind="text")
+REASON = FormField(name="reason", label=_("Why was it rejected?"), kind="text")
 MAX_TEXT = 3000
 
 _MAX_CHECKBOXES = 10
@@ -91,6 +92,11 @@ def refilled(ui_action: UiAction) -> list[Block]:
             block | {"element": _holding(element, (ui_action.entered or {}).get(block["block_id"], ()))}
         )
     return blocks
+
+
+def text_inputs(ui_action: UiAction) -> set[str]:
+    """The names of a submitted form's inputs that are typed into, and not chosen from."""
+    return {block["block_id"] for block in ui_action.inputs if "options" not in block["element"]}
 
 
 def joined(entered: Mapping[str, list[str]]) -> dict[str, list[str]]:

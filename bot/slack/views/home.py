@@ -10,10 +10,9 @@ from bot.approvals.record import Event
 from bot.inbox.ui_actions import ActionId
 from bot.locale import say, spoken, worded
 from bot.slack.views.blocks import DIVIDER, Block, actions, button, context, fields, header, plain
-from bot.slack.views.buttons import OPERATIONS
 from bot.slack.views.markup import escape
 from bot.slack.views.order_card import titled
-from tools import Money
+from tools import OPERATIONS, Money
 from tools.rules.settings import Returns
 from tools.values.money import formatted
 
@@ -33,7 +32,7 @@ def figures_blocks(today: Figures) -> list[Block]:
         say("{count} expired", count=events[Event.EXPIRED]),
     ]
     done = [
-        f"{escape(say(OPERATIONS.get(tool, tool)))}: "
+        f"{escape(worded(OPERATIONS[tool].button) if tool in OPERATIONS else tool)}: "
         + ", ".join([str(count), *(formatted(sum, unit) for unit, sum in today.amounts[tool].items() if sum)])
         for tool, count in today.done.most_common(15)
     ]

@@ -7,10 +7,10 @@ from datetime import datetime
 
 from bot.locale import say, worded
 from bot.slack.views.blocks import Block, Content, actions, content, context, fields, header, sections
-from bot.slack.views.buttons import OPERATIONS, look_button, operation_button
+from bot.slack.views.buttons import look_button, operation_button
 from bot.slack.views.dates import day, when
 from bot.slack.views.markup import escape
-from tools import Order, Parcel
+from tools import OPERATIONS, Order, Parcel
 from tools.lookups.describe import EVENTS_LISTED, shipment_view
 from tools.lookups.views import ItemView, OrderSummary, OrderView, RefundView, ReturnView
 from tools.rules.ledger import earlier_refunds

@@ -4,9 +4,8 @@ from contextlib import AsyncExitStack
 from datetime import UTC, datetime
 
 from tools import TOOLS, Context, Ok, Refusal, Rules, read_only
+from tools.core.operation import operations_on
 from tools.helpdesks.builtin import BuiltinHelpdesk
-from tools.operations.blank_forms import SWAPS, blank_form, form_arguments
-from tools.operations.open_now import ORDER_OPERATIONS, open_operations
 from tools.shops.builtin import BuiltinShop
 from tools.shops.builtin.sample import sample_shop
 
@@ -24,13 +23,13 @@ def first_choices(fields):
 
 async def refusal_of_the_form(context, operation, order_id):
     try:
-        entered = first_choices(await blank_form(context, operation, order_id))
-        if operation in SWAPS and "item_ids" in entered:
-            picked = form_arguments(operation, order_id, entered)["item_ids"]
-            entered = first_choices(await blank_form(context, operation, order_id, picked))
+        entered = first_choices(await TOOLS[operation].blank_form(context, order_id))
+        if TOOLS[operation].picks_items_first and "item_ids" in entered:
+            picked = TOOLS[operation].form_arguments(order_id, entered)["item_ids"]
+            entered = first_choices(await TOOLS[operation].blank_form(context, order_id, picked))
     except Refusal as refusal:
         return str(refusal)
-    result = await TOOLS[operation].run(context, form_arguments(operation, order_id, entered))
+    result = await TOOLS[operation].run(context, TOOLS[operation].form_arguments(order_id, entered))
     return None if isinstance(result, Ok) else result.reason
 
 
@@ -43,7 +42,7 @@ async def test_every_button_leads_to_a_card_and_no_other_operation_does(tmp_path
         context = Context(read_only(shop), Rules(), NOW, BuiltinHelpdesk(tmp_path), None, "request")
         for order_id in data["orders"]:
             order = await shop.get_order(order_id)
-            buttons = open_operations(context, order)
+            buttons = [each.name for each in operations_on("order") if each.is_open(context, order)]
             for operation in buttons:
                 refusal = await refusal_of_the_form(context, operation, order_id)
                 assert refusal is None or any(each in refusal for each in BY_THE_CHOICE), (operation, refusal)
@@ -53,4 +52,4 @@ async def test_every_button_leads_to_a_card_and_no_other_operation_does(tmp_path
                     arguments = {"order_id": order_id, "item_ids": [item.item_id], "reason": "damaged"}
                     assert not isinstance(await TOOLS[operation].run(context, arguments), Ok), operation
 
-    assert proposed == set(ORDER_OPERATIONS)
+    assert proposed == {each.name for each in operations_on("order")}

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.counter import order
 from tools import Ok
-from tools.model.changes import CHANGE_KINDS
+from tools.registry.tools import CHANGE_KINDS
 
 ADDRESS = "9 Pine St, Bend, OR 97701"
 SWAP = {"item_ids": ["small"], "new_item_ids": ["large"]}

@@ -9,9 +9,10 @@ from decimal import Decimal
 from pathlib import Path
 from typing import TypeVar
 
-from tools.model.changes import CHANGE_KINDS, Change
+from tools.model.changes import Change
 from tools.model.orders import Customer, Order, Product
 from tools.model.shop import Abilities, CustomerQuery, Receipt, ShopUnavailable
+from tools.registry.tools import CHANGE_KINDS
 from tools.rules.ledger import pick_items
 from tools.shops.builtin.importing import Imported, ShopDataError, check_shop, summarize
 from tools.shops.builtin.records import Json

@@ -5,9 +5,19 @@ from datetime import datetime
 from decimal import Decimal
 from typing import assert_never
 
-from tools.model import changes
+from tools.model.changes import Change, ItemsChange, ItemsRefund, Swap
 from tools.model.orders import GIFT_CREDIT, STORE_CREDIT, CaseKind, RefundStatus, Transfer
 from tools.model.shop import Receipt, ShopRefused
+from tools.operations.cancel_order import CancelOrder
+from tools.operations.change_customer_address import ChangeCustomerAddress
+from tools.operations.change_order_address import ChangeOrderAddress
+from tools.operations.change_order_items import ChangeOrderItems
+from tools.operations.change_order_payment import ChangeOrderPayment
+from tools.operations.complete_return import CompleteReturn
+from tools.operations.exchange_items import ExchangeItems
+from tools.operations.refund_items import RefundItems
+from tools.operations.replace_items import ReplaceItems
+from tools.operations.return_items import ReturnItems
 from tools.rules.eligibility import check_undisputed
 from tools.rules.ledger import held_by_method, pick_items, refund_value, refundable, shipping_left
 from tools.shops.builtin.cases import case_record, difference_details, transfer_records
@@ -23,10 +33,10 @@ _UNSHIPPED = ("pending", "items changed")
 _SHIPPED = ("processed", "partly delivered", "delivered")
 
 
-def carry_out(tables: Tables, change: changes.Change, now: datetime) -> Receipt:
+def carry_out(tables: Tables, change: Change, now: datetime) -> Receipt:
     """Must run in a write transaction, which a refusal rolls back."""
     reference = f"CHG-{tables.count('receipts') + 1:04}"
-    if isinstance(change, changes.ChangeCustomerAddress):
+    if isinstance(change, ChangeCustomerAddress):
         user = tables.user(change.customer_id)
         if user is None:
             raise ShopRefused("The shop has no such customer.")
@@ -39,23 +49,23 @@ def carry_out(tables: Tables, change: changes.Change, now: datetime) -> Receipt:
     write = _OrderWrite(tables, stored, now, reference)
     try:
         match change:
-            case changes.ReturnItems():
+            case ReturnItems():
                 summary = write.open_return(change)
-            case changes.ExchangeItems():
+            case ExchangeItems():
                 summary = write.open_exchange(change)
-            case changes.CompleteReturn():
+            case CompleteReturn():
                 summary = write.complete(change)
-            case changes.CancelOrder():
+            case CancelOrder():
                 summary = write.cancel(change)
-            case changes.ChangeOrderItems():
+            case ChangeOrderItems():
                 summary = write.change_items(change)
-            case changes.ChangeOrderPayment():
+            case ChangeOrderPayment():
                 summary = write.change_payment(change)
-            case changes.ChangeOrderAddress():
+            case ChangeOrderAddress():
                 summary = write.change_address(change)
-            case changes.ReplaceItems():
+            case ReplaceItems():
                 summary = write.replace(change)
-            case changes.RefundItems():
+            case RefundItems():
                 summary = write.refund(change)
             case _:
                 assert_never(change)
@@ -85,7 +95,7 @@ class _OrderWrite:
         self.reference = reference
         self.refund_status: RefundStatus | None = None
 
-    def open_return(self, change: changes.ReturnItems) -> str:
+    def open_return(self, change: ReturnItems) -> str:
         self._require_state(_SHIPPED)
         self._add_case(self._refund_case("return", change, change.reason))
         returned = (
@@ -100,7 +110,7 @@ class _OrderWrite:
             f"{self._sum(change.refunds)} is {due} when it is completed."
         )
 
-    def open_exchange(self, change: changes.ExchangeItems) -> str:
+    def open_exchange(self, change: ExchangeItems) -> str:
         self._require_state(_SHIPPED)
         new_items = self._new_items(change)
         self._require_cover(change.payment_method_id, change.difference)
@@ -114,7 +124,7 @@ class _OrderWrite:
         items = self._named(change.item_ids)
         return f"Exchange {self.reference} is open for {items} from order {self.order.id}."
 
-    def complete(self, change: changes.CompleteReturn) -> str:
+    def complete(self, change: CompleteReturn) -> str:
         case = next((case for case in self.order.cases if case.reference == change.reference), None)
         if case is None or not case.is_open:
             raise ShopRefused(f"Order {self.order.id} has no open return {change.reference}.")
@@ -138,14 +148,14 @@ class _OrderWrite:
         self._update_status()
         return summary
 
-    def cancel(self, change: changes.CancelOrder) -> str:
+    def cancel(self, change: CancelOrder) -> str:
         self._require_state(_UNSHIPPED)
         self._require_back_to_origin(change.refunds)
         self.record.update(status="cancelled", cancel_reason=change.reason)
         self._move_stock([item.item_id for item in self.order.items], 1)
         return f"Order {self.order.id} is cancelled and {self._pay_back(change.refunds)}."
 
-    def change_items(self, change: changes.ChangeOrderItems) -> str:
+    def change_items(self, change: ChangeOrderItems) -> str:
         self._require_state(_UNSHIPPED)
         write_swap(self.record, self.order, change.units, self._new_items(change))
         self._move_stock(change.item_ids, 1)
@@ -159,20 +169,20 @@ class _OrderWrite:
         refunded = self._pay_back([transfer])
         return f"{summary} {refunded}." if change.difference else summary
 
-    def change_payment(self, change: changes.ChangeOrderPayment) -> str:
+    def change_payment(self, change: ChangeOrderPayment) -> str:
         self._require_state(_UNSHIPPED)
         self._require_all_money([change.charge])
         self._require_back_to_origin(change.refunds)
         self._charge(change.charge)
         return f"Order {self.order.id} is now paid with the new method, and {self._pay_back(change.refunds)}."
 
-    def change_address(self, change: changes.ChangeOrderAddress) -> str:
+    def change_address(self, change: ChangeOrderAddress) -> str:
         if not any(case.awaits_shipping for case in self.order.cases):
             self._require_state((*_UNSHIPPED, "processed"))  # a shop whose carrier re-routes may allow it
         self.record["address"] = change.address.model_dump()
         return f"The delivery address of order {self.order.id} is changed."
 
-    def replace(self, change: changes.ReplaceItems) -> str:
+    def replace(self, change: ReplaceItems) -> str:
         self._require_state(_SHIPPED)
         check_undisputed(self.order)
         price_swap(
@@ -182,7 +192,7 @@ class _OrderWrite:
         self._add_claim(self._case("replacement", change, reason=change.reason))
         return f"Replacement {self.reference} of {self._named(change.item_ids)} is released for shipping."
 
-    def refund(self, change: changes.RefundItems) -> str:
+    def refund(self, change: RefundItems) -> str:
         self._require_state(_SHIPPED)
         self._add_claim(self._refund_case("refund", change, change.reason))
         refunded, items = self._pay_back(change.refunds), self._named(change.item_ids)
@@ -196,11 +206,11 @@ class _OrderWrite:
                 f"The shop cannot do that to order {self.order.id}, which is {self.order.status}."
             )
 
-    def _case(self, kind: CaseKind, change: changes.ItemsChange, **details: object) -> Json:
+    def _case(self, kind: CaseKind, change: ItemsChange, **details: object) -> Json:
         lines = [item.line_id for item in pick_items(self.order, change.units)]
         return case_record(self.order, kind, change.item_ids, line_ids=lines, **details)
 
-    def _refund_case(self, kind: CaseKind, change: changes.ItemsRefund, reason: str | None) -> Json:
+    def _refund_case(self, kind: CaseKind, change: ItemsRefund, reason: str | None) -> Json:
         for refund in change.refunds:
             self._require_destination(refund)
         amount = total(refund.amount for refund in change.refunds)
@@ -238,7 +248,7 @@ class _OrderWrite:
         if method and method.balance is not None and method.balance < amount:
             raise ShopRefused(f"The {method.label} does not cover {formatted(amount, self.order.currency)}.")
 
-    def _new_items(self, change: changes.Swap) -> list[Json]:
+    def _new_items(self, change: Swap) -> list[Json]:
         olds = pick_items(self.order, change.units)
         difference, records = price_swap(self.tables, self.order, olds, change.new_item_ids)
         if change.difference != difference:

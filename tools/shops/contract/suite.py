@@ -7,8 +7,12 @@ from itertools import count
 import pytest
 import pytest_asyncio
 
-from tools.model.changes import CHANGE_KINDS, CancelOrder, ChangeOrderAddress, RefundItems, ReturnItems
 from tools.model.shop import CustomerQuery, ShopRefused, ShopUnavailable
+from tools.operations.cancel_order import CancelOrder
+from tools.operations.change_order_address import ChangeOrderAddress
+from tools.operations.refund_items import RefundItems
+from tools.operations.return_items import ReturnItems
+from tools.registry.tools import CHANGE_KINDS
 from tools.rules.ledger import free_items
 from tools.shops.contract.bench import Bench, Line
 from tools.shops.contract.clerk import (

@@ -4,9 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from tools.model import changes
+from tools.model.changes import ItemsChange, OrderChange
 from tools.model.orders import Order, RefundStatus, Transfer
 from tools.model.shop import Receipt
+from tools.operations.cancel_order import CancelOrder
+from tools.operations.change_order_address import ChangeOrderAddress
+from tools.operations.change_order_items import ChangeOrderItems
+from tools.operations.complete_return import CompleteReturn
 from tools.rules.ledger import back_to_origin
 from tools.shops.medusa import marks
 from tools.shops.medusa.cases import Dossier
@@ -55,21 +59,19 @@ class Outcome:
         )
 
 
-async def outcome_of(
-    sale: Sale, drafts: Drafts, action_id: str, change: changes.OrderChange
-) -> Outcome | None:
+async def outcome_of(sale: Sale, drafts: Drafts, action_id: str, change: OrderChange) -> Outcome | None:
     """None when the action has had no effect."""
     is_marked = action_id in str(sale.record.metadata.get(marks.ACTIONS, "")).split()
     match change:
-        case changes.ChangeOrderAddress() if is_marked:
+        case ChangeOrderAddress() if is_marked:
             return Outcome(sale.name, f"The delivery address of order {sale.name} is changed.")
-        case changes.CancelOrder() if is_marked and sale.record.status == "canceled":
+        case CancelOrder() if is_marked and sale.record.status == "canceled":
             return _cancelled(sale, change)
-        case changes.CancelOrder() if await drafts.confirmed(action_id):
+        case CancelOrder() if await drafts.confirmed(action_id):
             return _emptied(sale, action_id, change)
-        case changes.ChangeOrderItems() if await drafts.confirmed(action_id):
+        case ChangeOrderItems() if await drafts.confirmed(action_id):
             return _edited(sale, action_id, change)
-        case changes.CompleteReturn():
+        case CompleteReturn():
             case = next((each for each in sale.dossiers if each.reference == change.reference), None)
             if (
                 case
@@ -77,7 +79,7 @@ async def outcome_of(
                 and (sale.refunds_for(action_id) or await drafts.confirmed(action_id))
             ):
                 return _completed(sale, action_id, case)
-        case changes.ItemsChange():
+        case ItemsChange():
             if case := next((each for each in sale.dossiers if each.action_id == action_id), None):
                 return _opened(sale, case, change)
     return None
@@ -94,7 +96,7 @@ def _completed(sale: Sale, action_id: str, case: Dossier) -> Outcome:
     return Outcome(case.reference, summary + _owing(sale, -case.balance), refunded)
 
 
-def _opened(sale: Sale, case: Dossier, change: changes.ItemsChange) -> Outcome:
+def _opened(sale: Sale, case: Dossier, change: ItemsChange) -> Outcome:
     items = f"{all_of(counted(sale.order.names(change.item_ids)))} from order {sale.name}"
     if case.kind == "refund":
         summary = f"Claim {case.reference} is on record for {items}."
@@ -109,7 +111,7 @@ def _opened(sale: Sale, case: Dossier, change: changes.ItemsChange) -> Outcome:
     return Outcome(case.reference, summaries[case.kind])
 
 
-def _cancelled(sale: Sale, change: changes.CancelOrder) -> Outcome:
+def _cancelled(sale: Sale, change: CancelOrder) -> Outcome:
     """Medusa cancels even when the payment provider declines the refund, and only logs that."""
     kept = {payment.id: rounded(payment.held, sale.record.currency) for payment in sale.record.payments}
     refunded = [each for each in change.refunds if kept.get(each.payment_method_id, ZERO) <= 0]
@@ -117,7 +119,7 @@ def _cancelled(sale: Sale, change: changes.CancelOrder) -> Outcome:
     return Outcome(sale.name, f"Order {sale.name} is cancelled.", refunded, declined=declined)
 
 
-def _emptied(sale: Sale, action_id: str, change: changes.CancelOrder) -> Outcome:
+def _emptied(sale: Sale, action_id: str, change: CancelOrder) -> Outcome:
     refunded = sale.refunds_for(action_id)
     done = {each.payment_method_id for each in refunded}
     summary = (
@@ -129,7 +131,7 @@ def _emptied(sale: Sale, action_id: str, change: changes.CancelOrder) -> Outcome
     )
 
 
-def _edited(sale: Sale, action_id: str, change: changes.ChangeOrderItems) -> Outcome:
+def _edited(sale: Sale, action_id: str, change: ChangeOrderItems) -> Outcome:
     refunded = sale.refunds_for(action_id)
     summary = f"The items of order {sale.name} are changed.{_owing(sale, change.difference)}"
     left = -change.difference - _sum(refunded)

@@ -5,9 +5,19 @@ from decimal import Decimal
 
 import httpx
 
-from tools.model import changes
+from tools.model.changes import Change, OrderChange
 from tools.model.orders import Customer, Order, Product
 from tools.model.shop import Abilities, CustomerQuery, Receipt, ShopNeedsFix, ShopRefused, ShopUnavailable
+from tools.operations.cancel_order import CancelOrder
+from tools.operations.change_customer_address import ChangeCustomerAddress
+from tools.operations.change_order_address import ChangeOrderAddress
+from tools.operations.change_order_items import ChangeOrderItems
+from tools.operations.complete_return import CompleteReturn
+from tools.operations.exchange_items import ExchangeItems
+from tools.operations.refund_items import RefundItems
+from tools.operations.replace_items import ReplaceItems
+from tools.operations.return_items import ReturnItems
+from tools.registry.tools import CHANGE_KINDS
 from tools.shops.medusa import marks, records
 from tools.shops.medusa.api import Api
 from tools.shops.medusa.catalogue import Catalogue, to_product
@@ -26,7 +36,7 @@ _MOVED = Receipt(reference="address book", summary="The customer's default addre
 class MedusaShop:
     def __init__(self, settings: MedusaSettings, transport: httpx.AsyncBaseTransport | None = None) -> None:
         self.abilities = Abilities(
-            changes=changes.CHANGE_KINDS - {"change_order_payment"},
+            changes=CHANGE_KINDS - {"change_order_payment"},
             notifies_customers=None,  # that depends on the subscribers that a shop has written
             changes_country=False,
             restocks=True,
@@ -84,16 +94,16 @@ class MedusaShop:
         sale = await self._sale(order.id)
         return difference(sale, await price_swap(self._catalogue, sale, item_ids, new_item_ids))
 
-    async def find_receipt(self, action_id: str, change: changes.Change) -> Receipt | None:
-        if isinstance(change, changes.ChangeCustomerAddress):
+    async def find_receipt(self, action_id: str, change: Change) -> Receipt | None:
+        if isinstance(change, ChangeCustomerAddress):
             customer = await self._customers.record(change.customer_id)
             return _MOVED if customer and _has_moved(customer, action_id) else None
         sale = await self._orders.named(change.order_id)
         outcome = await self._outcome(sale, action_id, change) if sale else None
         return outcome.receipt(sale.order) if sale and outcome else None
 
-    async def apply(self, action_id: str, change: changes.Change) -> Receipt:
-        if isinstance(change, changes.ChangeCustomerAddress):
+    async def apply(self, action_id: str, change: Change) -> Receipt:
+        if isinstance(change, ChangeCustomerAddress):
             return await self._move_customer(action_id, change)
         sale = await self._sale(change.order_id)
         if (outcome := await self._outcome(sale, action_id, change)) is None:
@@ -111,27 +121,27 @@ class MedusaShop:
             cause = str(refusal)
         return (await self._read_back(action_id, change)).receipt(sale.order, cause)
 
-    async def _begin(self, sale: Sale, action_id: str, change: changes.OrderChange) -> None:
+    async def _begin(self, sale: Sale, action_id: str, change: OrderChange) -> None:
         write = OrderWrite(self._api, self._catalogue, sale, action_id)
         match change:
-            case changes.ReturnItems():
+            case ReturnItems():
                 await write.open_return(change)
-            case changes.ExchangeItems():
+            case ExchangeItems():
                 await write.open_exchange(change)
-            case changes.CompleteReturn():
+            case CompleteReturn():
                 await write.complete(change)
-            case changes.ReplaceItems() | changes.RefundItems():
+            case ReplaceItems() | RefundItems():
                 await write.claim(change)
-            case changes.ChangeOrderItems():
+            case ChangeOrderItems():
                 await write.change_items(change)
-            case changes.CancelOrder():
+            case CancelOrder():
                 await write.cancel(change)
-            case changes.ChangeOrderAddress():
+            case ChangeOrderAddress():
                 await write.change_address(change)
             case _:
                 raise ShopRefused("That change cannot be made in Medusa from here.")
 
-    async def _read_back(self, action_id: str, change: changes.OrderChange) -> Outcome:
+    async def _read_back(self, action_id: str, change: OrderChange) -> Outcome:
         """Something has been written by now, so no failure here may pass for a refusal."""
         try:
             outcome = await self._outcome(await self._sale(change.order_id), action_id, change)
@@ -141,7 +151,7 @@ class MedusaShop:
             raise ShopUnavailable("Medusa took the change and does not show it")
         return outcome
 
-    async def _outcome(self, sale: Sale, action_id: str, change: changes.OrderChange) -> Outcome | None:
+    async def _outcome(self, sale: Sale, action_id: str, change: OrderChange) -> Outcome | None:
         return await outcome_of(sale, Drafts(self._api, sale.record.id), action_id, change)
 
     async def _sale(self, name: str) -> Sale:
@@ -149,7 +159,7 @@ class MedusaShop:
             raise ShopRefused(f"There is no order {name}.")
         return sale
 
-    async def _move_customer(self, action_id: str, change: changes.ChangeCustomerAddress) -> Receipt:
+    async def _move_customer(self, action_id: str, change: ChangeCustomerAddress) -> Receipt:
         if (customer := await self._customers.record(change.customer_id)) is None:
             raise ShopRefused("Medusa has no such customer.")
         if not _has_moved(customer, action_id):

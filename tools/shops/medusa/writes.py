@@ -9,9 +9,17 @@ from contextlib import asynccontextmanager
 from decimal import Decimal
 from typing import Any
 
-from tools.model import changes
+from tools.model.changes import ItemsRefund, Swap
 from tools.model.orders import Transfer
 from tools.model.shop import ShopRefused
+from tools.operations.cancel_order import CancelOrder
+from tools.operations.change_order_address import ChangeOrderAddress
+from tools.operations.change_order_items import ChangeOrderItems
+from tools.operations.complete_return import CompleteReturn
+from tools.operations.exchange_items import ExchangeItems
+from tools.operations.refund_items import RefundItems
+from tools.operations.replace_items import ReplaceItems
+from tools.operations.return_items import ReturnItems
 from tools.rules.ledger import held_by_method, refundable
 from tools.shops.medusa import marks, records
 from tools.shops.medusa.api import Api, parsed
@@ -34,7 +42,7 @@ class OrderWrite:
         self._drafts = Drafts(api, sale.record.id)
         self._note = marks.note(action_id)
 
-    async def open_return(self, change: changes.ReturnItems) -> None:
+    async def open_return(self, change: ReturnItems) -> None:
         lines = self._pick_refunded(change)
         location = self._sale.location_of(line.id for line in lines)
         async with self._drafts.building():
@@ -42,7 +50,7 @@ class OrderWrite:
             await self._api.post(f"{path}/request-items", items=_rows(lines, internal_note=change.reason))
             await self._api.post(f"{path}/request")
 
-    async def open_exchange(self, change: changes.ExchangeItems) -> None:
+    async def open_exchange(self, change: ExchangeItems) -> None:
         lines, units = self._sale.pick_sent(change.units), await self._price(change)
         location = self._sale.location_of(line.id for line in lines)
         terms: dict[str, Any] = {marks.LIST_PRICES: {unit.variant_id: str(unit.list_price) for unit in units}}
@@ -59,8 +67,8 @@ class OrderWrite:
             await self._ship_free(path)
             await self._api.post(f"{path}/request")
 
-    async def claim(self, change: changes.ReplaceItems | changes.RefundItems) -> None:
-        if isinstance(change, changes.RefundItems):
+    async def claim(self, change: ReplaceItems | RefundItems) -> None:
+        if isinstance(change, RefundItems):
             kind, terms, lines = (
                 "refund",
                 _agreed(change.refunds, change.shipping),
@@ -83,7 +91,7 @@ class OrderWrite:
                 await self._ship_free(path)
             await self._api.post(f"{path}/request")
 
-    async def complete(self, change: changes.CompleteReturn) -> None:
+    async def complete(self, change: CompleteReturn) -> None:
         case = next((each for each in self._sale.dossiers if each.reference == change.reference), None)
         if case is None or case.stage == "completed":
             raise ShopRefused(f"Order {self._sale.name} has no open return {change.reference}.")
@@ -114,7 +122,7 @@ class OrderWrite:
             await self._api.post(f"{path}/{'receive' if restock else 'dismiss'}-items", items=missing)
             await self._api.post(f"{path}/receive/confirm")
 
-    async def change_items(self, change: changes.ChangeOrderItems) -> None:
+    async def change_items(self, change: ChangeOrderItems) -> None:
         self._require_unpacked()
         units = await self._price(change)
         olds, fewer = {unit.old.id: unit.old for unit in units}, Counter(unit.old.id for unit in units)
@@ -133,7 +141,7 @@ class OrderWrite:
             draft = await self._api.post(f"{path}/items", items=new)
             self._require_growth(draft, total(unit.total - unit.old.unit_total for unit in units))
 
-    async def cancel(self, change: changes.CancelOrder) -> None:
+    async def cancel(self, change: CancelOrder) -> None:
         self._require_unpacked()
         if self._sale.fulfillments:
             self._sale.require_captured()
@@ -153,7 +161,7 @@ class OrderWrite:
         ):
             pass
 
-    async def change_address(self, change: changes.ChangeOrderAddress) -> None:
+    async def change_address(self, change: ChangeOrderAddress) -> None:
         if not any(case.awaits_shipping for case in self._sale.order.cases):
             self._require_unpacked()
         elif any(line.detail.fulfilled_quantity > line.sent for line in self._order.items):
@@ -204,14 +212,14 @@ class OrderWrite:
                 f"{path}/outbound/shipping-method", shipping_option_id=option, custom_amount=0
             )
 
-    async def _price(self, change: changes.Swap) -> list[SwappedUnit]:
+    async def _price(self, change: Swap) -> list[SwappedUnit]:
         units = await price_swap(self._catalogue, self._sale, change.units, change.new_item_ids)
         quote = difference(self._sale, units)
         if not quote <= change.difference <= max(quote, ZERO):  # earlier refunds may leave less to pay back
             raise ShopRefused("The price difference is no longer the one that was agreed.")
         return units
 
-    def _pick_refunded(self, change: changes.ItemsRefund) -> list[records.Line]:
+    def _pick_refunded(self, change: ItemsRefund) -> list[records.Line]:
         self._sale.require_captured()
         self._sale.require_nothing_owed()
         lines, order = self._sale.pick_sent(change.units), self._sale.order

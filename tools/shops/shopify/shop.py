@@ -6,9 +6,10 @@ from typing import Any
 
 import httpx
 
-from tools.model.changes import Change, ChangeCustomerAddress
+from tools.model.changes import Change
 from tools.model.orders import Customer, Order, Product
 from tools.model.shop import Abilities, CustomerQuery, Receipt, ShopRefused
+from tools.operations.change_customer_address import ChangeCustomerAddress
 from tools.shops.shopify import quotes, swaps
 from tools.shops.shopify.catalogue import Catalogue
 from tools.shops.shopify.client import Client

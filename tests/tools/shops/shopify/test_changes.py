@@ -7,8 +7,9 @@ import pytest
 
 from tests.tools.shops.shopify.standin.execution import UserError
 from tools.core.read_only import WritesRefused
-from tools.model.changes import ChangeCustomerAddress, ChangeOrderAddress
 from tools.model.shop import ShopRefused, ShopUnavailable
+from tools.operations.change_customer_address import ChangeCustomerAddress
+from tools.operations.change_order_address import ChangeOrderAddress
 from tools.rules.eligibility import check_state
 from tools.rules.settings import Rules
 from tools.shops.contract import Line

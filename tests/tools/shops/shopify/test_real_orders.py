@@ -6,8 +6,8 @@ from decimal import Decimal
 import pytest
 
 from tests.tools.shops.shopify.standin.records import now
-from tools.model.changes import ChangeCustomerAddress
 from tools.model.shop import ShopNeedsFix
+from tools.operations.change_customer_address import ChangeCustomerAddress
 from tools.shops.contract import Line
 from tools.shops.contract.clerk import HOME, NEW_HOME
 from tools.shops.shopify.ids import short_id

@@ -6,9 +6,9 @@ from decimal import Decimal
 import pytest
 
 from tests.tools.shops.shopify.standin.execution import UserError
-from tools.model.changes import ReturnItems
 from tools.model.orders import Transfer
 from tools.model.shop import ShopRefused
+from tools.operations.return_items import ReturnItems
 from tools.rules.ledger import refundable
 from tools.shops.contract import Line
 from tools.shops.shopify.ids import short_id

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from tools.model.changes import ChangeCustomerAddress, ChangeOrderAddress
 from tools.model.shop import Receipt, ShopRefused
+from tools.operations.change_customer_address import ChangeCustomerAddress
+from tools.operations.change_order_address import ChangeOrderAddress
 from tools.shops.shopify.addresses import field_name, is_same_place, to_input
 from tools.shops.shopify.client import Client
 from tools.shops.shopify.customers import Customers

@@ -3,8 +3,8 @@
 import asyncio
 from datetime import UTC, datetime, timedelta
 
-from tools.model.changes import CancelOrder
 from tools.model.shop import Receipt, ShopRefused, ShopUnavailable
+from tools.operations.cancel_order import CancelOrder
 from tools.rules.ledger import refundable, shipping_left
 from tools.shops.shopify import faults
 from tools.shops.shopify.drafts import Draft

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
-from tools.model.changes import CompleteReturn
 from tools.model.orders import Case
 from tools.model.shop import Receipt, ShopRefused
+from tools.operations.complete_return import CompleteReturn
 from tools.shops.shopify.cases import not_approved, title
 from tools.shops.shopify.client import Json
 from tools.shops.shopify.drafts import money_input

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
-from tools.model.changes import ChangeOrderItems, ReplaceItems
 from tools.model.shop import Receipt, ShopRefused, ShopUnavailable
+from tools.operations.change_order_items import ChangeOrderItems
+from tools.operations.replace_items import ReplaceItems
 from tools.rules.ledger import back_to_origin, refundable
 from tools.shops.shopify.addresses import as_input
 from tools.shops.shopify.client import Json

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Any
 
-from tools.model.changes import RefundItems
 from tools.model.orders import Transfer
 from tools.model.shop import Receipt
+from tools.operations.refund_items import RefundItems
 from tools.shops.shopify.client import Json
 from tools.shops.shopify.ids import short_id
 from tools.shops.shopify.marks import marked

@@ -1,7 +1,8 @@
 """Opening a return or an exchange."""
 
-from tools.model.changes import ExchangeItems, ReturnItems
 from tools.model.shop import Receipt
+from tools.operations.exchange_items import ExchangeItems
+from tools.operations.return_items import ReturnItems
 from tools.shops.shopify import search
 from tools.shops.shopify.cases import title
 from tools.shops.shopify.ids import short_id

@@ -6,18 +6,19 @@ from decimal import Decimal
 
 from tools.core.abilities import possible_rules
 from tools.core.context import Context
-from tools.core.forms import method_field
+from tools.core.forms import Form, method_field
 from tools.core.proposal import Detail, FormField
+from tools.core.rows import destinations, in_the_refund
 from tools.model.orders import GIFT_CREDIT, Item, Order, Transfer
-from tools.operations.cards import destinations
 from tools.rules.ledger import completes_what_was_sent, line_ids, refund_value, refundable, shipping_left
 from tools.rules.payments import is_store_credit, plan_refund, refund_destinations
 from tools.values.money import ZERO, formatted, total
 from tools.values.result import Refusal
+from tools.values.text import _, joined
 
-GIFT_RULE = "A gift is refunded as store credit for its recipient (rule refunds.gifts_to_store_credit)."
-NOT_A_GIFT = "The order is not marked as a gift."
-NO_GIFT_CREDIT = "This shop cannot give credit to a gift's recipient, so the refund goes to the buyer."
+GIFT_RULE = _("A gift is refunded as store credit for its recipient (rule refunds.gifts_to_store_credit).")
+NOT_A_GIFT = _("The order is not marked as a gift.")
+NO_GIFT_CREDIT = _("This shop cannot give credit to a gift's recipient, so the refund goes to the buyer.")
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,6 @@ class PricedRefund:
     amount: Decimal
     transfers: tuple[Transfer, ...]
     details: tuple[Detail, ...]
-    form: tuple[FormField, ...] = ()
     to_recipient: bool = False
     exception: str | None = None
     needs_approver: str | None = None
@@ -55,19 +55,12 @@ async def price_refund(
         shipping = min(shipping_left(order), refundable(order) - goods - duties)
     refund = _send(context, order, goods + duties + shipping, method_id, gift=gift, exception=exception)
 
-    def money(amount: Decimal) -> str:
-        return formatted(amount, order.currency)
-
-    parts = []
-    if order.shipping:
-        value = f"{money(shipping)}, in the refund" if shipping else "Not refunded"
-        parts.append(Detail(label="Shipping", value=value))
+    parts = [in_the_refund(order, _("Shipping"), shipping)] if order.shipping else []
     if any(item.duties for item in items):
-        parts.append(
-            Detail(label="Duties", value=f"{money(duties)}, in the refund" if duties else "Not refunded")
-        )
+        parts.append(in_the_refund(order, _("Duties"), duties))
     if goods < quote:
-        parts.append(Detail(label="Less", value=f"{money(quote - goods)}, already refunded or never paid"))
+        less = _("{amount}, already refunded or never paid", amount=formatted(quote - goods, order.currency))
+        parts.append(Detail(label=_("Less"), value=less))
     return replace(refund, details=(*refund.details, *parts), shipping=shipping, duties=duties)
 
 
@@ -79,7 +72,7 @@ def _send(
         is_store_credit(method_id or "") or "original" not in context.rules.refunds.to
     ):
         raise Refusal(
-            "From here, this shop can refund only to the original payment method.", "Offer to hand off."
+            _("From here, this shop can refund only to the original payment method."), "Offer to hand off."
         )
     is_gift = (gift or method_id == GIFT_CREDIT) and rules.gifts_to_store_credit
     if is_gift and (method_id is None or is_store_credit(method_id)):
@@ -87,7 +80,9 @@ def _send(
         details = (_detail(order, credit),)
         if order.gift:
             return PricedRefund(amount, credit, details, to_recipient=True)
-        warning = Detail(label="Gift", value=f"{NOT_A_GIFT} The refund would not go to the person who paid.")
+        warning = Detail(
+            label=_("Gift"), value=joined([NOT_A_GIFT, _("The refund would not go to the person who paid.")])
+        )
         return PricedRefund(amount, credit, (*details, warning), to_recipient=True, needs_approver=NOT_A_GIFT)
     if is_gift and not exception:
         raise Refusal(
@@ -95,16 +90,26 @@ def _send(
         )
 
     transfers = plan_refund(rules, order, amount, method_id)
-    field = method_field(
-        "Refund to", order, refund_destinations(rules, order), transfers[0].payment_method_id
-    )
     if gift and context.rules.refunds.gifts_to_store_credit and not is_gift:
-        warned = (_detail(order, transfers), Detail(label="Gift", value=NO_GIFT_CREDIT))
-        return PricedRefund(amount, transfers, warned, (field,), needs_approver=NO_GIFT_CREDIT)
+        warned = (_detail(order, transfers), Detail(label=_("Gift"), value=NO_GIFT_CREDIT))
+        return PricedRefund(amount, transfers, warned, needs_approver=NO_GIFT_CREDIT)
     return PricedRefund(
-        amount, transfers, (_detail(order, transfers),), (field,), exception=GIFT_RULE if is_gift else None
+        amount, transfers, (_detail(order, transfers),), exception=GIFT_RULE if is_gift else None
     )
 
 
 def _detail(order: Order, transfers: Sequence[Transfer]) -> Detail:
-    return Detail(label="Refund", value=destinations(order, transfers))
+    return Detail(label=_("Refund"), value=destinations(order, transfers))
+
+
+async def destination_input(form: Form) -> list[FormField]:
+    order, rules = form.order, possible_rules(form.context.rules, form.context.shop.abilities).refunds
+    methods = refund_destinations(rules, order)
+    if form.change:
+        chosen = form.change.refunds[0].payment_method_id
+        return [] if chosen == GIFT_CREDIT else [method_field(_("Refund to"), order, methods, chosen)]
+    if len(methods) < 2 or (order.gift and rules.gifts_to_store_credit):
+        return []
+    # Left empty, the tool's default holds, which may split the refund over the methods that paid.
+    field = method_field(_("Refund to, if not the usual way"), order, methods, methods[0])
+    return [field.model_copy(update={"values": (), "required": False})]

@@ -1,0 +1,1 @@
+"""The checks and prices that several operations share."""

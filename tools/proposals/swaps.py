@@ -1,0 +1,176 @@
+"""Checks and prices the swap of items for other variants, before shipping or after delivery."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from tools.core.context import Context
+from tools.core.forms import LEAVE_OUT, MOST_OPTIONS, SWAP, Form, Input, choice, method_field, numbered
+from tools.core.proposal import Detail, FormField, Option
+from tools.core.rows import NO_MONEY, left_owing, refund_sentence, units_of
+from tools.model.orders import STORE_CREDIT, Item, Order, Product, Transfer
+from tools.model.shop import Abilities
+from tools.rules.eligibility import check_is_goods, check_undisputed
+from tools.rules.ledger import back_to_origin, line_ids, pick_items, unit_id
+from tools.rules.payments import check_payer
+from tools.values.money import ZERO, formatted, total
+from tools.values.result import Refusal
+from tools.values.text import _
+
+# By whether the customer pays, and whether that is now.
+_DIFFERENCE = {
+    (True, True): _("Charges the difference of {amount} to {method} now."),
+    (True, False): _("Charges the difference of {amount} to {method} once the goods are back, not now."),
+    (False, True): _("Refunds the difference of {amount} to {method} now."),
+    (False, False): _("Refunds the difference of {amount} to {method} once the goods are back, not now."),
+}
+
+
+@dataclass(frozen=True)
+class PricedSwap:
+    order: Order
+    olds: Sequence[Item]
+    news: Sequence[Item]
+    difference: Decimal
+    method_id: str
+    old_lists: Sequence[Decimal]  # today's list prices of the old items
+    list_currency: str  # of those, and of the new items' prices
+    abilities: Abilities
+
+    @property
+    def amount(self) -> Decimal:
+        """The money that moves or the goods' added value, whichever is more."""
+        added = (max(new.price - old, ZERO) for old, new in zip(self.old_lists, self.news, strict=True))
+        return max(abs(self.difference), total(added) if self.list_currency == self.order.currency else ZERO)
+
+    def details(self) -> list[Detail]:
+        details = [
+            Detail(
+                label=old.name,
+                before=f"{old.label}, {formatted(old_list, self.list_currency)}",
+                value=f"{new.label}, {formatted(new.price, self.list_currency)}",
+            )
+            for old, old_list, new in zip(self.olds, self.old_lists, self.news, strict=True)
+        ]
+        paid = total(old.price for old in self.olds)
+        if paid != total(self.old_lists) or self.difference != total(new.price for new in self.news) - paid:
+            paid_text = formatted(paid, self.order.currency)
+            details.append(
+                Detail(
+                    label=_("Prices"), value=_("Today's list prices. {amount} was paid.", amount=paid_text)
+                )
+            )
+        return details
+
+    def money(self, *, now: bool) -> str:
+        if not self.difference:
+            return NO_MONEY
+        amount = formatted(abs(self.difference), self.order.currency)
+        if self.difference > 0 and not self.abilities.charges:
+            return left_owing(amount)
+        if self.difference < 0 and not self.abilities.store_credit:  # no payment gets back more than it gave
+            refunds = back_to_origin(self.order, -self.difference, self.method_id)
+            if [each.payment_method_id for each in refunds] != [self.method_id]:
+                return refund_sentence(self.order, refunds, now=now)
+        if self.difference < 0 and self.order.customer.is_manual(self.method_id):
+            refund = Transfer(payment_method_id=self.method_id, amount=-self.difference)
+            return refund_sentence(self.order, [refund], now=now)
+        method = self.order.customer.method_label(self.method_id)
+        return _DIFFERENCE[self.difference > 0, now].filled(amount=amount, method=method)
+
+    def change_fields(self) -> dict[str, Any]:
+        """Those of a `Swap`."""
+        return units_of(self.order, self.olds) | {
+            "new_item_ids": tuple(new.item_id for new in self.news),
+            "difference": self.difference,
+            "payment_method_id": self.method_id,
+        }
+
+
+async def price_swap(
+    context: Context, order: Order, olds: Sequence[Item], new_item_ids: Sequence[str], method_id: str | None
+) -> PricedSwap:
+    if len(olds) != len(new_item_ids):
+        raise Refusal(
+            _("Each item needs exactly one new item."), "Give item_ids and new_item_ids of equal length."
+        )
+    check_is_goods(olds, shipped=False)
+    products = [await load_product_of(context, old) for old in olds]
+    news = [in_stock(product, item_id) for product, item_id in zip(products, new_item_ids, strict=True)]
+    difference = await context.shop.quote_swap(
+        order, line_ids(order, olds) or [old.item_id for old in olds], new_item_ids
+    )
+    if difference < 0:
+        check_undisputed(order)
+    method_id = check_payer(context.rules.payments, order, method_id, difference)
+    shop = context.shop
+    lists = [product.list_price(old) for product, old in zip(products, olds, strict=True)]
+    return PricedSwap(order, olds, news, difference, method_id, lists, shop.currency, shop.abilities)
+
+
+async def load_product_of(context: Context, item: Item) -> Product:
+    product = await context.shop.get_product(item.product_id)
+    if product is None:
+        raise Refusal(
+            _("The shop no longer sells {item}.", item=item.name), "Offer a refund or a return instead."
+        )
+    return product
+
+
+def in_stock(product: Product, item_id: str) -> Item:
+    variant = product.variant(item_id)
+    advice = f"get_product with {product.id} lists the variants. If none clearly fits, ask."
+    if variant is None:
+        raise Refusal(
+            _("{item} can be swapped only for a variant of the same product.", item=product.name), advice
+        )
+    if not variant.available:
+        raise Refusal(_("{item} is out of stock.", item=product.item(variant).label), advice)
+    return product.item(variant)
+
+
+def variants_input(same_will_do: Callable[[Context], bool] = lambda context: False) -> Input:
+    """A menu for each unit that is swapped. A card's also asks who settles the difference."""
+
+    async def fields(form: Form) -> list[FormField]:
+        if form.change:
+            return await _chosen_variants(form)
+        return [
+            await _variants_in_stock(form, index, same_will_do(form.context))
+            for index in range(len(form.items))
+        ]
+
+    return fields
+
+
+async def _variants_in_stock(form: Form, index: int, same_will_do: bool) -> FormField:
+    old, currency = form.items[index], form.context.shop.currency
+    options = [
+        Option(
+            value=each.item_id,
+            label=f"{', '.join(each.options.values()) or old.name}, {formatted(each.price, currency)}",
+        )
+        for each in (await load_product_of(form.context, old)).variants
+        if each.available and (same_will_do or each.item_id != old.item_id)
+    ]
+    if not options:
+        raise Refusal(_("No other variant of {item} is in stock.", item=old.name))
+    return choice(
+        f"{SWAP}{index}.{unit_id(form.order, old)}", _("In place of {item}", item=old.label), options
+    )
+
+
+async def _chosen_variants(form: Form) -> list[FormField]:
+    order, fields = form.order, []
+    olds = pick_items(order, form.change.units)
+    units = numbered(unit_id(order, old) for old in olds)
+    for unit, old, new_id in zip(units, olds, form.change.new_item_ids, strict=True):
+        product = await load_product_of(form.context, old)
+        variants = sorted(product.variants, key=lambda each: each.item_id != new_id)[: MOST_OPTIONS - 1]
+        options = [Option(value=v.item_id, label=", ".join(v.options.values()) or old.name) for v in variants]
+        options.append(Option(value=LEAVE_OUT, label=_("Leave this item as it is")))
+        field = choice(SWAP + unit, _("In place of {item}", item=old.label), options)
+        fields.append(field.model_copy(update={"values": (new_id,)}))
+    methods = [method.id for method in order.customer.payment_methods if method.id != STORE_CREDIT]
+    return [*fields, method_field(_("Price difference to"), order, methods, form.change.payment_method_id)]
