@@ -17,7 +17,7 @@ from pydantic import AliasChoices, BeforeValidator, Field
 from tools.values.text import Text, _
 
 ENGLISH, CHINESE = "en", "zh"
-CATALOGUES = {path.stem: path for path in Path(__file__).parent.glob("*.po")}
+FOLDER = Path(__file__).parent
 
 _HAN = re.compile(r"[\u4e00-\u9fff]")
 _KANA = re.compile(r"[\u3040-\u30ff]")
@@ -50,7 +50,7 @@ def spoken() -> str:
 def language_of_locale(locale: str) -> str:
     """For one of Slack's, such as "zh-CN"."""
     codes = (locale.replace("-", "_"), locale.partition("-")[0])
-    return next((code for code in codes if code in CATALOGUES), ENGLISH)
+    return next((code for code in codes if code in catalogues()), ENGLISH)
 
 
 def language_of_question(text: str, *, reader: str = ENGLISH) -> str:
@@ -69,14 +69,19 @@ def say(message: str, /, **values: object) -> str:
 
 def worded(text: str) -> str:
     """A `Text` in the language that is being spoken. Other words stay as they are."""
-    if isinstance(text, Text) and (language := spoken()) in CATALOGUES:
-        return text.worded(_catalogue(language), language)
+    if isinstance(text, Text) and (language := spoken()) in catalogues():
+        return text.worded(_compiled(catalogues()[language]), language)
     return text
 
 
 @cache
-def _catalogue(language: str) -> GNUTranslations:
-    with CATALOGUES[language].open("rb") as source:
+def catalogues() -> dict[str, Path]:
+    return {path.stem: path for path in FOLDER.glob("*.po")}
+
+
+@cache
+def _compiled(catalogue: Path) -> GNUTranslations:
+    with catalogue.open("rb") as source:
         write_mo(compiled := BytesIO(), read_po(source))
     compiled.seek(0)
     return GNUTranslations(compiled)

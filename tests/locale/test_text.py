@@ -31,7 +31,7 @@ def in_chinese(text):
 
 def test_a_text_is_its_english_until_it_is_worded():
     assert NESTED == worded(NESTED) == "There is no order #W1. The reason must be lost or a, b and c."
-    assert in_chinese(NESTED) == "没有找到订单 #W1。原因必须是 已丢失或a、b和c。"
+    assert in_chinese(NESTED) == "没有找到订单 #W1。原因必须是 丢失或a、b和c。"
 
 
 @pytest.mark.parametrize("words", ["There is no order #W1.", "lost", "Birthday card", ""])
