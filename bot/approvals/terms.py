@@ -23,7 +23,7 @@ async def fresh_proposal(
 ) -> Proposal:
     """What the operation proposes now, under today's rules or the given ones."""
     result: Result[Any]
-    if under is None:
+    if under is None or tool not in TOOLS:
         result = await runner.run(tool, arguments, proposing=True)
     else:
         result = await TOOLS[tool].run(replace(runner.context("", Nobody()), rules=under), arguments)

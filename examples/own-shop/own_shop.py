@@ -1,14 +1,17 @@
 """A connector for an order system with a small JSON API. Amounts there are in cents."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import Any
+from typing import Any, TypeVar
 
 import httpx
 from pydantic import Field, HttpUrl
 from pydantic_settings import SettingsConfigDict
+from skip_delivery import SkipDelivery, Subscription
 
 from tools import (
+    OPERATIONS,
     Abilities,
     Address,
     CancelOrder,
@@ -18,6 +21,7 @@ from tools import (
     CustomerQuery,
     Item,
     Order,
+    OrderChange,
     Parcel,
     PaymentMethod,
     Product,
@@ -29,14 +33,20 @@ from tools import (
     ShopUnavailable,
     Transaction,
     Variant,
+    Write,
+    Writes,
 )
 
 Json = dict[str, Any]
+C = TypeVar("C", bound=OrderChange)
+
+writes = Writes()
 
 CARD = PaymentMethod(id="card", source="credit_card")
 REFUSALS = {
     "not_open": "The order has been shipped or cancelled.",
     "wrong_amount": "That is not what was paid for the order.",
+    "not_next": "That is no longer the next delivery.",
 }
 
 
@@ -54,42 +64,40 @@ def connect() -> "OwnShop":
 
 class OwnShop:
     currency = "USD"
-    abilities = Abilities(
-        changes=frozenset({"cancel_order", "change_order_address"}), notifies_customers=False
-    )
 
     def __init__(self, settings: Settings, transport: httpx.AsyncBaseTransport | None = None) -> None:
+        self.abilities = Abilities(changes=writes.kinds, notifies_customers=False)
         headers = {"Authorization": f"Bearer {settings.key.get_secret_value()}"}
         self._http = httpx.AsyncClient(base_url=str(settings.url), headers=headers, transport=transport)
 
     async def check(self) -> str:
-        return f"Our own order system, with {len(await self._find('products'))} products."
+        return f"Our own order system, with {len(await self.find('products'))} products."
 
     async def close(self) -> None:
         await self._http.aclose()
 
     async def get_order(self, order_id: str) -> Order | None:
-        return next(map(to_order, await self._find("orders", number=order_id.removeprefix("#"))), None)
+        return next(map(to_order, await self.find("orders", number=order_id.removeprefix("#"))), None)
 
     async def customer_orders(self, customer_id: str) -> list[Order]:
-        return [to_order(row) for row in reversed(await self._find("orders", customer_id=customer_id))]
+        return [to_order(row) for row in reversed(await self.find("orders", customer_id=customer_id))]
 
     async def get_customer(self, customer_id: str) -> Customer | None:
-        return next(map(to_customer, await self._find("customers", id=customer_id)), None)
+        return next(map(to_customer, await self.find("customers", id=customer_id)), None)
 
     async def find_customers(self, query: CustomerQuery, limit: int) -> list[Customer]:
         given = {name: value for name, value in vars(query).items() if value}
-        return [to_customer(row) for row in (await self._find("customers", **given))[:limit]]
+        return [to_customer(row) for row in (await self.find("customers", **given))[:limit]]
 
     async def get_product(self, product_id: str) -> Product | None:
-        found = await self._find("products", id=product_id) or await self._find("products", sku=product_id)
+        found = await self.find("products", id=product_id) or await self.find("products", sku=product_id)
         return next(map(to_product, found), None)
 
     async def search_products(self, query: str, limit: int) -> list[Product]:
-        return [to_product(row) for row in (await self._find("products", name=query))[:limit]]
+        return [to_product(row) for row in (await self.find("products", name=query))[:limit]]
 
     async def vocabulary(self) -> set[str]:
-        return {row["name"] for row in await self._find("products")}
+        return {row["name"] for row in await self.find("products")}
 
     async def quote_refund(self, order: Order, item_ids: Sequence[str]) -> Decimal:
         raise ShopRefused("Returns are made in the order system.")
@@ -98,26 +106,16 @@ class OwnShop:
         raise ShopRefused("Exchanges are made in the order system.")
 
     async def apply(self, action_id: str, change: Change) -> Receipt:
-        match change:
-            case CancelOrder():
-                cents = int(sum(refund.amount for refund in change.refunds) * 100)
-                command: Json = {"do": "cancel", "refund": cents}
-            case ChangeOrderAddress():
-                command = {"do": "redirect", "address": change.address.model_dump()}
-            case _:
-                raise ShopRefused("The order system cannot do that.")
-        # The system keeps the key with the command, and runs no second command under it.
-        command |= {"key": action_id, "number": change.order_id.removeprefix("#")}
-        return to_receipt(await self._send("POST", "commands", json=command))
+        return await writes.apply(self, action_id, change)
 
     async def find_receipt(self, action_id: str, change: Change) -> Receipt | None:
-        return next(map(to_receipt, await self._find("commands", key=action_id)), None)
+        return await writes.find_receipt(self, action_id, change)
 
-    async def _find(self, table: str, **filters: str) -> list[Json]:
-        rows: list[Json] = (await self._send("GET", table, params=filters))["rows"]
+    async def find(self, table: str, **filters: str) -> list[Json]:
+        rows: list[Json] = (await self.send("GET", table, params=filters))["rows"]
         return rows
 
-    async def _send(self, method: str, path: str, **content: Any) -> Json:
+    async def send(self, method: str, path: str, **content: Any) -> Json:
         try:
             response = await self._http.request(method, path, **content)
         except httpx.HTTPError as error:
@@ -130,6 +128,42 @@ class OwnShop:
             raise ShopUnavailable(f"HTTP {response.status_code}")
         answer: Json = response.json()
         return answer
+
+
+class Command(Write[OwnShop, C]):
+    """The system keeps the action's id with the command, and runs no second command under it."""
+
+    @abstractmethod
+    def command(self) -> Json: ...
+
+    async def apply(self) -> Receipt:
+        about = {"key": self.action_id, "number": self.change.order_id.removeprefix("#")}
+        return self._receipt(await self.shop.send("POST", "commands", json=self.command() | about))
+
+    async def find_receipt(self) -> Receipt | None:
+        return next(map(self._receipt, await self.shop.find("commands", key=self.action_id)), None)
+
+    def _receipt(self, command: Json) -> Receipt:
+        done = OPERATIONS[self.change.kind].done
+        return Receipt(reference=command["id"], summary=done.filled(order=self.change.order_id))
+
+
+@writes.handles(CancelOrder)
+class Cancel(Command[CancelOrder]):
+    def command(self) -> Json:
+        return {"do": "cancel", "refund": int(sum(refund.amount for refund in self.change.refunds) * 100)}
+
+
+@writes.handles(ChangeOrderAddress)
+class Redirect(Command[ChangeOrderAddress]):
+    def command(self) -> Json:
+        return {"do": "redirect", "address": self.change.address.model_dump()}
+
+
+@writes.handles(SkipDelivery)
+class Skip(Command[SkipDelivery]):
+    def command(self) -> Json:
+        return {"do": "skip", "delivery": self.change.delivery.isoformat()}
 
 
 def dollars(cents: int) -> Decimal:
@@ -164,7 +198,7 @@ def to_order(row: Json) -> Order:
     state = "delivered" if len(arrived) == len(items) else "partly delivered" if arrived else "pending"
     state = "cancelled" if row["cancelled"] else state
     parcel = Parcel(tracking_numbers=tuple(row["tracking"]), item_ids=tuple(arrived), status="delivered")
-    return Order(
+    order = Order(
         id=f"#{row['number']}",
         customer=to_customer(row["customer"]),
         status=state,
@@ -180,8 +214,6 @@ def to_order(row: Json) -> Order:
         parcels=(parcel,) if arrived else (),
         placed_at=row["placed_at"],
     )
-
-
-def to_receipt(command: Json) -> Receipt:
-    done = "is cancelled and refunded" if command["do"] == "cancel" else "has its new address"
-    return Receipt(reference=command["id"], summary=f"Order #{command['number']} {done}.")
+    if "next_delivery" in row:
+        return Subscription(**dict(order), next_delivery=row["next_delivery"])
+    return order

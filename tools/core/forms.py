@@ -45,7 +45,7 @@ def text_input(name: str, label: str, *, required: bool = True) -> Input:
 
     async def fields(form: Form) -> list[FormField]:
         value = getattr(form.change, name) if form.change else None
-        values = () if value is None else (str(value),)
+        values = () if value in (None, "") else (str(value),)
         return [FormField(name=name, label=label, kind="text", values=values, required=required)]
 
     return fields

@@ -140,7 +140,7 @@ class Operation(Tool):
             )
         order = subject if isinstance(subject, Order) else None
         customer = subject.customer if isinstance(subject, Order) else subject
-        state_rule = order and self._state_rule(context, order)
+        state_rule = self._state_rule(context, order) if order else None
         draft: Draft = await self._function(context, **arguments)
         draft = replace(draft, needs_approver=self.needs_approver or draft.needs_approver)
         if order and not self.changes_address:

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 
 from tools.values.money import ZERO, total
 from tools.values.postal import Address
+from tools.values.text import ShownText, _
 
 # Refund destinations that exist before any money has gone to them.
 STORE_CREDIT = "store_credit"  # the customer's own account
@@ -27,6 +28,8 @@ CaseStage = Literal["requested", "in transit", "received", "completed"]
 RefundStatus = Literal["sent", "settled", "failed", "manual"]
 Dispute = Literal["open", "lost", "won"]
 
+_SOURCES = {"credit_card": _("credit card"), "gift_card": _("gift card"), "store_credit": _("store credit")}
+
 
 class PaymentMethod(BaseModel, frozen=True):
     id: str
@@ -38,8 +41,9 @@ class PaymentMethod(BaseModel, frozen=True):
 
     @property
     def label(self) -> str:
-        name = self.brand.title() if self.brand else self.source.replace("_", " ").replace("paypal", "PayPal")
-        return f"{name} ending {self.last_four}" if self.last_four else name
+        source = _SOURCES.get(self.source) or self.source.replace("_", " ").replace("paypal", "PayPal")
+        name = self.brand.title() if self.brand else source
+        return _("{method} ending {digits}", method=name, digits=self.last_four) if self.last_four else name
 
 
 class Customer(BaseModel, frozen=True):
@@ -61,14 +65,14 @@ class Customer(BaseModel, frozen=True):
     def method_label(self, method_id: str) -> str:
         """Tells the method from the customer's others, and shows no balance."""
         if method_id == GIFT_CREDIT:
-            return "store credit for the gift's recipient"
+            return _("store credit for the gift's recipient")
         if method_id == STORE_CREDIT:
-            return "store credit"
+            return _("store credit")
         method = self.payment_method(method_id)
         if method is None:
-            return "the original payment method"
+            return _("the original payment method")
         has_twin = sum(other.label == method.label for other in self.payment_methods) > 1
-        return f"{method.label} ({method.id})" if has_twin else method.label
+        return _("{method} ({id})", method=method.label, id=method.id) if has_twin else method.label
 
 
 class Item(BaseModel, frozen=True):
@@ -181,7 +185,7 @@ class Case(BaseModel, frozen=True):
     charge: Transfer | None = None  # taken on completion
     reason: str | None = None
     opened_by_card: bool = False  # and not in the shop itself, so its amount has met the approval limit
-    obstacle: str | None = None  # a sentence that says why it cannot be completed from here yet
+    obstacle: ShownText | None = None  # a sentence that says why it cannot be completed from here yet
     awaits_shipping: bool = False  # it is completed, and its new goods have not left yet
     opened_at: datetime | None = None
     completed_at: datetime | None = None

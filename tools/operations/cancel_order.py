@@ -12,6 +12,7 @@ from tools.rules.eligibility import check_reason, check_undisputed
 from tools.rules.ledger import back_to_origin, refundable, shipping_left
 from tools.rules.settings import UNPACKED, UNSHIPPED, StateRule
 from tools.values.money import formatted
+from tools.values.statuses import status_text
 from tools.values.text import _, joined
 
 
@@ -58,7 +59,7 @@ async def cancel_order(context: Context, order: Order, reason: Reason) -> Draft:
         reserved = formatted(order.authorised, order.currency)
         money.append(_("Gives up the {amount} that is authorised and not yet taken.", amount=reserved))
     details = [
-        Detail(label=_("Status"), before=order.status, value=_("cancelled")),
+        Detail(label=_("Status"), before=status_text(order.status), value=_("cancelled")),
         items_detail(order, order.items),
     ]
     if shipping_left(order) and refunds:

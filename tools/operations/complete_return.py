@@ -116,7 +116,7 @@ async def complete_return(
             Detail(
                 label=_("Items") if is_refund else _("Goods that came back"),
                 value=all_of(counted(order.names(case.item_ids))),
-                goods=is_refund,
+                goods=True,
             ),
             *([Detail(label=_("Condition"), value=_CONDITIONS[restock])] if restocks else []),
             Detail(label=_("Stage"), before=_("open"), value=outcome),

@@ -78,6 +78,7 @@ def check_can_go_back(context: Context, order: Order, item_ids: Sequence[str], e
             joined([*broken, _("An approver can make an exception.")]),
             "If staff have asked to take it anyway or say that it is faulty, call again with exception=true. "
             "Otherwise offer that.",
+            suggests="exception",
         )
     rule = (
         _("An approver can make an exception to an exclusion.")

@@ -50,6 +50,7 @@ class PricedSwap:
                 label=old.name,
                 before=f"{old.label}, {formatted(old_list, self.list_currency)}",
                 value=f"{new.label}, {formatted(new.price, self.list_currency)}",
+                goods=True,
             )
             for old, old_list, new in zip(self.olds, self.old_lists, self.news, strict=True)
         ]

@@ -28,6 +28,8 @@ def load_plug_ins() -> None:
     for entry in entry_points(group=PLUG_INS):
         try:
             entry.load()
+            if taken := OPERATIONS.keys() & {*_with("read"), *_with("low_risk")}:
+                raise ValueError(f"There is already a tool called {min(taken)!r}.")
         except (ImportError, AttributeError, TypeError, ValueError) as error:
             raise BrokenPlugIn(
                 f"The operations of the plug-in {entry.name} cannot be loaded: {error}"

@@ -45,7 +45,7 @@ class OperationForms:
 
     async def handle(self, work: RunningJob, ui_action: UiAction) -> None:
         """The gesture's value is the tool and its subject."""
-        tool, _, subject = ui_action.value.partition(" ")
+        tool, _space, subject = ui_action.value.partition(" ")
         if tool not in OPERATIONS:
             raise NoAnswer(_("This button is too old. Look the order up again."))
         await self.lookups.require(tool, ui_action.user, ui_action.channel)

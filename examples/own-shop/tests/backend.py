@@ -1,5 +1,7 @@
 """An order system in memory. It knows nothing of Countersign."""
 
+from datetime import date, timedelta
+
 from aiohttp import web
 
 KEY = "a-key-for-tests"
@@ -31,9 +33,13 @@ class Backend:
         if earlier := self.find("commands", key=command["key"]):
             return web.json_response(earlier[0])
         (order,) = self.find("orders", number=command["number"])
-        if order["cancelled"] or order["tracking"]:
+        if command["do"] == "skip":
+            if order.get("next_delivery") != command["delivery"]:
+                raise web.HTTPUnprocessableEntity(text="not_next")
+            order["next_delivery"] = str(date.fromisoformat(command["delivery"]) + timedelta(weeks=4))
+        elif order["cancelled"] or order["tracking"]:
             raise web.HTTPUnprocessableEntity(text="not_open")
-        if command["do"] == "redirect":
+        elif command["do"] == "redirect":
             order["address"] = command["address"]
         elif command["refund"] == order["paid"]:
             order.update(cancelled=True, refunded=order["paid"])
