@@ -12,7 +12,7 @@ from bot.privacy.vault import Vault
 from bot.toolbox.shop_guard import ShopGuard
 from bot.toolbox.tool_runner import ToolRunner
 from tests.support import tau2
-from tests.support.office import LEAD
+from tests.support.office import AGENT, LEAD
 from tools import TOOLS
 
 PLACEHOLDERS = {
@@ -58,6 +58,8 @@ async def test_every_task_leaves_the_shop_as_the_benchmark_says(desk, bots, shop
         for name, arguments in map(tau2.our_call, golds):
             desk.model.will(as_a_model_would(desk.model, name, arguments)).will_say("Here you are.")
             await thread.says(as_staff_would(name, arguments))
+            if thread.cards and "has to say that they verified" in thread.card.all_text:
+                await desk.clicks(AGENT, thread.card)
             if thread.cards and thread.card.buttons:
                 await desk.clicks(LEAD, thread.card)
         if (tau2.outcome(shop.real.export_data()), len(shop.writes)) != tau2.expected_shop(before, golds):

@@ -50,6 +50,7 @@ async def test_an_address_change_and_a_cancellation_happen_once_though_shopify_h
     thread = await desk.proposes(
         "change_order_address", f"send #1001 to {NEW_HOME}", order_id="#1001", address="[ADDRESS_1]"
     )
+    await desk.clicks(AGENT, thread.card)
     await desk.clicks(LEAD, thread.card)
     assert "The address of order #1001 is changed" in thread.card.all_text
     assert (order.shipping_address.city, len(store.calls("orderUpdate"))) == ("Portland", 1)
