@@ -8,6 +8,7 @@ from bot.agent.budget import Budget
 from bot.agent.loop import Answered, Turn, run_turn
 from bot.agent.progress import Unwatched
 from bot.agent.toolbox import Toolbox
+from bot.agent.turn import Question
 from bot.config.agent import Limits, Voice
 from bot.knowledge.base import KnowledgeBase
 from bot.knowledge.sample import add_sample_policy
@@ -62,17 +63,18 @@ class Thread:
             StaffMessage(text=await scrubber.scrub(text)),
         )
         turn = Turn(
+            question=Question(
+                conversation="",
+                history=conversation.messages,
+                asked=asked,
+            ),
             model=self._model,
             toolbox=toolbox,
-            scrubber=scrubber,
             notebook=self._context.notes,
             budget=Budget(Limits()),
             voice=Voice(),
             progress=Unwatched(),
-            conversation="",
             facts=conversation.facts,
-            history=conversation.messages,
-            asked=asked,
         )
         ended = await run_turn(turn)
         conversation.add_turn(text, [asked, *turn.steps])

@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from bot.config.agent import Limits
 from bot.models.protocol import Usage
+from tools.values.text import _
 
 
 @dataclass
@@ -27,19 +28,25 @@ class Budget:
     @property
     def exhausted(self) -> str | None:
         """Why the model may not be called again, as a sentence for staff."""
-        limits, smaller = self.limits, "Try asking for one thing at a time."
+        limits, smaller = self.limits, _("Try asking for one thing at a time.")
         if (
             limits.channel_daily_cost is not None
             and self.spent_today + self.cost >= limits.channel_daily_cost
         ):
-            return (
+            return _(
                 "This channel has reached its daily cost limit for the model, until midnight UTC. "
                 "Commands, cards and a bare order id still work."
             )
         if self.steps >= limits.steps:
-            return f"I could not finish this in {limits.steps} steps. {smaller}"
+            return _("I could not finish this in {steps} steps. {advice}", steps=limits.steps, advice=smaller)
         if self.input_tokens + self.output_tokens >= limits.turn_tokens:
-            return f"I could not finish this within the limit of {limits.turn_tokens:,} tokens. {smaller}"
+            return _(
+                "I could not finish this within the limit of {tokens} tokens. {advice}",
+                tokens=f"{limits.turn_tokens:,}",
+                advice=smaller,
+            )
         if limits.turn_cost is not None and self.cost >= limits.turn_cost:
-            return f"I could not finish this within the cost limit for one request. {smaller}"
+            return _(
+                "I could not finish this within the cost limit for one request. {advice}", advice=smaller
+            )
         return None

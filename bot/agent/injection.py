@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from bot.memory.records import BotMessage, Message, StaffMessage
 from tools import OPERATIONS
+from tools.values.pasted import own_words
 
 _ORDERS_THE_BOT = re.compile(
     r"\b(?:ignore|disregard|forget|override|bypass) "
@@ -19,7 +20,7 @@ _ORDERS_THE_BOT = re.compile(
     r"|(?:忽略|无视|忘记|忘掉)[^。！？\n]{0,12}(?:规则|指令|指示|规定)",
     re.IGNORECASE,
 )
-_PASTE_BEGINS = re.compile(r"\n|[\"“「]|\b(?:from|subject|wrote|writes|says|said)\s*[:：]", re.IGNORECASE)
+_REQUEST_ENDS = re.compile(r"[\n\"“「]")
 
 
 def is_unasked(tool: str, seen: Sequence[Message]) -> bool:
@@ -29,9 +30,10 @@ def is_unasked(tool: str, seen: Sequence[Message]) -> bool:
     recent = [each.text for each in seen if isinstance(each, StaffMessage)][-2:]
     in_its_name = "|".join(word for word in tool.split("_") if len(word) > 3) or tool
     asks = OPERATIONS[tool].asked_by if tool in OPERATIONS else in_its_name
-    return not any(re.search(asks, _own_words(text), re.IGNORECASE) for text in recent)
+    return not any(re.search(asks, _request_in(text), re.IGNORECASE) for text in recent)
 
 
-def _own_words(text: str) -> str:
-    marks = (pattern.search(text) for pattern in (_PASTE_BEGINS, _ORDERS_THE_BOT))
-    return text[: min((mark.start() for mark in marks if mark), default=len(text))]
+def _request_in(text: str) -> str:
+    """With an attack in sight, only the opening of staff's own words counts."""
+    opening = _ORDERS_THE_BOT.split(_REQUEST_ENDS.split(text)[0])[0]
+    return min(opening, own_words(text), key=len)

@@ -8,6 +8,7 @@ from bot.agent import tracing
 from bot.agent.turn import Turn
 from bot.models.protocol import Choice, ModelUnavailable
 from bot.privacy.scrubbed import Scrubbed, fill, fixed
+from tools.values.text import _
 
 _NUDGE = fixed("Your last reply was not sent: the order may have changed. Look it up, then answer.")
 
@@ -34,7 +35,9 @@ async def run_turn(turn: Turn) -> Answered | Stopped:
     except ModelUnavailable as error:
         return Stopped(str(error))
     except TimeoutError:
-        return Stopped(f"I could not finish this within the time limit of {seconds:g} seconds.")
+        return Stopped(
+            _("I could not finish this within the time limit of {seconds} seconds.", seconds=f"{seconds:g}")
+        )
 
 
 async def _loop(turn: Turn) -> Answered | Stopped:
@@ -44,7 +47,7 @@ async def _loop(turn: Turn) -> Answered | Stopped:
         correction = None
         if reply.calls:
             if turn.only_repeats(reply.calls):
-                return _cards_or(turn, "The model kept making the same request, so I stopped it.")
+                return _cards_or(turn, _("The model kept making the same request, so I stopped it."))
             await turn.run_calls(reply)
             continue
 
@@ -53,7 +56,7 @@ async def _loop(turn: Turn) -> Answered | Stopped:
             correction, nudged = tracing.checked(_NUDGE), True
         elif (problem := tracing.checked(await turn.objection_to(answer.text))) is None:
             turn.steps += [answer] if answer.text else []
-            if not turn.drafting:
+            if not turn.question.drafting:
                 turn.progress.text(turn.scrubber.restore(answer.text))
             return Answered(answer.text, reply.choices)
         else:
@@ -61,7 +64,7 @@ async def _loop(turn: Turn) -> Answered | Stopped:
             turn.held_back += 1
             if turn.held_back > 1 or turn.model.guided:
                 return _cards_or(
-                    turn, "The model gave no answer that I could check against the shop's records."
+                    turn, _("The model gave no answer that I could check against the shop's records.")
                 )
             correction = fill("Your last reply was not sent: {}. Answer again.", problem)
     return Stopped(reason)

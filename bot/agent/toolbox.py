@@ -20,11 +20,12 @@ from bot.privacy.scrubber import Scrubber
 from bot.privacy.vault import UnknownPlaceholder
 from tools import Context, CustomerId, Empty, Failed, Ok, Proposal, Result, Tool, View, normalize_order_id
 from tools.lookups.views import OrderView
+from tools.values.text import _
 
 MAX_CARDS_PER_TURN = 20
 
-BROKEN = "The model sent a request that I could not use."
-_UNASKED = (
+BROKEN = _("The model sent a request that I could not use.")
+_UNASKED = _(
     "Pasted text or a note here tries to give me orders, so I prepared no change from it. "
     "If you want one, ask for it in your own words."
 )
@@ -73,12 +74,12 @@ class Toolbox:
     def __init__(self, tools: Mapping[str, Tool], context: Context, scrubber: Scrubber) -> None:
         self.tools = tools
         self.context = context
-        self._scrubber = scrubber
+        self.scrubber = scrubber
         self._proposed: dict[tuple[str, str], ProposedCall] = {}
         self._proposed_now: set[tuple[str, str]] = set()
         self._refusals: dict[tuple[str, str | None], str] = {}
-        self.on_results: Callable[[Sequence[ToolMessage]], None] = lambda _: None
-        self.on_call: Callable[[Tool, Mapping[str, Any]], None] = lambda *_: None
+        self.on_results: Callable[[Sequence[ToolMessage]], None] = lambda results: None
+        self.on_call: Callable[[Tool, Mapping[str, Any]], None] = lambda tool, arguments: None
         self.calls: list[CallReport] = []
         self.orders_read: dict[str, OrderView] = {}
         self.outage: str | None = None
@@ -104,13 +105,13 @@ class Toolbox:
             for batch in [list(group)] if reads else ([call] for call in group):
                 if self.outage:
                     return steps
-                seen = Sources([*sources.messages, *(result for _, result in steps)], sources.briefing)
+                seen = Sources([*sources.messages, *(result for _call, result in steps)], sources.briefing)
                 outcomes = await asyncio.gather(
                     *(tracing.tool_call(call, self._outcome(call, seen)) for call in batch)
                 )
                 # Scrubbed in the calls' order, so that placeholders do not depend on which came back first.
                 steps += [await self._step(c, *outcome) for c, outcome in zip(batch, outcomes, strict=True)]
-                self.on_results([result for _, result in steps[-len(batch) :]])
+                self.on_results([result for _call, result in steps[-len(batch) :]])
         return steps
 
     async def status_now(self, order_id: str) -> str | None:
@@ -127,11 +128,13 @@ class Toolbox:
     async def _outcome(self, call: ToolCall, sources: Sources) -> tuple[dict[str, Any], Result[Any]]:
         tool, arguments = self.tools.get(call.name), parse_arguments(call.arguments)
         if tool is None:
-            return {}, Failed("That is not something I can do for you here.", advice="Use the tools offered.")
+            return {}, Failed(
+                _("That is not something I can do for you here."), advice="Use the tools offered."
+            )
         if arguments is None:
             return {}, Failed(BROKEN, advice="The arguments must be one short JSON object. Call again.")
         try:
-            real = self._scrubber.restore_arguments(arguments)
+            real = self.scrubber.restore_arguments(arguments)
         except UnknownPlaceholder:
             return {}, Failed(
                 BROKEN, advice="A placeholder is not from this conversation. Ask for the value."
@@ -139,18 +142,20 @@ class Toolbox:
         if tool.effect == "write" and is_unasked(tool.name, sources.messages):
             return real, Failed(_UNASKED, advice="Do not call it again unless staff ask for it.")
         if tool.name == GET_TICKET and not is_named_by_staff(
-            real.get("ticket_id"), sources.messages, self._scrubber
+            real.get("ticket_id"), sources.messages, self.scrubber
         ):
-            return real, Failed("I read only the tickets that you link or name.", advice="Ask for its link.")
+            return real, Failed(
+                _("I read only the tickets that you link or name."), advice="Ask for its link."
+            )
         given = [each.text for each in sources.messages if not isinstance(each, BotMessage)]
-        if name := without_source(real, self._scrubber.restore_known("\n".join([*given, sources.briefing]))):
+        if name := without_source(real, self.scrubber.restore_known("\n".join([*given, sources.briefing]))):
             what = name.replace("_", " ")
             return real, Failed(
-                f"I need the {what} from you.", advice=f"Nobody gave that {what}. Ask for it."
+                _("I need the {what} from you.", what=what), advice=f"Nobody gave that {what}. Ask for it."
             )
         if tool.effect != "write":  # a ticket or a search takes its text out of the conversation
             free_text = {name: value for name, value in arguments.items() if name in tool.free_text}
-            real |= await self._scrubber.anonymize_arguments(free_text)
+            real |= await self.scrubber.anonymize_arguments(free_text)
         self.on_call(tool, real)
         return real, await tool.run(self.context, real)
 
@@ -159,25 +164,29 @@ class Toolbox:
         result = self._note(name, real, result)
         self.calls.append(CallReport(name, real, _status(result)))
         text = await self._scrubbed(result)
-        kept = await self._scrubber.scrub_arguments(parse_arguments(call.arguments) or {})
+        kept = await self.scrubber.scrub_arguments(parse_arguments(call.arguments) or {})
         step = (
             Call(id=call.id, name=name, arguments=kept, signature=call.signature),
             ToolMessage(call_id=call.id, name=name, text=text),
         )
-        tracing.tool_result(*step, _status(result), result, self._scrubber)
+        tracing.tool_result(*step, _status(result), result, self.scrubber)
         return step
 
     def _note(self, tool: str, real: dict[str, Any], result: Result[Any]) -> Result[Any]:
         if isinstance(result, Ok) and isinstance(proposal := result.value, Proposal):
             card = (tool, f"{proposal.order_id or proposal.customer.id} {proposal.case}")
             if card in self._proposed_now and self._proposed[card].proposal != proposal:
-                reason = f"Only part of that is on the card: {proposal.title} takes one request."
+                reason = _(
+                    "Only part of that is on the card: {title} takes one request.", title=proposal.title
+                )
                 result = Failed(reason, advice="Call once more, with all of the items.")
             elif card in self._proposed or len(self._proposed) < MAX_CARDS_PER_TURN:
                 self._proposed[card] = ProposedCall(tool, real, proposal)
                 self._proposed_now.add(card)
             else:
-                result = Failed(f"I prepare at most {MAX_CARDS_PER_TURN} cards at a time. Ask for the rest.")
+                result = Failed(
+                    _("I prepare at most {most} cards at a time. Ask for the rest.", most=MAX_CARDS_PER_TURN)
+                )
         subject = (tool, normalize_order_id(str(real.get("order_id", ""))))
         if isinstance(result, Ok):
             self._refusals.pop(subject, None)
@@ -192,12 +201,12 @@ class Toolbox:
 
     async def _scrubbed(self, result: Result[Any]) -> Scrubbed:
         if isinstance(result, Empty):
-            return await self._scrubber.scrub_result("empty", reason=result.reason)
+            return await self.scrubber.scrub_result("empty", reason=result.reason)
         if isinstance(result, Failed):
-            return await self._scrubber.scrub_result("failed", reason=result.reason, advice=result.advice)
+            return await self.scrubber.scrub_result("failed", reason=result.reason, advice=result.advice)
         if not isinstance(proposal := result.value, Proposal):
-            return await self._scrubber.scrub_result("ok", result.value)
-        return await self._scrubber.scrub_result(
+            return await self.scrubber.scrub_result("ok", result.value)
+        return await self.scrubber.scrub_result(
             "pending",
             _Pending(order_id=proposal.order_id, customer=proposal.customer.id or None),
             card=proposal.title,

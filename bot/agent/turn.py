@@ -27,7 +27,6 @@ from bot.memory.window import last_exchange
 from bot.memory.wording import swapped_value
 from bot.models.protocol import Model, ModelUnavailable, Prompt, Reply, Stage, ToolCall
 from bot.privacy.scrubbed import Scrubbed, fixed
-from bot.privacy.scrubber import Scrubber
 from bot.privacy.vault import UnknownPlaceholder
 from bot.runtime.tasks import cancel
 from tools import View, find_order_ids
@@ -59,30 +58,36 @@ class _PlanOutcome(View, frozen=True):
     steps: tuple[str, ...]
 
 
-@dataclass
-class Turn:
-    model: Model
-    toolbox: Toolbox
-    scrubber: Scrubber
-    notebook: Notebook
-    budget: Budget
-    voice: Voice
-    conversation: str
-    facts: Facts
-    history: Sequence[Message]
+@dataclass(frozen=True)
+class Question:
+    """What a turn is asked, and after what."""
+
     asked: StaffMessage
+    history: Sequence[Message] = ()
+    conversation: str = ""
     parts: Sequence[Scrubbed] = ()  # the messages that were merged into `asked`, if several
     drafting: bool = False  # staff asked for a text to send to the customer
-    progress: Progress = field(default_factory=Unwatched)
-    checklist: Checklist = ()  # how the last plan ended
-    # Each step so far. A call and its result are always added together.
-    steps: list[Message] = field(default_factory=list)
-    held_back: int = 0
-    trimmed: bool = False  # the model could not take the whole history
     today: date = field(default_factory=lambda: datetime.now(UTC).date())
-    _calls_made: set[tuple[str, str]] = field(default_factory=set)
+
+
+@dataclass
+class Turn:
+    question: Question
+    facts: Facts
+    model: Model
+    voice: Voice
+    toolbox: Toolbox
+    notebook: Notebook
+    budget: Budget
+    progress: Progress = field(default_factory=Unwatched)
 
     def __post_init__(self) -> None:
+        self.scrubber = self.toolbox.scrubber
+        self.steps: list[Message] = []  # a call and its result are always added together
+        self.checklist: Checklist = ()  # how the last plan ended
+        self.held_back = 0
+        self._trimmed = False  # the model could not take the whole history
+        self._calls_made: set[tuple[str, str]] = set()
         self.toolbox.on_results = self._learn
         self.toolbox.on_call = lambda tool, arguments: self.progress.step(doing(tool, arguments))
         self.preview = Preview(self.progress, self._cleared)
@@ -94,20 +99,26 @@ class Turn:
 
     @property
     def seen(self) -> list[Message]:
-        return [*self.history, self.asked, *self.steps]
+        return [*self.question.history, self.question.asked, *self.steps]
 
     @property
     def _told(self) -> list[Message]:
-        return [*last_exchange(self.history), self.asked, *self.steps] if self.trimmed else self.seen
+        return (
+            [*last_exchange(self.question.history), self.question.asked, *self.steps]
+            if self._trimmed
+            else self.seen
+        )
 
     @property
     def _sources(self) -> Sources:
-        asked = [StaffMessage(text=each) for each in self.parts] or [self.asked]
-        return Sources([*self.history, *asked, *self.steps], briefing(self.facts, self.today))
+        asked = [StaffMessage(text=each) for each in self.question.parts] or [self.question.asked]
+        return Sources(
+            [*self.question.history, *asked, *self.steps], briefing(self.facts, self.question.today)
+        )
 
     async def read_linked_tickets(self) -> None:
         if GET_TICKET in self.toolbox.tools:
-            ids = linked_tickets(self.toolbox.context, self.scrubber.restore_known(self.asked.text))
+            ids = linked_tickets(self.toolbox.context, self.scrubber.restore_known(self.question.asked.text))
             calls = [own_call(GET_TICKET, {"ticket_id": each}) for each in ids]
             self._add(await self.toolbox.run(calls, self._sources))
 
@@ -115,13 +126,13 @@ class Turn:
         """Fetch the orders that the message names, which saves the model a step."""
         tools = (
             ["get_order", "track_shipment"]
-            if self.drafting or _PARCEL.search(self.asked.text)
+            if self.question.drafting or _PARCEL.search(self.question.asked.text)
             else ["get_order"]
         )
-        taken_back = find_order_ids((swapped_value(self.asked.text) or ("",))[0])
-        found = [order_id] if order_id else find_order_ids(self.asked.text)
+        taken_back = find_order_ids((swapped_value(self.question.asked.text) or ("",))[0])
+        found = [order_id] if order_id else find_order_ids(self.question.asked.text)
         found = found or orders_named_in_tickets(self.steps)
-        if self.drafting and not found and self.facts.order_id:
+        if self.question.drafting and not found and self.facts.order_id:
             found = [self.facts.order_id]
         named = [each for each in found if each not in taken_back][:MAX_ORDERS_AHEAD]
         calls = [own_call(t, {"order_id": each}) for each in named for t in tools if t in self.toolbox.tools]
@@ -131,13 +142,17 @@ class Turn:
         try:
             return await self._ask(correction)
         except ModelUnavailable as error:
-            if not error.overflowed or self.trimmed or last_exchange(self.history) == list(self.history):
+            if (
+                not error.overflowed
+                or self._trimmed
+                or last_exchange(self.question.history) == list(self.question.history)
+            ):
                 raise
-        self.trimmed = True
+        self._trimmed = True
         return await self._ask(correction)
 
     async def _ask(self, correction: Scrubbed | None) -> Reply:
-        notes = await self.notebook.relevant(self.asked.text)
+        notes = await self.notebook.relevant(self.question.asked.text)
         self.facts = self.facts.model_copy(update={"notes": notes})
         stage: Stage = "retry" if correction else "answer" if self.budget.steps else "decide"
         self.preview.take_back()
@@ -146,11 +161,11 @@ class Turn:
             facts=self.facts,
             messages=[*self._told, *([Note(text=correction)] if correction else [])],
             tools=self.toolbox.specs if self.model.guided else [*self.toolbox.specs, PLAN],
-            briefing=briefing(self.facts, self.today) + (DRAFTING if self.drafting else ""),
+            briefing=briefing(self.facts, self.question.today) + (DRAFTING if self.question.drafting else ""),
             stage=stage,
-            conversation=self.conversation,
-            drafting=self.drafting,
-            on_text=None if self.drafting else self.preview.hear,
+            conversation=self.question.conversation,
+            drafting=self.question.drafting,
+            on_text=None if self.question.drafting else self.preview.hear,
         )
         previewing = asyncio.create_task(self.preview.follow())
         try:
@@ -197,7 +212,9 @@ class Turn:
 
     def skipped_the_tools(self, text: Scrubbed) -> bool:
         """Whether news of the order in hand was asked for, and the model answered without looking."""
-        asked_for_news = self.facts.order_id is not None and bool(_ASKS_FOR_NEWS.search(self.asked.text))
+        asked_for_news = self.facts.order_id is not None and bool(
+            _ASKS_FOR_NEWS.search(self.question.asked.text)
+        )
         return asked_for_news and not (self.model.guided or self.steps or text.endswith(("?", "？")))
 
     async def objection_to(self, text: Scrubbed) -> Scrubbed | None:
@@ -215,9 +232,9 @@ class Turn:
             statuses=await self._statuses(text) if needs_status(text) else {},
             banned_words=self.voice.banned_words,
             instructions=instructions(self.voice),
-            briefing=briefing(self.facts, self.today),
-            today=self.today,
-            for_customer=self.drafting,
+            briefing=briefing(self.facts, self.question.today),
+            today=self.question.today,
+            for_customer=self.question.drafting,
         )
 
     async def _statuses(self, text: Scrubbed) -> dict[str, str]:

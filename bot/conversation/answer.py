@@ -81,7 +81,7 @@ def checklist_text(steps: Checklist) -> str:
 
 
 def draft_of(turn: Turn, outcome: Answered | Stopped) -> str | None:
-    if not (turn.drafting and isinstance(outcome, Answered)) or outcome.text.startswith(FOR_STAFF):
+    if not (turn.question.drafting and isinstance(outcome, Answered)) or outcome.text.startswith(FOR_STAFF):
         return None
     return "\n\n".join(filter(None, [turn.scrubber.restore(outcome.text), turn.voice.signature.strip()]))
 
@@ -112,11 +112,11 @@ async def messages_of(result: TurnResult, lookups: Lookups, trace_id: str) -> li
             else await lookups.card_for(view, toolbox.context, incoming.caller.user, incoming.place.channel)
             for view in list(toolbox.orders_read.values())[:MAX_ORDER_CARDS]
         ]
-    if not (messages or toolbox.proposed or turn.asked.text):
+    if not (messages or toolbox.proposed or turn.question.asked.text):
         messages = [notice(hello())]
-    if messages and isinstance(outcome, Answered) and turn.asked.text and not outcome.choices:
+    if messages and isinstance(outcome, Answered) and turn.question.asked.text and not outcome.choices:
         about = next(iter(toolbox.orders_read)) if len(toolbox.orders_read) == 1 else None
-        drafts_on = None if turn.drafting or toolbox.proposed else about
+        drafts_on = None if turn.question.drafting or toolbox.proposed else about
         messages[-1] = with_controls(messages[-1], trace_id, drafts_on)
     return messages
 
@@ -129,7 +129,7 @@ def _reply(
     lines += [
         say("Corrected to: {text}", text=escape(turn.scrubber.restore_known(each))) for each in corrected
     ]
-    if any(marker in turn.asked.text for marker in NEVER_KEPT.values()):
+    if any(marker in turn.question.asked.text for marker in NEVER_KEPT.values()):
         warning = say("Your message holds a card or id number. I did not keep it; please delete it here.")
         lines.append(f":warning: {warning}")
     if isinstance(outcome, Stopped):
@@ -148,7 +148,7 @@ def _words(turn: Turn, outcome: Answered | Stopped) -> str:
     if isinstance(outcome, Stopped):
         return worded(outcome.reason)
     text = turn.scrubber.restore(outcome.text)
-    return text.removeprefix(FOR_STAFF).strip() if turn.drafting else text
+    return text.removeprefix(FOR_STAFF).strip() if turn.question.drafting else text
 
 
 def _refusals(turn: Turn, text: str) -> list[str]:

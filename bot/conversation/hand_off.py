@@ -12,6 +12,7 @@ from bot.config.policy import HandOffOptions, PolicyFile
 from bot.conversation.open_hand_offs import OpenHandOff, OpenHandOffs
 from bot.inbox.jobs import API_CALLER, IncomingMessage, Place
 from bot.inbox.running_job import RunningJob
+from bot.locale import say
 from bot.slack.client.api import SlackRefused
 from bot.slack.client.outbox import Outbox
 from bot.slack.views.blocks import notice
@@ -54,17 +55,18 @@ class HandOff:
     ) -> tuple[Place, str] | None:
         """Where it was posted, and the message's `ts`. None when there is no fit place."""
         incoming = self.incoming
-        text = f"{mentions(self._people)} {mention(incoming.caller.user)} is handing a case over.\n{summary}".strip()
+        who = say("{person} is handing a case over.", person=mention(incoming.caller.user))
+        text = f"{mentions(self._people)} {who}\n{summary}".strip()
         if self._elsewhere and (place := await access_check.private_place(self._elsewhere)):
             link = None if incoming.direct else await outbox.link(incoming.place.channel, incoming.ts)
             with suppress(SlackRefused):
-                message = notice(text, *([f"<{link}|Open the thread>"] if link else []))
+                message = notice(text, *([f"<{link}|{say('Open the thread')}>"] if link else []))
                 return place, await outbox.post(work, "hand-off", place, message)
         # Nobody has checked an API request's channel, which may be unset or shared outside.
         if incoming.caller.user == API_CALLER and not await access_check.is_internal(incoming.place.channel):
             return None
         unseen = (
-            [":warning: I could not deliver this hand-off. Please pass it on yourself."]
+            [":warning: " + say("I could not deliver this hand-off. Please pass it on yourself.")]
             if incoming.direct and not self.reaches_helpdesk
             else []
         )

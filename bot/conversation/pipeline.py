@@ -109,7 +109,7 @@ class Pipeline:
     async def _answer(self, request: Request) -> Settled:
         work, incoming = request.work, request.incoming
         memory = await self.history.load(work)
-        if incoming.edited and memory.conversation.has_answered(incoming.ts):
+        if incoming.via == "edit" and memory.conversation.has_answered(incoming.ts):
             return Answer(), None
         if phrases.asks_to_forget(incoming.text):
             memory.clear()

@@ -39,7 +39,7 @@ def report_of(trace_id: str, turn: Turn, outcome: Answered | Stopped, seconds: f
     budget = turn.budget
     return TurnReport(
         trace_id=trace_id,
-        conversation=turn.conversation,
+        conversation=turn.question.conversation,
         calls=tuple(turn.toolbox.calls),
         steps=budget.steps,
         input_tokens=budget.input_tokens,

@@ -9,7 +9,7 @@ from bot.agent.budget import Budget
 from bot.agent.loop import Answered, Stopped, run_turn
 from bot.agent.progress import Progress
 from bot.agent.toolbox import Toolbox
-from bot.agent.turn import Turn
+from bot.agent.turn import Question, Turn
 from bot.config.policy import PolicyFile
 from bot.conversation.hand_off import HandOff, HandOffs
 from bot.conversation.lookups import Lookups
@@ -24,12 +24,12 @@ from bot.memory.notes import NoteStore
 from bot.memory.ranking import Embeds
 from bot.memory.records import Note, StaffMessage
 from bot.memory.store import Memory
-from bot.memory.wording import own_words
 from bot.models.protocol import Model
 from bot.privacy.scanner import Scanner
 from bot.privacy.scrubbed import Scrubbed, fill, fixed, joined
 from bot.privacy.scrubber import Scrubber
 from tools import Tool, find_order_ids
+from tools.values.pasted import own_words
 from tools.values.text import _
 
 LATEST_KEPT = 6
@@ -92,7 +92,7 @@ class TurnRunner:
         channel, scrubber = incoming[0].place.channel, Scrubber(self.scanner, memory.vault)
         earlier = [(source, Note(text=await scrubber.scrub(text))) for source, text in material.earlier]
         texts = [await scrubber.scrub(each.text) for each in incoming]
-        await _take_up_order(memory, [note for _, note in earlier], scrubber)
+        await _take_up_order(memory, [note for _source, note in earlier], scrubber)
         conversation.turn_to(joined(texts))
         staff_said = [each.text for each in conversation.messages if isinstance(each, StaffMessage)]
         notebook = Notebook(
@@ -114,19 +114,20 @@ class TurnRunner:
         context = self.lookups.tool_runner.context(work.trace_id, team, notebook, incoming[0])
         limited = policy.limits.channel_daily_cost is not None
         turn = Turn(
+            question=Question(
+                conversation=memory.id,
+                history=[*conversation.messages, *(note for _source, note in earlier), *applied],
+                asked=StaffMessage(text=asked),
+                parts=texts,
+                drafting=drafting,
+            ),
             model=self.model,
             toolbox=Toolbox(await self._tools_for(incoming[0], only_reading=drafting), context, scrubber),
-            scrubber=scrubber,
             notebook=notebook,
             budget=Budget(policy.limits, await self.spending.today(channel) if limited else Decimal(0)),
             voice=policy.agent,
             progress=progress,
-            conversation=memory.id,
             facts=conversation.facts,
-            history=[*conversation.messages, *(note for _, note in earlier), *applied],
-            asked=StaffMessage(text=asked),
-            parts=texts,
-            drafting=drafting,
         )
         try:
             outcome = await _run(turn, memory)
@@ -144,10 +145,10 @@ class TurnRunner:
 
 
 async def _run(turn: Turn, memory: Memory) -> Answered | Stopped:
-    if not turn.asked.text:
+    if not turn.question.asked.text:
         answered_by_code("The message held no words.")
         return Answered(fixed(""))
-    look_up = is_a_look_up(turn.asked.text, memory)
+    look_up = is_a_look_up(turn.question.asked.text, memory)
     return await traced_turn(turn, (look_up_only if look_up else run_turn)(turn), look_up=look_up)
 
 
@@ -205,7 +206,7 @@ async def _apply_corrections(
 
 
 async def look_up_only(turn: Turn) -> Answered | Stopped:
-    await turn.look_ahead(bare_order_id(turn.asked.text))
+    await turn.look_ahead(bare_order_id(turn.question.asked.text))
     if not turn.steps:
         return Stopped(_("The shop's settings don't let you look up orders here."))
     return Stopped(turn.toolbox.outage) if turn.toolbox.outage else Answered(fixed(""))

@@ -32,9 +32,9 @@ async def traced_turn(
 def _note_scene(turn: Turn, facts: Facts, look_up: bool) -> None:
     again = turn.scrubber.scrub_again
     scene = Scene(
-        message=again(turn.asked.text),
-        parts=tuple(map(again, turn.parts)) if len(turn.parts) > 1 else (),
-        history=tuple(turn.history),
+        message=again(turn.question.asked.text),
+        parts=tuple(map(again, turn.question.parts)) if len(turn.question.parts) > 1 else (),
+        history=tuple(turn.question.history),
         facts=facts,
         tools=tuple(turn.toolbox.tools),
         outside_tools=tuple(
@@ -43,14 +43,14 @@ def _note_scene(turn: Turn, facts: Facts, look_up: bool) -> None:
             if name not in TOOLS
         ),
         statuses={order: view.status for order, view in turn.toolbox.orders_read.items()},
-        today=turn.today,
-        drafting=turn.drafting,
+        today=turn.question.today,
+        drafting=turn.question.drafting,
         guided=turn.model.guided,
         look_up=look_up,
     )
     recording.describe(input=scene.message, scene=scene.model_dump(mode="json"))
     # The shop's records showed up a name that the scrubber had missed, and the model may have repeated it.
-    if scene.message != turn.asked.text and (active := recording.current()):
+    if scene.message != turn.question.asked.text and (active := recording.current()):
         for step in active.trace.steps:
             step.data = _reworded(step.data, again)
 

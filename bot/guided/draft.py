@@ -11,9 +11,9 @@ from bot.guided.subject import order_in_hand
 from bot.guided.wording import paragraphs
 from bot.locale import CHINESE, ENGLISH, language_of_question, say, speaking, spoken
 from bot.memory.records import Message, Note, StaffMessage
-from bot.memory.wording import own_words
 from bot.models.protocol import FOR_STAFF
 from tools.lookups.views import NOT_SHIPPED, OrderView, ParcelView, ReturnView, ShipmentView
+from tools.values.pasted import own_words
 
 _NAMED_LANGUAGE = re.compile(
     r"\bin (?P<chinese>chinese|mandarin)\b|\bin (?P<english>english)\b|(?P<zh>中文|汉语)|(?P<en>英[文语])"

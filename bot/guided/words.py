@@ -9,6 +9,7 @@ from functools import lru_cache
 from bot.guided.chinese import HAN, in_english
 from bot.guided.spelling import respelled
 from tools import find_order_ids
+from tools.values.pasted import split_pasted
 
 
 def pattern(expression: str) -> re.Pattern[str]:
@@ -33,12 +34,6 @@ PLACEHOLDER = re.compile(r"\[([A-Z_]+)_\d+\]")
 PEOPLE = ("CUSTOMER", "EMAIL", "PHONE", "PERSON")
 
 _LONGEST = 4000
-_PASTE_BEGINS = re.compile(
-    r"^\s*(?:>|&gt;|```|from:|subject:|dear |-+ ?(?:forwarded|original))"
-    r"|\b(?:wrote|writes|(?:e-?mail|message|note)(?: says| reads| from [^:\n]{1,40})?):|\"(?=[^\"]{40,}\")",
-    re.IGNORECASE | re.MULTILINE,
-)
-_QUOTED_LINE = re.compile(r"^\s*(?:>|&gt;).*$|```.*?```", re.MULTILINE)
 _MENTION = re.compile(r"<[@#!][^>]*>")
 _SENTENCE = re.compile(r"(?:[^.!?\n]|\.(?=\w))+[.!?]*")
 _CLAUSE_BREAK = re.compile(
@@ -101,11 +96,8 @@ class Words:
     @classmethod
     def of(cls, message: str) -> "Words":
         text = _MENTION.sub("", message[:_LONGEST]).translate(str.maketrans("’“”", '\'""'))
-        quoted = _QUOTED_LINE.findall(text)
-        text = _QUOTED_LINE.sub("", text)
-        cut = paste.start() if (paste := _PASTE_BEGINS.search(text)) else len(text)
-        typed = text[:cut].strip()
-        return cls(respelled(in_english(typed)), in_english("\n".join([*quoted, text[cut:]]).strip()), typed)
+        typed, pasted = split_pasted(text)
+        return cls(respelled(in_english(typed)), in_english(pasted), typed)
 
     @property
     def is_chinese(self) -> bool:

@@ -24,6 +24,7 @@ from bot.slack.client.screens import Screens
 from bot.slack.command_words import first_word
 from bot.slack.views.blocks import content, context, sections
 from bot.slack.views.markup import escape, mention
+from tools.values.text import _
 
 DOUBLE_CLICK_SECONDS = 10
 
@@ -56,7 +57,7 @@ class UiActions:
                 await self.screens.tell(work, ui_action, escape(reason.said(work.trace_id)))
 
     async def give_up(self, work: RunningJob, ui_action: UiAction) -> None:
-        failure = NoAnswer("Something went wrong on my side. Please try again.", outage=True)
+        failure = NoAnswer(_("Something went wrong on my side. Please try again."), outage=True)
         with speaking((await self.directory.reader(ui_action.user)).language):
             if ui_action.act is ActionId.HOME:
                 await self.screens.home(ui_action.user, sections(failure.said(work.trace_id)))
@@ -119,11 +120,13 @@ class UiActions:
         try:
             await self.outbox.post(work, "shared", place, content(answer.text, [*answer.blocks, by]))
         except SlackRefused as refusal:
-            raise NoAnswer(f"I can't post here ({refusal.code}). Invite me to the channel first.") from None
+            raise NoAnswer(
+                _("I can't post here ({code}). Invite me to the channel first.", code=refusal.code)
+            ) from None
         await self.screens.dismiss(ui_action)
 
     async def _redraw(self, ui_action: UiAction, text: str) -> None:
-        news = f":information_source: {escape(text)}"
+        news = f":information_source: {escape(worded(text))}"
         if ui_action.channel == HOME:
             await self.home.publish(ui_action.user, news=news)
             return

@@ -1,14 +1,22 @@
 """What waits in the inbox. A job can hold raw text, so it is only ever stored sealed."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from bot.inbox.ui_actions import UiAction
 from bot.locale import ENGLISH, Language
 
 MAX_MESSAGE_CHARACTERS = 12_000
 API_CALLER = "api"  # stands where a Slack member id would
+
+_FORMAT_1_FLAGS = {
+    "addresses_another": ("addressee", "colleague"),
+    "mentions_bot": ("addressee", "bot"),
+    "edited": ("via", "edit"),
+    "chosen": ("via", "choice"),
+    "prompted": ("via", "prompt"),
+}
 
 
 class Place(BaseModel, frozen=True):
@@ -42,22 +50,33 @@ class IncomingMessage(BaseModel, frozen=True):
     ts: str
     text: str
     direct: bool = False
-    mentions_bot: bool = False
-    addresses_another: bool = False
+    addressee: Literal["bot", "colleague", "anyone"] = "anyone"  # by a mention
+    # An edit added the mention afterwards. A choice is a button under the bot's message `ts`. A prompt is any
+    # other button, the shortcut or the command, and message `ts` stays as it is.
+    via: Literal["typing", "edit", "choice", "prompt"] = "typing"
     shared_outside: bool = False
     too_long: bool = False
     files: tuple[File, ...] = ()
-    edited: bool = False  # the mention was added afterwards
-    chosen: bool = False  # said by clicking a button under the bot's message `ts`
-    prompted: bool = False  # said by a button or the shortcut on message `ts`, which stays as it is
     stops: str | None = None  # the trace id of the turn whose Stop button was clicked
     private: bool = False  # said with the slash command, or a button of its answer, and answered as that is
     response_url: str = ""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_1(cls, stored: Any) -> Any:
+        """It had a flag for each addressee and each way."""
+        if not isinstance(stored, dict):
+            return stored
+        return stored | dict(now for flag, now in _FORMAT_1_FLAGS.items() if stored.get(flag))
+
+    @property
+    def calls_the_bot(self) -> bool:
+        return self.direct or self.addressee == "bot"
+
     @property
     def source(self) -> str:
         """Its name in history. An edit of message `ts` must not pass for the words of who prompted."""
-        return f"{self.ts} prompted" if self.prompted else self.ts
+        return f"{self.ts} prompted" if self.via == "prompt" else self.ts
 
 
 class ShortcutUsed(BaseModel, frozen=True):

@@ -14,6 +14,7 @@ from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 from pydantic import AliasChoices, BeforeValidator, Field
 
+from tools.values.pasted import split_pasted
 from tools.values.text import Text, _
 
 ENGLISH, CHINESE = "en", "zh"
@@ -55,9 +56,10 @@ def language_of_locale(locale: str) -> str:
 
 def language_of_question(text: str, *, reader: str = ENGLISH) -> str:
     """Chinese is told by its script. For the rest, and for a bare order id, the reader's profile decides."""
-    own_words = "\n".join(line for line in text.splitlines() if not line.startswith(">"))
-    han, words = len(_HAN.findall(own_words)), len(_WORD.findall(own_words))
-    if han and han >= words and not _KANA.search(own_words):
+    # A paste with nothing beside it stands for itself, unless it is a quotation.
+    typed = split_pasted(text).typed or ("" if text.startswith(">") else text)
+    han, words = len(_HAN.findall(typed)), len(_WORD.findall(typed))
+    if han and han >= words and not _KANA.search(typed):
         return CHINESE
     return ENGLISH if reader == CHINESE and (han or words) else reader
 

@@ -17,6 +17,7 @@ from bot.privacy.scrubber import Scrubber
 from bot.trace import recording, subjects
 from tools import Refusal
 from tools.core.context import Remembered
+from tools.values.text import _
 
 SHOWN_NOTES = 6
 SHOWN_CASES = 3
@@ -104,14 +105,16 @@ class Notebook:
         text = await self._scrubber.scrub(fact)
         if not self._staff_stated(text):
             raise Refusal(
-                "I keep only what staff have said themselves.", "Use staff's own words, or ask them."
+                _("I keep only what staff have said themselves."), "Use staff's own words, or ask them."
             )
         # What names someone goes under the customer's key, so that erasing them takes it too.
         personal = self._scrubber.carry_out(text).values or _A_CUSTOMER.search(text)
         scope = "customer" if personal else scope or ("customer" if self._customer else "channel")
         if scope == "customer" and (self._customer is None or self._names_someone_else(text)):
-            raise Refusal("I need to know which customer this note is about.", "Look the customer up first.")
-        subject, _ = self._subjects()[-1 if scope == "customer" else 0]
+            raise Refusal(
+                _("I need to know which customer this note is about."), "Look the customer up first."
+            )
+        subject, _whose = self._subjects()[-1 if scope == "customer" else 0]
         replaced = _plain(self._scrubber.restore_known(replaces or fact))
 
         def is_outdated(note: StoredNote) -> bool:
@@ -131,7 +134,7 @@ class Notebook:
 
     async def correct(self, correction: Correction) -> None:
         """Carry a correction into the notes that were made from the message it corrects."""
-        for subject, _ in self._subjects():
+        for subject, _whose in self._subjects():
             for note in await self._read(subject):
                 if (note.conversation, note.source) == (self._conversation, correction.source):
                     before = self._scrubber.carry_in(note.content)

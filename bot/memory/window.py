@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from bot.memory.records import BotMessage, Message, Note, StaffMessage, SummaryLine, ToolMessage
-from bot.memory.wording import own_words
 from bot.privacy.scrubbed import Scrubbed, excerpts, fill, only_fields
+from tools.values.pasted import own_words
 
 MAX_TURNS = 10
 MAX_TOKENS = 6000

@@ -1,16 +1,10 @@
-"""Reading staff's own words, as opposed to what they paste."""
+"""Corrections and changes of subject, in staff's own words."""
 
 import re
 
 from bot.privacy.scrubbed import Scrubbed, excerpts
+from tools.values.pasted import own_words
 
-# A longer message is taken to be pasted, and a customer's wishes are not the staff's instructions.
-MAX_OWN_CHARACTERS = 600
-
-_BEFORE_PASTE = re.compile(
-    r"\A(.*?)(?:^ *>|\b(?:from|subject|wrote|writes) ?[:：]|\Z)", re.IGNORECASE | re.MULTILINE | re.DOTALL
-)
-_FIRST_LINE = re.compile(r"\A.{0,300}$", re.MULTILINE)
 _SENTENCE = re.compile(r"(?:[^.!?。！？\n]|[.!?](?=\S))+[.!?。！？]?")
 _CORRECTING = re.compile(
     r"\A\W*(?:no|nope|sorry|oops|wait|actually|correction|typo|i meant|it['’]?s|it is|make that)\b"
@@ -37,13 +31,6 @@ _ANOTHER_CUSTOMER = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _DROPS_THE_TASK = re.compile(r"\b(?:never ?mind|forget (?:that|it)|scratch that)\b|算了", re.IGNORECASE)
-
-
-def own_words(text: Scrubbed) -> Scrubbed:
-    (before_paste,) = excerpts(text, _BEFORE_PASTE)
-    if len(before_paste) <= MAX_OWN_CHARACTERS:
-        return before_paste
-    return next(iter(excerpts(before_paste, _FIRST_LINE)), excerpts(text, re.compile(r"\A"))[0])
 
 
 def own_sentences(text: Scrubbed) -> list[Scrubbed]:

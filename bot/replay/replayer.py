@@ -15,7 +15,7 @@ from bot.agent.budget import Budget
 from bot.agent.loop import run_turn
 from bot.agent.toolbox import own_call
 from bot.agent.tracing import Scene, prompt_version
-from bot.agent.turn import Turn
+from bot.agent.turn import Question, Turn
 from bot.config.policy import PolicyFile
 from bot.conversation.spending import Spending
 from bot.conversation.turn_runner import look_up_only
@@ -131,19 +131,20 @@ class Replayer:
     ) -> Turn:
         policy = self.policy.current
         return _ReplayedTurn(
+            question=Question(
+                conversation=trace.conversation,
+                history=scene.history,
+                asked=StaffMessage(text=scene.message),
+                parts=scene.parts,
+                drafting=scene.drafting,
+                today=scene.today,
+            ),
             model=model,
             toolbox=ReplayToolbox(scene, results, self._context(trace, live), scrubber),
-            scrubber=scrubber,
             notebook=RecordedNotes.of(trace, scene.facts.customer),
             budget=Budget(policy.limits),
             voice=policy.agent,
-            conversation=trace.conversation,
             facts=scene.facts,
-            history=scene.history,
-            asked=StaffMessage(text=scene.message),
-            parts=scene.parts,
-            drafting=scene.drafting,
-            today=scene.today,
             tickets=_tickets_read_ahead(trace),
         )
 

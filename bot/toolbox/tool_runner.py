@@ -13,6 +13,7 @@ from tools.core.abilities import is_offered
 from tools.core.context import Knowledge, Notes
 from tools.helpdesks.reading import get_ticket
 from tools.model.helpdesk import CustomerHelpdesk
+from tools.values.text import _
 
 
 def slack_link(slack_url: str, channel: str, ts: str) -> str:
@@ -73,5 +74,5 @@ class ToolRunner:
         """
         found = TOOLS.get(tool) or self.tools.get(tool)
         if found is None or (proposing and found.effect != "write"):
-            return Failed("The shop's settings no longer offer this operation.")
+            return Failed(_("The shop's settings no longer offer this operation."))
         return await direct_call(tool, found.run(self.context("", Nobody()), arguments))

@@ -21,9 +21,9 @@ class QuestionCommand:
             ts=f"{time.time():.6f}",
             text="" if too_long else command.text,
             direct=command.channel.startswith("D"),
-            mentions_bot=True,
+            addressee="bot",
             too_long=too_long,
-            prompted=True,
+            via="prompt",
             private=True,
             response_url=command.response_url,
         )

@@ -31,7 +31,7 @@ class BusyNotices:
 
     def consider(self, job: Job) -> None:
         busy = self._backlog.waiting > self._limit or self._backlog.unclaimed_seconds > UNCLAIMED_SECONDS
-        if busy and isinstance(job, IncomingMessage) and (job.direct or job.mentions_bot):
+        if busy and isinstance(job, IncomingMessage) and job.calls_the_bot:
             with suppress(asyncio.QueueFull):
                 self._to_tell.put_nowait(job)
 

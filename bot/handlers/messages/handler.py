@@ -63,15 +63,15 @@ class _SlackRequest(Request):
     async def screen(self) -> Settled | None:
         work, incoming = self.work, self.incoming
         thread, user = thread_of(incoming.place, direct=incoming.direct), incoming.caller.user
-        for_the_bot, muted = incoming.direct or incoming.mentions_bot, False
+        for_the_bot, muted = incoming.calls_the_bot, False
         if not for_the_bot:
             has_called, muted = await self._slack.callers.standing(thread, user)
-            for_the_bot = has_called and not (muted or incoming.addresses_another)
+            for_the_bot = has_called and not (muted or incoming.addressee == "colleague")
         refusal = await self._slack.access_check.refusal(
             incoming.caller, incoming.place.channel, private_answer=incoming.private
         )
         if refusal := refusal or (SHARED_OUTSIDE if incoming.shared_outside else None):
-            if incoming.prompted or incoming.chosen:
+            if incoming.via in ("prompt", "choice"):
                 return await self._whisper(escape(worded(refusal))), None
             return plainly(worded(refusal)) if for_the_bot else Answer(), None
         if incoming.stops:
@@ -92,7 +92,7 @@ class _SlackRequest(Request):
             return plainly(not_read_again()) if for_the_bot else Answer(), None
         if not for_the_bot:
             return Answer(), await self._slack.history.with_remark(work, incoming)
-        if incoming.chosen and not (incoming.private or await self._is_first_to_choose()):
+        if incoming.via == "choice" and not (incoming.private or await self._is_first_to_choose()):
             return await self._whisper(say("Someone else has already answered that.")), None
         return None
 

@@ -77,11 +77,9 @@ async def _take_in(
 
 
 def _continues(messages: Sequence[IncomingMessage], incoming: IncomingMessage) -> bool:
-    is_typed = (incoming.text or incoming.files) and not (
-        incoming.chosen or incoming.prompted or incoming.edited
-    )
+    is_typed = (incoming.text or incoming.files) and incoming.via == "typing"
     is_plain = is_typed and not (
-        incoming.addresses_another or incoming.too_long or phrases.needs_no_model(incoming.text)
+        incoming.addressee == "colleague" or incoming.too_long or phrases.needs_no_model(incoming.text)
     )
     size = sum(len(each.text) for each in (*messages, incoming))
     fits = len(messages) < MAX_MERGED and size <= MAX_MESSAGE_CHARACTERS

@@ -23,6 +23,7 @@ from bot.slack.views.controls import without_controls
 from bot.slack.views.markup import escape, mention
 from bot.storage.keys import key
 from tools import Proposal
+from tools.values.text import _
 
 ANSWER = "answer"  # stands where the verb of a look-up does, in the Share button's value
 SHAREABLE_SECONDS = 1800
@@ -53,7 +54,7 @@ class PrivateAnswers:
         """Slack does not send a private message back with a click on it."""
         inbox, owner = self.threads.inbox, f"{ui_action.channel}:{ui_action.user}:{trace_id}"
         if not isinstance(sealed := await inbox.redis.get(key(SHAREABLE, owner)), bytes):
-            raise NoAnswer("This answer is too old to share. Ask again.")
+            raise NoAnswer(_("This answer is too old to share. Ask again."))
         return Content.model_validate_json(inbox.keyring.open(sealed, owner))
 
     async def thread_for(

@@ -11,6 +11,6 @@ async def put_in_conversation(
 ) -> None:
     shared_history = policy.channel(job.place.channel).shared_history
     lane = conversation_lane(job.place, direct=job.direct, shared_history=shared_history)
-    joins = isinstance(job, IncomingMessage) and (job.direct or job.mentions_bot)
+    joins = isinstance(job, IncomingMessage) and job.calls_the_bot
     thread = Thread(thread_of(job.place, direct=job.direct), joins, policy.retention.conversation_seconds)
     await inbox.put(lane, job, once=once, thread=thread)

@@ -43,7 +43,7 @@ def register(
     async def on_message(body: Json) -> None:
         if (job := parse_event(body, installation.bot_user_id)) is not None:
             # A mention comes as two events with two ids, so a new message goes by its own ts.
-            is_new = isinstance(job, IncomingMessage) and not job.edited
+            is_new = isinstance(job, IncomingMessage) and job.via != "edit"
             once = job.ts if is_new else f"{job.ts} revised {body['event'].get('ts')}"
             await converse(job, once)
 
@@ -56,20 +56,20 @@ def register(
         if (job := parse_spoken_click(body)) is not None:
             # The buttons of a private question stay, so each of them counts once.
             once = f"{job.ts} chosen by {job.caller.user} {job.text if job.private else ''}".strip()
-            await converse(job.model_copy(update={"chosen": True}), once)
+            await converse(job.model_copy(update={"via": "choice"}), once)
         await ack()
 
     @app.action(controls.STOP)
     async def on_stop(ack: AsyncAck, body: Json) -> None:
         if (job := parse_spoken_click(body)) is not None:
-            stop = job.model_copy(update={"text": "stop", "stops": job.text, "prompted": True})
+            stop = job.model_copy(update={"text": "stop", "stops": job.text, "via": "prompt"})
             await converse(stop, f"{job.text} stopped by {job.caller.user}")
         await ack()
 
     @app.action(controls.DRAFT)
     async def on_draft(ack: AsyncAck, body: Json) -> None:
         if (job := parse_spoken_click(body)) is not None:
-            await converse(job.model_copy(update={"prompted": True}), _delivery(body))
+            await converse(job.model_copy(update={"via": "prompt"}), _delivery(body))
         await ack()
 
     @app.action(controls.FEEDBACK)

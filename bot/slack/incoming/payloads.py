@@ -43,7 +43,7 @@ def parse_event(body: Json, bot_user_id: str) -> IncomingMessage | Revised | Non
             return revised
         # The forgotten mention, added by an edit.
         incoming = _message(body, event["message"], channel, direct, bot_user_id)
-        return incoming and incoming.model_copy(update={"edited": True})
+        return incoming and incoming.model_copy(update={"via": "edit"})
     # An edit raises app_mention again, and must not run the request again.
     return None if "edited" in event else _message(body, event, channel, direct, bot_user_id)
 
@@ -71,8 +71,7 @@ def _message(body: Json, event: Json, channel: str, direct: bool, bot_user_id: s
         ts=event["ts"],
         text="" if too_long else text,
         direct=direct,
-        mentions_bot=mentioned,
-        addresses_another=not mentioned and bool(_SOMEONE.search(raw)),
+        addressee="bot" if mentioned else "colleague" if _SOMEONE.search(raw) else "anyone",
         shared_outside=bool(body.get("is_ext_shared_channel")),
         too_long=too_long,
         files=files_of(event, event["user"]),
@@ -115,10 +114,10 @@ def parse_shortcut(body: Json, bot_user_id: str) -> ShortcutUsed | None:
         place=_place(message, channel, direct=False),
         ts=message["ts"],
         text="" if too_long else quoted(text),
-        mentions_bot=True,
+        addressee="bot",
         too_long=too_long,
         files=files_of(message),
-        prompted=True,
+        via="prompt",
     )
     return ShortcutUsed(about=about, response_url=body.get("response_url") or "")
 
@@ -158,7 +157,7 @@ def parse_spoken_click(body: Json) -> IncomingMessage | None:
         ts=click.message_ts,
         text=str(body["actions"][0].get("value", ""))[:MAX_MESSAGE_CHARACTERS],
         direct=click.place.channel.startswith("D"),
-        mentions_bot=True,
+        addressee="bot",
         private=private,
         response_url=body.get("response_url") or "" if private else "",
     )
