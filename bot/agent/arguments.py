@@ -1,9 +1,14 @@
-"""A call's arguments: readable, and with a source."""
+"""A call's arguments, and whether they came from staff."""
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
+
+from bot.memory.records import Message, StaffMessage
+from bot.privacy.scrubber import Scrubber
+from tools import Context
+from tools.model.helpdesk import CustomerHelpdesk
 
 MAX_CHARACTERS = 12_000
 MAX_BRACKETS = 200
@@ -45,3 +50,17 @@ def without_source(arguments: Mapping[str, Any], sources: str) -> str | None:
         if not sourced:
             return name
     return None
+
+
+MOST_TICKETS = 3
+
+
+def linked_tickets(context: Context, text: str) -> list[str]:
+    helpdesk = context.helpdesk
+    return helpdesk.tickets_linked_in(text)[:MOST_TICKETS] if isinstance(helpdesk, CustomerHelpdesk) else []
+
+
+def is_named_by_staff(ticket_id: object, seen: Sequence[Message], scrubber: Scrubber) -> bool:
+    """A customer's "see ticket 12" must not bring a stranger's ticket into their own case."""
+    said = scrubber.restore_known("\n".join(each.text for each in seen if isinstance(each, StaffMessage)))
+    return str(ticket_id).strip(" #") in re.findall(r"\d+", said)

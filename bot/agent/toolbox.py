@@ -9,9 +9,8 @@ from itertools import groupby
 from typing import Any, Literal
 
 from bot.agent import tracing
-from bot.agent.arguments import parse_arguments, without_source
+from bot.agent.arguments import is_named_by_staff, parse_arguments, without_source
 from bot.agent.injection import is_unasked
-from bot.agent.linked_tickets import is_named_by_staff
 from bot.memory.linked_ticket import GET_TICKET
 from bot.memory.records import BotMessage, Call, Message, ToolMessage
 from bot.models.protocol import ToolCall, ToolSpec

@@ -9,13 +9,10 @@ from datetime import UTC, date, datetime
 from typing import Protocol
 
 from bot.agent import tracing
-from bot.agent.activity import doing
-from bot.agent.arguments import parse_arguments
+from bot.agent.arguments import linked_tickets, parse_arguments
 from bot.agent.budget import Budget
-from bot.agent.linked_tickets import linked_tickets
 from bot.agent.plan import PLAN, InvalidPlan, Plan
-from bot.agent.preview import Preview
-from bot.agent.progress import Checklist, Progress, Unwatched
+from bot.agent.progress import Checklist, Preview, Progress, Unwatched, doing
 from bot.agent.prompt import DRAFTING, briefing, instructions
 from bot.agent.toolbox import BROKEN, CallReport, Sources, Step, Toolbox, own_call
 from bot.config.agent import Voice

@@ -4,21 +4,20 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 from dataclasses import dataclass
 
-from bot.access.check import AccessCheck
-from bot.app.approvals import open_counter
 from bot.app.handlers import build_dispatcher
+from bot.app.helpdesk import log_trouble, open_helpdesk
 from bot.app.housekeeping import follow_vocabulary, trim_audit, watch_for_other_hosts
 from bot.app.ingress import Service, open_ingress, open_slack, run_ingress
-from bot.app.parts import Parts
+from bot.app.mcp import open_servers
+from bot.app.services import Services
 from bot.app.stores import Stores, open_stores
-from bot.app.surfaces import open_surfaces
 from bot.app.tracing import Tracing, open_tracing
+from bot.cards.limit_watch import watch_limits
 from bot.config.settings import Settings
 from bot.conversation.report import Observer, log_turn
 from bot.inbox.worker import Worker
 from bot.knowledge import KnowledgeBase
 from bot.local.model import local_model
-from bot.memory.callers import Callers
 from bot.ml.downloads import Progress
 from bot.ml.embedding import Embedder
 from bot.ml.warmup import MODEL, SCRUBBER, Warmup
@@ -26,9 +25,6 @@ from bot.models.protocol import Model
 from bot.models.routing import build_model
 from bot.privacy.scanner import Finder, Scanner, load_detector
 from bot.runtime.tasks import alongside
-from bot.slack.client.directory import Directory
-from bot.slack.client.joins import Joins
-from bot.slack.client.outbox import Outbox
 from bot.storage.compaction import keep_compact
 from bot.storage.eviction import require_no_eviction
 from tools import Shop
@@ -41,7 +37,7 @@ DRAIN_SECONDS = 8
 @dataclass(frozen=True)
 class Bot(Service):
     warmup: Warmup
-    parts: Parts
+    services: Services
     tracing: Tracing
 
     async def not_ready(self) -> str | None:
@@ -81,16 +77,15 @@ async def run_bot(
         knowledge = KnowledgeBase(settings.data_dir, embedder)
         stack.push_async_callback(knowledge.close)
         knowledge.warm_up()
-        directory = Directory(api, installation)
-        parts = Parts(
+        helpdesk = await stack.enter_async_context(open_helpdesk(settings))
+        servers = await stack.enter_async_context(open_servers(settings, stores.policy))
+        services = Services(
             settings=settings,
             stores=stores,
             api=api,
             installation=installation,
-            outbox=Outbox(api, installation),
-            directory=directory,
-            access_check=AccessCheck(directory, Joins(stores.redis), settings, stores.policy),
-            callers=Callers(stores.redis),
+            helpdesk=helpdesk,
+            servers=servers,
             scanner=scanner,
             model=model,
             embedder=embedder,
@@ -98,13 +93,15 @@ async def run_bot(
             warmup=warmup,
             observe=observe,
         )
-        counter = await stack.enter_async_context(open_counter(parts))
-        surfaces = await stack.enter_async_context(open_surfaces(parts, counter))
-        tracing = await stack.enter_async_context(open_tracing(parts))
-        worker = Worker(stores.inbox, tracing.around(build_dispatcher(parts, counter, surfaces)))
+        await services.adjustments.read_rules()  # before any job, or the file alone would judge it
+        tracing = await stack.enter_async_context(open_tracing(services))
+        worker = Worker(stores.inbox, tracing.around(build_dispatcher(services)))
 
         listening = open_ingress(settings, stores, api, installation) if listens else nullcontext()
         async with alongside(
+            log_trouble(helpdesk),
+            watch_limits(services.cards),
+            services.adjustments.follow(),
             follow_vocabulary(stores.shop, scanner),
             warmup.start(SCRUBBER, scanner.start),
             warmup.start(MODEL, model.start),
@@ -115,6 +112,6 @@ async def run_bot(
         ):
             try:
                 async with listening as ingress:
-                    yield Bot(stores, ingress, warmup, parts, tracing)
+                    yield Bot(stores, ingress, warmup, services, tracing)
             finally:
                 await worker.drain(DRAIN_SECONDS)

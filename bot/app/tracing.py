@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 from redis.exceptions import RedisError
 
-from bot.app.parts import Parts
 from bot.app.replaying import build_replayer
+from bot.app.services import Services
 from bot.handlers.tracer import Listener, Tracer
 from bot.inbox.worker import Handler
 from bot.ml.warmup import MODEL
@@ -28,39 +28,39 @@ FLUSH_SECONDS = 3
 
 @dataclass(frozen=True)
 class Tracing:
-    parts: Parts
+    services: Services
     metrics: Metrics
     listeners: list[Listener]
 
     def around(self, handler: Handler) -> Handler:
-        stores = self.parts.stores
-        return Tracer(handler, stores.traces, stores.memories, self.parts.scanner, self.listeners)
+        stores = self.services.stores
+        return Tracer(handler, stores.traces, stores.memories, self.services.scanner, self.listeners)
 
     async def rerun(self, trace: Trace, changes: Changes | None) -> Replayed:
         """On the bot's own model or, without `changes`, from the recording. The replay is stored too."""
-        parts, stores = self.parts, self.parts.stores
+        services, stores = self.services, self.services.stores
         replayer = build_replayer(stores)
         if changes is None:
             replayed = await replayer.from_recording(trace)
-        elif not parts.warmup.is_ready(MODEL):
+        elif not services.warmup.is_ready(MODEL):
             raise CannotReplay("The model is not ready yet. Try again in a moment.")
         else:
-            live = Live(parts.model, parts.scanner, stores.shop, parts.knowledge)
+            live = Live(services.model, services.scanner, stores.shop, services.knowledge)
             replayed = await replayer.on_model(trace, live, changes)
         await replayed.keep(stores.traces)
         return replayed
 
     async def metrics_page(self) -> bytes:
         try:
-            await try_a_write(self.parts.stores.redis)
-            backlog = await self.parts.stores.inbox.backlog()
+            await try_a_write(self.services.stores.redis)
+            backlog = await self.services.stores.inbox.backlog()
         except RedisError:
             return self.metrics.page(math.nan, math.nan, math.nan)
         return self.metrics.page(backlog.waiting, backlog.oldest_seconds, backlog.unclaimed_seconds)
 
 
 @asynccontextmanager
-async def open_tracing(parts: Parts) -> AsyncIterator[Tracing]:
+async def open_tracing(services: Services) -> AsyncIterator[Tracing]:
     metrics = Metrics()
     listeners: list[Listener] = [metrics.count]
     adopt_env_file()
@@ -76,8 +76,8 @@ async def open_tracing(parts: Parts) -> AsyncIterator[Tracing]:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(in_daemon_thread(exporter.close), FLUSH_SECONDS)
 
-        await stack.enter_async_context(alongside(_sweep(parts.stores.traces)))
-        yield Tracing(parts, metrics, listeners)
+        await stack.enter_async_context(alongside(_sweep(services.stores.traces)))
+        yield Tracing(services, metrics, listeners)
 
 
 async def _sweep(traces: TraceStore) -> None:

@@ -27,7 +27,7 @@ class Site:
     def __init__(self, settings: Settings, bot: Callable[[], Bot | None]) -> None:
         self.settings = settings
         self.access = Access(settings)
-        self.names = Names(lambda: self.bot.parts.api)
+        self.names = Names(lambda: self.bot.services.api)
         self.shelf = Shelf(settings.data_dir)
         self._bot = bot
         self._templates = Environment(

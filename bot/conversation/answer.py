@@ -8,7 +8,7 @@ from pydantic import BaseModel, model_validator
 from bot.agent.loop import Answered, Stopped
 from bot.agent.progress import Checklist, State
 from bot.agent.turn import Turn
-from bot.conversation import turn_trace
+from bot.conversation import report
 from bot.conversation.lookups import Lookups
 from bot.conversation.phrases import hello
 from bot.conversation.turn_runner import TurnResult
@@ -63,7 +63,7 @@ class Answer(BaseModel, frozen=True):
 
 def plainly(text: str, *footnotes: str, status: Ending = "answered") -> Answer:
     """An answer in our own wording, with no turn behind it."""
-    turn_trace.answered_by_code(escape(text))
+    report.answered_by_code(escape(text))
     return Answer(messages=(notice(escape(text), *footnotes),), fixed=text, status=status)
 
 

@@ -14,8 +14,8 @@ from bot.config.policy import PolicyFile
 from bot.conversation.hand_off import HandOff, HandOffs
 from bot.conversation.lookups import Lookups
 from bot.conversation.phrases import asks_for_a_draft, bare_order_id
+from bot.conversation.report import answered_by_code, traced_turn
 from bot.conversation.spending import Spending
-from bot.conversation.turn_trace import answered_by_code, traced_turn
 from bot.inbox.jobs import IncomingMessage
 from bot.inbox.running_job import RunningJob
 from bot.memory.corrections import find_correction

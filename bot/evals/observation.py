@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from bot.conversation.report import CallReport, TurnReport
+from bot.agent.toolbox import CallReport
+from bot.conversation.report import TurnReport
 from tools import Proposal
 
 

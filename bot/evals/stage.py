@@ -83,8 +83,8 @@ class Stage:
             self.shop.failures = 0
         if shop is not None and shop is not self.scene.shop:
             self.shop.real.import_data(shop, replace=True)
-        if (vocabulary := frozenset(await self.shop.vocabulary())) != self.bot.parts.scanner.vocabulary:
-            self.bot.parts.scanner.vocabulary = vocabulary
+        if (vocabulary := frozenset(await self.shop.vocabulary())) != self.bot.services.scanner.vocabulary:
+            self.bot.services.scanner.vocabulary = vocabulary
         await self._empty_redis()
         for file in self.data_dir.glob("helpdesk.sqlite3*"):
             file.unlink()

@@ -17,9 +17,9 @@ from bot.agent.toolbox import own_call
 from bot.agent.tracing import Scene, prompt_version
 from bot.agent.turn import Question, Turn
 from bot.config.policy import PolicyFile
+from bot.conversation.report import traced_turn
 from bot.conversation.spending import Spending
 from bot.conversation.turn_runner import look_up_only
-from bot.conversation.turn_trace import traced_turn
 from bot.inbox.jobs import MAX_MESSAGE_CHARACTERS
 from bot.memory.linked_ticket import GET_TICKET
 from bot.memory.records import Message, StaffMessage

@@ -4,7 +4,8 @@ from decimal import Decimal
 
 import pytest
 
-from bot.conversation.report import CallReport, TurnReport
+from bot.agent.toolbox import CallReport
+from bot.conversation.report import TurnReport
 from bot.evals.judging import judge, judge_shop
 from bot.evals.observation import Observation, SeenCard
 from bot.evals.scenario import Expectation, FinalShop

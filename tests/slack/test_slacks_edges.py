@@ -63,7 +63,7 @@ class Job:
 
 async def test_a_flood_of_posts_for_one_person_does_not_starve_another(desk, bots, monkeypatch):
     monkeypatch.setattr(outbox, "POST_INTERVAL_SECONDS", 0.02)
-    posts = bots.running[0].parts.outbox
+    posts = bots.running[0].services.outbox
 
     async def post_for(user):
         serving.set(user)
@@ -79,7 +79,7 @@ async def test_a_flood_of_questions_does_not_keep_another_from_the_model(desk, b
     bots.set_policy("[models]\nmax_concurrent_calls = 1")
     await bots.restart()
     go = desk.model.will_wait("The first.")
-    router = bots.running[0].parts.model
+    router = bots.running[0].services.model
     for _ in range(6):
         await desk.starts("flood")
     await desk.starts("quiet one", COLLEAGUE)

@@ -9,7 +9,7 @@ from redis.exceptions import ConnectionError as RedisConnectionError
 from bot.agent import tracing
 from bot.agent.turn import Turn
 from bot.approvals.audit_report import Selection, rows
-from bot.conversation import turn_trace
+from bot.conversation import report
 from bot.storage.clients import is_cluster
 from bot.trace.store import TraceStore
 from tests.support.office import AGENT, COLLEAGUE, GUEST, LEAD, SUPPORT
@@ -190,7 +190,7 @@ async def test_a_failure_to_trace_fails_neither_turn_nor_click(desk, bots, shop,
         raise RedisConnectionError
 
     monkeypatch.setattr(TraceStore, "save", broken)
-    monkeypatch.setattr(turn_trace, "Scene", broken)
+    monkeypatch.setattr(report, "Scene", broken)
     monkeypatch.setattr(tracing, "_about_order", broken)
     monkeypatch.setattr("bot.approvals.tracing.subjects.order", broken)
     bots.running[0].tracing.listeners.insert(0, broken)

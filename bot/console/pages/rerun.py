@@ -51,7 +51,7 @@ async def _form(
         trace=trace,
         scene=scene,
         entries=entries_of(scene.history),
-        takes_prompt=not site.bot.parts.model.guided,
+        takes_prompt=not site.bot.services.model.guided,
         typed=typed,
         problem=problem,
     )

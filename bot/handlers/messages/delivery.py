@@ -7,7 +7,7 @@ import structlog
 
 from bot.access.check import NO_LONGER_INTERNAL, AccessCheck
 from bot.cards.ticket_notes import TicketNotes
-from bot.conversation import turn_trace
+from bot.conversation import report
 from bot.conversation.answer import Answer
 from bot.conversation.pipeline import Pipeline
 from bot.handlers.messages.private_answers import PrivateAnswers
@@ -84,7 +84,7 @@ class Delivery:
         self, work: RunningJob, incoming: IncomingMessage, answer: Answer, refusal: SlackRefused
     ) -> None:
         log.error("answer not posted", channel=incoming.place.channel, code=refusal.code)
-        turn_trace.not_posted(refusal.code)
+        report.not_posted(refusal.code)
         channel, code = f"<#{incoming.place.channel}>", escape(refusal.code)
         text = (
             say("I did not answer you in {channel}, as a guest or an outsider has joined.", channel=channel)

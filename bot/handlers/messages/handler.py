@@ -5,15 +5,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.access.check import SHARED_OUTSIDE, AccessCheck
-from bot.conversation import phrases, turn_trace
+from bot.conversation import phrases, report
 from bot.conversation.answer import Answer, CaseThread, plainly
-from bot.conversation.history import History
 from bot.conversation.pipeline import Pipeline, Request, RunTurn, Settled
 from bot.conversation.turn_runner import TurnResult, is_a_look_up
 from bot.handlers.messages.delivery import Delivery
-from bot.handlers.messages.interruptions import Stop, with_follow_ups
 from bot.handlers.messages.progress import ProgressDisplay
-from bot.handlers.messages.reading import Reading, RequestReader, joins_a_thread, not_read_again
+from bot.handlers.messages.reading import (
+    Reading,
+    RequestReader,
+    Stop,
+    joins_a_thread,
+    not_read_again,
+    with_follow_ups,
+)
 from bot.inbox.jobs import IncomingMessage
 from bot.inbox.lanes import thread_of
 from bot.inbox.running_job import RunningJob
@@ -29,7 +34,6 @@ from bot.slack.views.markup import escape, mention
 @dataclass(frozen=True)
 class SlackMessages:
     pipeline: Pipeline
-    history: History
     callers: Callers
     reading: Reading
     display: ProgressDisplay
@@ -78,20 +82,20 @@ class _SlackRequest(Request):
             return await self._whisper(say("That request has ended already.")), None
         if for_the_bot:
             await self._slack.callers.note(
-                thread, incoming.place.channel, user, work.lane, self._slack.history.keep_seconds
+                thread, incoming.place.channel, user, work.lane, self._slack.pipeline.history.keep_seconds
             )
         if (mute := phrases.asks_to_mute(incoming.text)) is not None:
             return await self._mute(thread, mute=mute), None
         if muted or (phrases.is_thanks(incoming.text) and not incoming.files):
             return Answer(), None
         # An old message comes back through the shortcut, an edit, or one of its buttons.
-        erased = self._slack.history.memories.erased
+        erased = self._slack.pipeline.history.memories.erased
         if await erased.since(
             incoming.place.channel, incoming.place.thread_ts, [(incoming.ts, incoming.text)]
         ):
             return plainly(not_read_again()) if for_the_bot else Answer(), None
         if not for_the_bot:
-            return Answer(), await self._slack.history.with_remark(work, incoming)
+            return Answer(), await self._slack.pipeline.history.with_remark(work, incoming)
         if incoming.via == "choice" and not (incoming.private or await self._is_first_to_choose()):
             return await self._whisper(say("Someone else has already answered that.")), None
         return None
@@ -115,7 +119,7 @@ class _SlackRequest(Request):
             reader, untouched = RequestReader(slack.reading, progress), [memory]
 
             async def attempt(messages: Sequence[IncomingMessage]) -> TurnResult:
-                fresh = untouched.pop() if untouched else await slack.history.load(work)
+                fresh = untouched.pop() if untouched else await slack.pipeline.history.load(work)
                 read, material = await reader.read(messages, fresh)
                 progress.start_over()
                 return await run(read, fresh, progress, material)
@@ -123,7 +127,7 @@ class _SlackRequest(Request):
             try:
                 result = await with_follow_ups(work, incoming, attempt, slack.access_check, merges=merges)
             except Stop:
-                turn_trace.stopped_by_staff()
+                report.stopped_by_staff()
                 return Answer(messages=(notice(say("Stopped. I prepared nothing from that request.")),))
         result.memory.conversation.note_read(None if incoming.direct else incoming.place.thread_ts)
         return result
@@ -149,7 +153,7 @@ class _SlackRequest(Request):
     async def _mute(self, thread: str, *, mute: bool) -> Answer:
         if self.incoming.direct or self.incoming.private:
             return plainly(say("Mute is for threads in a channel. Here I answer only what you send me."))
-        await self._slack.callers.set_muted(thread, self._slack.history.keep_seconds, muted=mute)
+        await self._slack.callers.set_muted(thread, self._slack.pipeline.history.keep_seconds, muted=mute)
         if mute:
             return plainly(say("Muted. In this thread I now read only mentions. Say `unmute` to undo that."))
         return plainly(say("Unmuted. I follow this thread again."))
@@ -157,7 +161,7 @@ class _SlackRequest(Request):
     async def _is_first_to_choose(self) -> bool:
         channel = self.incoming.place.channel
         if not await self._slack.callers.is_first_to_choose(
-            channel, self.incoming.ts, self.work.trace_id, self._slack.history.keep_seconds
+            channel, self.incoming.ts, self.work.trace_id, self._slack.pipeline.history.keep_seconds
         ):
             return False
         chose = say(

@@ -13,7 +13,7 @@ from bot.locale import say, speaking, worded
 from bot.slack.client.api import SlackRefused
 from bot.slack.client.directory import Directory
 from bot.slack.client.outbox import Outbox
-from bot.slack.incoming.intake import put_in_conversation
+from bot.slack.incoming.listeners import put_in_conversation
 from bot.slack.views.blocks import Content, notice
 from bot.slack.views.markup import escape
 from bot.trace import recording

@@ -7,13 +7,12 @@ from typing import Any
 
 from slack_bolt.async_app import AsyncAck, AsyncApp
 
-from bot.config.policy import PolicyFile
+from bot.config.policy import Policy, PolicyFile
 from bot.inbox.jobs import Click, IncomingMessage, Revised, Submitted
-from bot.inbox.lanes import card_lane, command_lane, private_lane
-from bot.inbox.queue import Inbox
+from bot.inbox.lanes import card_lane, command_lane, conversation_lane, private_lane, thread_of
+from bot.inbox.queue import Inbox, Thread
 from bot.slack.client.api import Installation, SlackApi, SlackAway, SlackRefused
 from bot.slack.client.joins import Joins
-from bot.slack.incoming.intake import put_in_conversation
 from bot.slack.incoming.payloads import (
     form_values,
     parse_click,
@@ -128,3 +127,13 @@ async def _open_form(api: SlackApi, trigger_id: str) -> str | None:
         opened = await api.write("views.open", trigger_id=trigger_id, view=forms.pending())
         return str(opened["view"]["id"])
     return None
+
+
+async def put_in_conversation(
+    inbox: Inbox, policy: Policy, job: IncomingMessage | Revised, once: str
+) -> None:
+    shared_history = policy.channel(job.place.channel).shared_history
+    lane = conversation_lane(job.place, direct=job.direct, shared_history=shared_history)
+    joins = isinstance(job, IncomingMessage) and job.calls_the_bot
+    thread = Thread(thread_of(job.place, direct=job.direct), joins, policy.retention.conversation_seconds)
+    await inbox.put(lane, job, once=once, thread=thread)
