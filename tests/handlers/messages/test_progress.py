@@ -5,6 +5,7 @@ from functools import partial
 
 import pytest
 
+from bot.agent import progress as preview
 from bot.handlers.messages import progress
 from bot.slack.client import live
 from tests.support.office import AGENT, COLLEAGUE, GUEST, SUPPORT
