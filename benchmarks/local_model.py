@@ -25,9 +25,11 @@ from pathlib import Path
 from benchmarks.local_desk import Outcome, open_desk
 from bot.agent.toolbox import CallReport
 from bot.local.llama_child import Llama
-from bot.local.llama_weights import DEFAULT_MODEL, gguf_file
+from bot.local.llama_weights import gguf_file
 from bot.local.model import local_model
+from bot.ml.catalogue import LANGUAGE_MODEL
 from bot.ml.downloads import hub_file
+from bot.ml.embedding import Embedder
 from bot.privacy.detection.detector import Detector
 from tools import TOOLS
 
@@ -93,7 +95,7 @@ async def plain(name):
 
     It has seen no order yet, so before a change, looking that order up is right too.
     """
-    card = hub_file(DEFAULT_MODEL, "README.md", quiet).read_text("utf-8")
+    card = hub_file(LANGUAGE_MODEL, "README.md", quiet).read_text("utf-8")
     specs = [
         {
             "type": "function",
@@ -142,7 +144,7 @@ async def main():
     options = parser.parse_args()
     if options.plain:
         return await report(plain(options.messages))
-    model, began = local_model("local", quiet), time.perf_counter()
+    model, began = local_model("local", Embedder(quiet), quiet), time.perf_counter()
     await model.start()
     print(f"start: {time.perf_counter() - began:.0f} s")
     try:

@@ -68,12 +68,12 @@ async def run_bot(
         scrubber_progress = warmup.expect(SCRUBBER)
         scanner = Scanner(lambda: detector(scrubber_progress), lambda: stores.policy.current.privacy)
         model_progress = warmup.expect(MODEL)
-        model = model or build_model(
-            settings, stores.policy.current.models, lambda name: local_model(name, model_progress)
-        )
-        stack.push_async_callback(model.close)
         embedder = Embedder(report)
         stack.push_async_callback(embedder.close)
+        model = model or build_model(
+            settings, stores.policy.current.models, lambda name: local_model(name, embedder, model_progress)
+        )
+        stack.push_async_callback(model.close)
         knowledge = KnowledgeBase(settings.data_dir, embedder)
         stack.push_async_callback(knowledge.close)
         knowledge.warm_up()

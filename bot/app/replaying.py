@@ -30,10 +30,12 @@ async def open_live(
     if other_model is not None:
         options = ModelOptions(prices=options.prices, temperatures=options.temperatures)
     async with AsyncExitStack() as stack:
-        model = build_model(other_model or settings, options, lambda name: local_model(name, report))
-        stack.push_async_callback(model.close)
         embedder = Embedder(report)
         stack.push_async_callback(embedder.close)
+        model = build_model(
+            other_model or settings, options, lambda name: local_model(name, embedder, report)
+        )
+        stack.push_async_callback(model.close)
         knowledge = KnowledgeBase(settings.data_dir, embedder)
         stack.push_async_callback(knowledge.close)
         scanner = Scanner(lambda: load_detector(report), lambda: stores.policy.current.privacy)

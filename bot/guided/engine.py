@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, Protocol, TypedDict
 
+from bot.ml.embedding import Vectors
+
 
 class ChatMessage(TypedDict):
     role: Literal["system", "user", "assistant"]
@@ -16,7 +18,7 @@ class Completion(NamedTuple):
 
 
 class Engine(Protocol):
-    """`choose` and `embed` raise ModelUnavailable, and stop working when they are cancelled."""
+    """`choose` raises ModelUnavailable, and stops working when it is cancelled."""
 
     @property
     def name(self) -> str: ...
@@ -26,7 +28,7 @@ class Engine(Protocol):
     async def choose(self, chat: Sequence[ChatMessage], options: Sequence[str]) -> Completion:
         """The assistant's next message, under a grammar that allows only `options`."""
 
-    async def embed(self, texts: Sequence[str]) -> list[list[float]]:
-        """A vector of length one for each text."""
+    async def embed(self, texts: Sequence[str]) -> Vectors:
+        """A row of length one for each text."""
 
     async def close(self) -> None: ...

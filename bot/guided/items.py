@@ -13,8 +13,8 @@ from bot.guided.wording import item_label
 from bot.guided.words import NEGATION, pattern
 from tools.lookups.views import ItemView
 
-# "hat" and "T-Shirt" score up to 0.53, "coat" and "Fleece Jacket" 0.62.
-_ALIKE = 0.58
+# "socks" and "Running Shoes" score 0.65, "bag" and "Backpack" 0.69.
+_ALIKE = 0.67
 _CLEAR_LEAD = 0.1
 
 _BREAK = re.compile(

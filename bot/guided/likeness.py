@@ -10,12 +10,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bot.guided.action import Action
 from bot.guided.words import PLACEHOLDER, Stance, Words, without_order_ids
-
-Vector = NDArray[np.float32]
+from bot.ml.embedding import Vectors
 
 _BUCKETS = 4096
 _CUE_WEIGHT = 0.5
@@ -31,7 +29,7 @@ def generic(message: str) -> str:
 
 
 class Likeness:
-    def __init__(self, actions: Sequence[Action], meanings: Sequence[Sequence[float]]) -> None:
+    def __init__(self, actions: Sequence[Action], meanings: Vectors) -> None:
         """`meanings` has a vector for each example of each action, in order."""
         self._actions = actions
         self._examples = [(text, action) for action in actions for text in action.examples]
@@ -45,14 +43,14 @@ class Likeness:
         kernel = self._known @ self._known.T
         self._weights = np.linalg.solve(kernel + _RIDGE * np.eye(len(kernel), dtype=np.float32), labels)
 
-    def rank(self, words: Words, meaning: Sequence[float]) -> list[tuple[Action, float, str]]:
+    def rank(self, words: Words, meaning: Vectors) -> list[tuple[Action, float, str]]:
         """Best first: each action, its score of about 0 to 1, and its nearest example."""
         nearness = np.einsum("ij,j->i", self._known, self._features(words, meaning))
         nearest = {self._examples[i][1]: self._examples[i][0] for i in np.argsort(nearness)}
         scored = zip(self._actions, nearness @ self._weights, strict=True)
         return sorted(((a, float(score), nearest[a]) for a, score in scored), key=lambda each: -each[1])
 
-    def _features(self, words: Words, meaning: Sequence[float]) -> Vector:
+    def _features(self, words: Words, meaning: Vectors) -> Vectors:
         spelling = _spelling(words) * self._rarity
         stances = [words.stance(action.cue) for action in self._actions]
         cues = [
@@ -70,7 +68,7 @@ def _as_typed(example: str) -> Words:
     return Words.of(re.sub("|".join(_STAND_INS), lambda kind: _STAND_INS[kind[0]], example))
 
 
-def _spelling(words: Words) -> Vector:
+def _spelling(words: Words) -> Vectors:
     parts = re.findall(r"\w+|[?%$*+]", re.sub(r"\d[\d.,]*", "0", generic(words.own)))
     parts = [part if part in _STAND_INS else part.lower() for part in parts]
     pairs = map(" ".join, pairwise(["^", *parts]))

@@ -1,7 +1,7 @@
 """The process that holds the local model: it downloads, converts and loads it, then answers requests.
 
 Both directions are JSON lines. Out: `{"progress"}` until `{"ready"}` or `{"error"}`, then `{"id", "result"}`
-or `{"id", "error"}` for each `{"id", "method", "arguments"}` that comes in. `{"cancel": id}` cuts that
+or `{"id", "error"}` for each `{"id", "arguments"}` that comes in. `{"cancel": id}` cuts that
 request short. It ends when its input closes.
 """
 
@@ -122,19 +122,6 @@ class _Requests:
         os._exit(0)
 
 
-def _load(
-    name: str, requests: _Requests, progress: Callable[[str], None]
-) -> dict[str, Callable[..., object]]:
-    from bot.local.embedder import Embedder
-
-    weights = gguf_file(name, progress)
-    embedder = Embedder(progress)
-    progress("Loading the language model")
-    llama = Llama(weights)
-    llama.is_cancelled = requests.is_cancelled
-    return {"choose": llama.choose, "embed": embedder.embed}
-
-
 def serve(name: str) -> None:
     if sys.platform == "linux":  # loading holds the GIL for seconds, during which closed input goes unnoticed
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
@@ -147,16 +134,19 @@ def serve(name: str) -> None:
 
     requests = _Requests()
     try:
-        methods = _load(name, requests, lambda sentence: send(progress=sentence))
+        weights = gguf_file(name, lambda sentence: send(progress=sentence))
+        send(progress="Loading the language model")
+        llama = Llama(weights)
     except SetupError as error:
         return send(error=str(error))
     except OSError as error:
         return send(error=f"The local model could not be prepared: {error}. Put that right and run again.")
+    llama.is_cancelled = requests.is_cancelled
     send(ready=True)
     while True:
         request = requests.next()
         try:
-            send(id=request["id"], result=methods[request["method"]](*request["arguments"]))
+            send(id=request["id"], result=llama.choose(*request["arguments"]))
         except Exception as error:
             send(id=request["id"], error=type(error).__name__)
 

@@ -1,4 +1,4 @@
-"""The guided driver's engine: llama.cpp and MiniLM in a child process, started again if it dies."""
+"""llama.cpp in a child process, started again if it dies."""
 
 import asyncio
 import itertools
@@ -12,9 +12,9 @@ from typing import Any, cast
 import structlog
 
 from bot.guided.engine import ChatMessage, Completion
-from bot.local import child
 from bot.ml.downloads import Progress
 from bot.models.protocol import ModelUnavailable
+from bot.runtime import child
 from bot.runtime.errors import SetupError
 from bot.runtime.fairness import FairLock
 
@@ -23,7 +23,7 @@ log = structlog.get_logger()
 _LONGEST_LINE = 2**24
 _HUNG_SECONDS = 240  # reading the whole prompt afresh on busy cores can take minutes
 # By default OpenMP's threads spin while they wait, which starves each other on a busy machine.
-_THREADING = {"GOMP_SPINCOUNT": "20000", "TOKENIZERS_PARALLELISM": "false"}
+_THREADING = {"GOMP_SPINCOUNT": "20000"}
 
 
 class _Died(Exception):
@@ -47,22 +47,12 @@ class LlamaEngine:
             await self._running()
 
     async def choose(self, chat: Sequence[ChatMessage], options: Sequence[str]) -> Completion:
-        return Completion(*cast(tuple[str, int, int], await self._call("choose", chat, options)))
-
-    async def embed(self, texts: Sequence[str]) -> list[list[float]]:
-        return cast(list[list[float]], await self._call("embed", texts))
-
-    async def close(self) -> None:
-        self._closed = True
-        await self._kill()
-
-    async def _call(self, method: str, *arguments: object) -> object:
         async with self._one_at_a_time:
             for _ in range(2):
                 try:
                     process = await self._running()
                     async with asyncio.timeout(_HUNG_SECONDS):
-                        answer = await self._exchange(process, method, arguments)
+                        answer = await self._exchange(process, [chat, options])
                 except _Died:
                     await self._kill()
                     continue
@@ -74,14 +64,18 @@ class LlamaEngine:
                         log.error("the local model could not be started again", reason=str(error))
                     raise ModelUnavailable("The local model is not running.") from error
                 if "error" in answer:
-                    log.error("the local model failed", method=method, error=answer["error"])
+                    log.error("the local model failed", error=answer["error"])
                     raise ModelUnavailable("The local model could not handle that message.")
-                return answer["result"]
+                return Completion(*answer["result"])
         raise ModelUnavailable("The local model keeps stopping; the machine may be short of memory.")
 
-    async def _exchange(self, process: Process, method: str, arguments: object) -> dict[str, Any]:
+    async def close(self) -> None:
+        self._closed = True
+        await self._kill()
+
+    async def _exchange(self, process: Process, arguments: object) -> dict[str, Any]:
         request_id = next(self._request_ids)
-        _send(process, {"id": request_id, "method": method, "arguments": arguments})
+        _send(process, {"id": request_id, "arguments": arguments})
         try:
             while (answer := await _receive(process))["id"] != request_id:
                 pass  # the answer to a request that was cancelled

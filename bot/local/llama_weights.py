@@ -1,15 +1,15 @@
 """From the value of COUNTERSIGN_MODEL to a GGUF file on this machine."""
 
-import fcntl
 import json
 import re
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
+
+from bot.ml.catalogue import LANGUAGE_MODEL
 from bot.ml.downloads import NotOnHub, Progress, cache_dir, hub_file
 from bot.runtime.errors import SetupError
-
-DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
 _LABEL = "the language model"
 _HUB_NAME = re.compile(r"(?P<repo>\w[\w.-]*/\w[\w.-]*)(?:[/:](?P<file>.+\.gguf))?")
@@ -18,7 +18,7 @@ _CHOICES = "After `local:` give the path of a GGUF file, or owner/repository/fil
 
 def gguf_file(name: str, progress: Progress) -> Path:
     """`name` is `local`, or `local:` and a GGUF file, a GGUF file on the hub, or a SmolLM2 repository."""
-    wanted = name.partition(":")[2].strip() or DEFAULT_MODEL
+    wanted = name.partition(":")[2].strip() or LANGUAGE_MODEL
     if (path := Path(wanted).expanduser()).is_file():
         return _checked(path)
     on_hub = _HUB_NAME.fullmatch(wanted)
@@ -41,9 +41,8 @@ def _converted(repo: str, progress: Progress) -> Path:
     if target.exists():
         return target
     target.parent.mkdir(exist_ok=True)
-    with target.with_suffix(".lock").open("ab") as lock:
-        progress("Preparing the language model")
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    progress("Preparing the language model")
+    with FileLock(target.with_suffix(".lock")):
         if not target.exists():
             _download_and_convert(repo, target, progress)
     return target

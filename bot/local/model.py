@@ -1,16 +1,33 @@
 """COUNTERSIGN_MODEL=local: a small model on this machine, behind the guided driver."""
 
+from collections.abc import Sequence
 from pathlib import PurePath
 
 from bot.guided.driver import GuidedModel
-from bot.local import child
 from bot.local.llama_engine import LlamaEngine
-from bot.local.llama_weights import DEFAULT_MODEL
+from bot.ml.catalogue import LANGUAGE_MODEL
 from bot.ml.downloads import Progress
+from bot.ml.embedding import Embedder, Vectors
 from bot.models.protocol import Model
+from bot.runtime import child
 
 
-def local_model(name: str, progress: Progress) -> Model:
+class LocalEngine(LlamaEngine):
+    """Embeds in this process, which needs no language model. Whoever made the embedder closes it."""
+
+    def __init__(self, name: str, embedder: Embedder, progress: Progress) -> None:
+        shown = PurePath(name.partition(":")[2].strip() or LANGUAGE_MODEL).name
+        super().__init__(child.command("bot.local.llama_child", name), progress, shown)
+        self._embedder = embedder
+
+    async def start(self) -> None:
+        await super().start()
+        await self._embedder.start()
+
+    async def embed(self, texts: Sequence[str]) -> Vectors:
+        return await self._embedder.embed(texts)
+
+
+def local_model(name: str, embedder: Embedder, progress: Progress) -> Model:
     """`name` is "local" or "local:…". Nothing is downloaded or launched before `start()`."""
-    shown = PurePath(name.partition(":")[2].strip() or DEFAULT_MODEL).name
-    return GuidedModel(LlamaEngine(child.command("bot.local.llama_child", name), progress, shown), progress)
+    return GuidedModel(LocalEngine(name, embedder, progress), progress)

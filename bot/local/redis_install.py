@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rattler import Gateway, VirtualPackage, install, solve
 
-from bot.local.child import exit_with_parent
+from bot.runtime.child import exit_with_parent
 
 
 async def install_redis(prefix: Path, spec: str) -> None:

@@ -18,8 +18,8 @@ from urllib.parse import quote
 
 import structlog
 
-from bot.local import child
 from bot.ml.downloads import Progress, cache_dir
+from bot.runtime import child
 from bot.runtime.errors import SetupError
 
 log = structlog.get_logger()

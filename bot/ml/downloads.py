@@ -4,7 +4,6 @@ huggingface_hub only supplies the user's hub settings and existing cache. Its ow
 partial file when it is interrupted, and tells the hub about the machine.
 """
 
-import fcntl
 import hashlib
 import os
 import re
@@ -16,8 +15,10 @@ from pathlib import Path
 from urllib.parse import quote
 
 import httpx
+from filelock import FileLock
 from platformdirs import user_cache_path
 
+from bot.ml.catalogue import REVISIONS
 from bot.runtime.errors import SetupError
 
 Progress = Callable[[str], None]
@@ -62,21 +63,21 @@ def hub_file(repo: str, filename: str, progress: Progress, *, label: str | None 
     failed = f"Could not download {filename} of {repo}"
     if {"", ".", ".."} & set(f"{repo}/{filename}".split("/")):
         raise DownloadFailed(f"{failed}: that is not a name on the hub.")
+    revision = REVISIONS.get(repo, "main")  # a model that the operator chose has no pin
     try:
         target = cache_dir() / "hub" / repo / filename
         if target.exists():
             return target
-        if isinstance(cached := try_to_load_from_cache(repo, filename), str):
+        if isinstance(cached := try_to_load_from_cache(repo, filename, revision=revision), str):
             return Path(cached)
         if constants.HF_HUB_OFFLINE:
             raise DownloadFailed(f"{failed}: HF_HUB_OFFLINE is set. Unset it for the first run.")
         endpoint = os.environ.get("HF_ENDPOINT", constants.ENDPOINT).rstrip("/")
         target.parent.mkdir(parents=True, exist_ok=True)
-        with target.with_name(f"{target.name}.lock").open("ab") as lock:
-            progress(doing := f"Downloading {label or repo}")
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        progress(doing := f"Downloading {label or repo}")
+        with FileLock(f"{target}.lock"):
             if not target.exists():
-                url = f"{endpoint}/{quote(repo)}/resolve/main/{quote(filename)}"
+                url = f"{endpoint}/{quote(repo)}/resolve/{revision}/{quote(filename)}"
                 _download(url, target, lambda extent: progress(f"{doing}: {extent}"))
         return target
     except httpx.HTTPStatusError as error:

@@ -5,10 +5,11 @@ import psutil
 import pytest
 import uvloop
 
-from bot.local import child
 from bot.local.llama_engine import LlamaEngine
 from bot.local.model import local_model
+from bot.ml.embedding import Embedder
 from bot.models.protocol import ModelUnavailable
+from bot.runtime import child
 from bot.runtime.errors import SetupError
 
 # Speaks the child's protocol. Its first argument is run before it is ready; it reports its pid, and
@@ -119,7 +120,7 @@ async def test_the_child_gets_no_secrets(launch, monkeypatch):
 
 
 async def test_a_wrong_model_file_is_a_setup_error_and_start_can_be_tried_again(tmp_path):
-    model = local_model(f"local:{tmp_path}/model.gguf", print)
+    model = local_model(f"local:{tmp_path}/model.gguf", Embedder(print), print)
     with pytest.raises(SetupError, match="no such file"):
         await model.start()
     (tmp_path / "model.gguf").write_text("<html>")
@@ -132,8 +133,8 @@ async def test_the_real_child_ends_when_its_parent_is_killed_mid_download(tmp_pa
     silent_hub = await asyncio.start_server(lambda _, writer: asked.put_nowait(writer), "127.0.0.1", 0)
     endpoint = f"http://127.0.0.1:{silent_hub.sockets[0].getsockname()[1]}"
     script = (
-        "import asyncio; from bot.local.model import local_model;"
-        "asyncio.run(local_model('local:acme/tiny/tiny.gguf', print).start())"
+        "import asyncio; from bot.local.model import local_model; from bot.ml.embedding import Embedder;"
+        "asyncio.run(local_model('local:acme/tiny/tiny.gguf', Embedder(print), print).start())"
     )
     settings = child.environment() | {"HF_ENDPOINT": endpoint, "XDG_CACHE_HOME": str(tmp_path)}
     parent = await asyncio.create_subprocess_exec(sys.executable, "-c", script, env=settings)

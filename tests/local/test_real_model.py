@@ -17,8 +17,8 @@ pytestmark = [pytest.mark.local_model, pytest.mark.asyncio(loop_scope="module"),
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def model():
-    started = local_model("local", print)
+async def model(embedder):
+    started = local_model("local", embedder, print)
     await started.start()
     yield started
     await started.close()
@@ -105,5 +105,5 @@ async def test_a_cancelled_choice_frees_the_model(model):
     with pytest.raises(TimeoutError):
         await asyncio.wait_for(engine.choose(long_chat, ["order"]), 0.5)
     began = time.monotonic()
-    await engine.embed(["hello"])
+    await engine.choose([{"role": "user", "content": "hello"}], ["order"])
     assert time.monotonic() - began < 10  # reading it all takes over half a minute

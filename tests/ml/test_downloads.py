@@ -1,5 +1,6 @@
 import hashlib
 import random
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -7,6 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from bot.ml import downloads
+from bot.ml.catalogue import EMBEDDING_MODEL, LANGUAGE_MODEL, NAME_MODEL
 from bot.ml.downloads import DownloadFailed, hub_file
 
 WEIGHTS = random.Random(1).randbytes(2_000_000)
@@ -24,6 +26,7 @@ class Hub(BaseHTTPRequestHandler):
     def answer(self, with_body):
         hub = self.server
         hub.requests.append(self.headers)
+        hub.paths.append(self.path)
         if hub.status != 200:
             return self.begin(hub.status, {})
         if self.path != "/storage":
@@ -55,6 +58,7 @@ def publish(hub, content):
 def hub(tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.requests, server.cuts, server.sent, server.status, server.ranges = [], [], 0, 200, True
+        server.paths = []
         publish(server, WEIGHTS)
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setattr("huggingface_hub.get_token", lambda: None)
@@ -86,6 +90,12 @@ def test_progress_counts_up_and_a_cached_file_costs_no_request(hub):
     hub.requests.clear()
     assert fetch() == WEIGHTS
     assert hub.requests == []
+
+
+@pytest.mark.parametrize("repo", [NAME_MODEL, EMBEDDING_MODEL, LANGUAGE_MODEL])
+def test_our_own_models_are_fetched_at_a_fixed_commit(hub, repo):
+    hub_file(repo, "model.bin", lambda _: None)
+    assert re.fullmatch(f"/{repo}/resolve/[0-9a-f]{{40}}/model.bin", hub.paths[0])
 
 
 def test_a_flaky_connection_is_resumed_without_help(hub):

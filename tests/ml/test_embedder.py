@@ -7,8 +7,9 @@ import time
 import numpy as np
 import pytest
 
+from bot.ml import conversion
 from bot.ml.downloads import DownloadFailed
-from bot.ml.embedding import Embedder, EmbedderUnavailable, conversion
+from bot.ml.embedding import Embedder, EmbedderUnavailable
 from bot.ml.embedding import embedder as loading
 from bot.ml.embedding.assets import prepared_model
 from bot.runtime.errors import SetupError

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from pydantic import ValidationError
 
-from bot.ml.embedding import conversion
+from bot.ml import conversion
 from bot.privacy.detection import DetectionOptions, assets
 from bot.privacy.detection.detector import Detector
 from bot.runtime.errors import SetupError

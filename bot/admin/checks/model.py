@@ -9,6 +9,7 @@ from bot.config.settings import Settings
 from bot.local.model import local_model
 from bot.memory.records import BotMessage, Facts, Message, StaffMessage
 from bot.ml.downloads import Progress
+from bot.ml.embedding import Embedder
 from bot.models import failures
 from bot.models.endpoints import Endpoint, main_endpoint, named_endpoint
 from bot.models.hosted import HostedModel
@@ -33,7 +34,7 @@ _MORE_CONTEXT = (
 
 async def check_models(settings: Settings, policy: Policy, report: Progress) -> Findings:
     options = policy.models
-    model = build_model(settings, options, lambda name: local_model(name, report))
+    model = build_model(settings, options, lambda name: local_model(name, Embedder(report), report))
     try:
         if model.guided:
             yield await _about_local(model)

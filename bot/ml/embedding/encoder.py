@@ -1,6 +1,5 @@
 """Runs the prepared model."""
 
-import os
 import re
 from pathlib import Path
 
@@ -9,10 +8,7 @@ from numpy.typing import NDArray
 from sentencepiece import SentencePieceProcessor
 
 from bot.ml.embedding.assets import GRAPH, TOKENIZER
-
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when onnxruntime is imported
-
-import onnxruntime  # type: ignore[import-untyped]
+from bot.ml.session import Session
 
 _WINDOW = 126  # with the first and last token, what the model was trained on
 _MOST_CHARACTERS = 2200
@@ -24,10 +20,7 @@ class Encoder:
     def __init__(self, folder: Path) -> None:
         # The `tokenizers` library takes several times the memory for this vocabulary.
         self._tokenizer = SentencePieceProcessor(model_file=str(folder / TOKENIZER))
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 4
-        self._session = onnxruntime.InferenceSession(folder / GRAPH, options, ["CPUExecutionProvider"])
+        self._session = Session(folder / GRAPH)
 
     def encode(self, text: str) -> NDArray[np.float32]:
         return _unit(self._run(self._pieces(text)[:_WINDOW]).mean(axis=0))
@@ -48,10 +41,9 @@ class Encoder:
         return list(self._tokenizer.encode(text[:_MOST_CHARACTERS].encode(errors="replace")))
 
     def _run(self, pieces: list[int]) -> NDArray[np.float32]:
-        """One text at a time: in a batch they would share one 8-bit scale, and so affect each other."""
         # The model's ids are SentencePiece's plus one, and its "unknown" is elsewhere.
         ids = [_FIRST, *(piece + 1 if piece else _UNKNOWN for piece in pieces), _LAST]
-        return np.asarray(self._session.run(None, {"ids": np.array([ids], np.int64)})[0][0])
+        return self._session.run(ids)
 
 
 def _unit(vector: NDArray[np.float32]) -> NDArray[np.float32]:

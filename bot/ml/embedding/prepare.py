@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from bot.ml.bert_graph import BertGraph, LayerNames
 from bot.ml.embedding.assets import DIMENSIONS, GRAPH, TOKENIZER
-from bot.ml.embedding.bert_graph import BertGraph, LayerNames
 
 _LAYERS, _HEADS = 12, 12
 _BERT = LayerNames(

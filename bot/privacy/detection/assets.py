@@ -2,17 +2,17 @@
 
 from pathlib import Path
 
+from bot.ml.catalogue import NAME_MODEL
+from bot.ml.conversion import converted_model
 from bot.ml.downloads import Progress
-from bot.ml.embedding.conversion import converted_model
 
-MODEL = "dslim/distilbert-NER"
 FOLDER = "detection-3"  # count up whenever `prepare` writes something different
 GRAPH, TOKENIZER, LEXICON = "names.onnx", "tokenizer.json", "lexicon.json"
 
 
 def prepared_assets(progress: Progress) -> Path:
     return converted_model(
-        MODEL,
+        NAME_MODEL,
         files=("model.safetensors", TOKENIZER),
         converter="bot.privacy.detection.prepare",
         folder_name=FOLDER,

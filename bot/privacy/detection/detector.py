@@ -2,9 +2,8 @@
 
 import os
 
-# Read when the libraries below are imported. Without them, both may reach out to the internet.
+# Read when Presidio is imported. Without it, a library of its own reaches out to the internet.
 os.environ["TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS"] = ""
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import re
 from collections.abc import Iterable, Sequence

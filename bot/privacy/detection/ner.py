@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-import onnxruntime  # type: ignore[import-untyped]
 from tokenizers import Tokenizer
 
+from bot.ml.session import Session
 from bot.privacy.detection.assets import GRAPH, TOKENIZER
 
 MAX_TOKENS = 512
@@ -26,20 +25,17 @@ class Reading(NamedTuple):
 
 class NameModel:
     def __init__(self, folder: Path) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(folder / GRAPH, options, ["CPUExecutionProvider"])
+        self._session = Session(folder / GRAPH)
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
         self._first, self._last = map(self._tokenizer.token_to_id, ("[CLS]", "[SEP]"))
 
     def read(self, words: Sequence[str]) -> list[Reading]:
-        """Takes up to MAX_WORDS. Passages run one at a time: in a batch they would share one 8-bit scale."""
+        """Takes up to MAX_WORDS."""
         pieces = [
             self._tokenizer.encode(word, add_special_tokens=False).ids[:MAX_TOKENS_A_WORD] for word in words
         ]
         ids = [self._first, *(token for word in pieces for token in word), self._last]
-        labels = self._session.run(None, {"ids": np.array([ids], np.int64)})[0][0]
+        labels = self._session.run(ids)
         kinds = labels[:, 1::2] + labels[:, 2::2]  # label 0 is "no name"; then each kind begins and goes on
         readings, position = [], 1
         for word in pieces:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from bot.ml.embedding.bert_graph import BertGraph, LayerNames
+from bot.ml.bert_graph import BertGraph, LayerNames
 
 LAYERS, HEADS = 6, 12
 _DISTILBERT = LayerNames(

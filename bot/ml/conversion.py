@@ -2,7 +2,6 @@
 
 import shutil
 import subprocess
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,6 +9,7 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock
 
 from bot.ml.downloads import Progress, cache_dir, hub_file
+from bot.runtime import child
 from bot.runtime.errors import SetupError
 
 
@@ -40,14 +40,15 @@ def _convert(converter: str, sources: Sequence[Path], folder: Path) -> str | Non
     with TemporaryDirectory(dir=folder.parent, prefix=prefix) as scratch:
         draft = Path(scratch) / folder.name
         # Converting takes several hundred megabytes, which a child process gives back.
-        child = subprocess.run(
-            [sys.executable, "-P", "-m", converter, *sources, draft],
+        ran = subprocess.run(
+            child.command(converter, *map(str, [*sources, draft])),
+            env=child.environment(),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
             errors="replace",
         )
-        if child.returncode:
-            return child.stderr.strip().rpartition("\n")[2] or f"exit status {child.returncode}"
+        if ran.returncode:
+            return f"exit status {ran.returncode}: {child.last_line(ran.stderr)}"
         draft.rename(folder)
     return None
