@@ -1,5 +1,13 @@
-import asyncio
 import os
+import sys
+
+# Container images often turn bytecode off, and then every process that a test starts compiles the whole bot.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on the other worker's core
+
+import asyncio
+import gc
 import subprocess
 import tempfile
 import time
@@ -18,6 +26,15 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 _OURS = ("SLACK_", "COUNTERSIGN_", "REDIS_URL", "HOST", "PORT", "MEDUSA_", "SHOPIFY_", "ZENDESK_", "OTEL_")
+
+
+def pytest_sessionstart():
+    """Libraries and collected tests live to the end, so the collector need not keep walking them."""
+    gc.set_threshold(50_000, 20, 20)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
