@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from difflib import SequenceMatcher, get_close_matches
+from functools import cache
 
 from tools.shops.near_misses import given_names, letters, misspelt
 
@@ -31,6 +32,7 @@ def _is_shared(setting: str) -> bool:
     return "_" in setting and not setting.startswith(PREFIX)
 
 
+@cache
 def _after_prefix(name: str) -> str | None:
     """The letters that follow the prefix, which may be misspelt itself."""
     whole, prefix = letters(name), letters(PREFIX)

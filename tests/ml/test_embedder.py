@@ -87,10 +87,11 @@ async def test_closing_ends_a_download(monkeypatch):
     assert ended.wait(5)
 
 
-def test_a_failed_conversion_leaves_no_folder(monkeypatch, saved, tmp_path):
+def test_a_failed_conversion_leaves_no_folder(monkeypatch, tmp_path):
+    (weights := tmp_path / "weights").write_text("not weights")
     (cache := tmp_path / "cache").mkdir()
     monkeypatch.setattr(conversion, "cache_dir", lambda: cache)
-    monkeypatch.setattr(conversion, "hub_file", lambda *_, **__: saved("weights", "not weights"))
+    monkeypatch.setattr(conversion, "hub_file", lambda *_, **__: weights)
 
     with pytest.raises(SetupError, match="Could not prepare"):
         prepared_model(print)
