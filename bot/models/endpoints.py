@@ -10,6 +10,7 @@ from pydantic import SecretStr
 from bot.config.models import EndpointOptions
 from bot.config.settings import ModelApi, Settings, read_key
 from bot.runtime.errors import SetupError
+from tools.values.text import all_of
 
 ANTHROPIC_HOST = "api.anthropic.com"
 _PATHS: dict[ModelApi, str] = {
@@ -24,7 +25,7 @@ class SettingNames:
     """What an admin must look at when a call fails."""
 
     key: str = "COUNTERSIGN_MODEL_KEY"
-    address: str = "COUNTERSIGN_MODEL and COUNTERSIGN_MODEL_URL"
+    address: str = all_of(["COUNTERSIGN_MODEL", "COUNTERSIGN_MODEL_URL"])
     api: str = "COUNTERSIGN_MODEL_API"
 
 

@@ -1,23 +1,21 @@
 """Why a call failed: a sentence for staff, and whether to try again. A provider's text goes no further."""
 
-import math
 import re
-import time
-from contextlib import suppress
-from email.utils import parsedate_to_datetime
 
 import httpx
 
 from bot.models.endpoints import SettingNames
 from bot.models.protocol import ModelUnavailable
+from tools.http.policy import retry_after
+from tools.values.text import _
 
-NO_ANSWER = "The model did not answer."
-NOT_WHOLE = "The model's answer was cut short or could not be read."
-DECLINED = "The model's provider declined this request; try other words."
-_BUSY = "The model is busy."
-_OUT_OF_CREDIT = "The model's account is out of credit; an admin needs to top it up."
-_OUT_FOR_TODAY = "The model's quota for today is used up; an admin needs to raise it."
-TOO_LONG = "This conversation has grown too long for the model; say `forget`, or start a new thread."
+NO_ANSWER = _("The model did not answer.")
+NOT_WHOLE = _("The model's answer was cut short or could not be read.")
+DECLINED = _("The model's provider declined this request; try other words.")
+_BUSY = _("The model is busy.")
+_OUT_OF_CREDIT = _("The model's account is out of credit; an admin needs to top it up.")
+_OUT_FOR_TODAY = _("The model's quota for today is used up; an admin needs to raise it.")
+TOO_LONG = _("This conversation has grown too long for the model; say `forget`, or start a new thread.")
 
 _NO_CREDIT = re.compile(
     "insufficient_quota|credit_balance_exhausted|spend_limit_exceeded|billing_error|credit balance is too low"
@@ -47,7 +45,7 @@ def from_status(response: httpx.Response, settings: SettingNames) -> Failure:
         return Failure(_OUT_FOR_TODAY)
     advice = response.headers.get("x-should-retry")
     passing = advice == "true" or (advice != "false" and (status in (408, 409, 429) or status >= 500))
-    return Failure(_sentence(response, settings), passing=passing, wait=_wait(response.headers))
+    return Failure(_sentence(response, settings), passing=passing, wait=retry_after(response.headers, None))
 
 
 def from_error_object(error: object) -> Failure:
@@ -64,11 +62,13 @@ def from_error_object(error: object) -> Failure:
 def _sentence(response: httpx.Response, settings: SettingNames) -> str:
     status = response.status_code
     if status in (401, 403):
-        return f"The model refused its key; an admin needs to check {settings.key}."
+        return _("The model refused its key; an admin needs to check {setting}.", setting=settings.key)
     if asks_for_responses_api(response):
-        return f"The model needs the Responses API; an admin needs to check {settings.api}."
+        return _(
+            "The model needs the Responses API; an admin needs to check {setting}.", setting=settings.api
+        )
     if status == 404:
-        return f"The model was not found; an admin needs to check {settings.address}."
+        return _("The model was not found; an admin needs to check {setting}.", setting=settings.address)
     if status in (429, 529):
         return _BUSY
     if status == 413 or _OVERFLOW.search(response.text):
@@ -77,14 +77,4 @@ def _sentence(response: httpx.Response, settings: SettingNames) -> str:
         return NO_ANSWER
     if "content_filter" in response.text:
         return DECLINED
-    return f"The model refused the request (HTTP {status})."
-
-
-def _wait(headers: httpx.Headers) -> float | None:
-    for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
-        with suppress(KeyError, ValueError):
-            if math.isfinite(seconds := float(headers[name]) / per_second):
-                return max(0, seconds)
-    with suppress(KeyError, ValueError, OverflowError):
-        return max(0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
-    return None
+    return _("The model refused the request (HTTP {status}).", status=status)

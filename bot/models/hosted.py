@@ -7,10 +7,8 @@ import re
 from dataclasses import replace
 from functools import cache
 
-import aiohttp
 import httpx
 import structlog
-from httpx_aiohttp import AiohttpTransport
 from pydantic_core import PydanticSerializationError, to_json
 
 from bot.config.models import Price, Temperatures
@@ -24,6 +22,8 @@ from bot.models.endpoints import Endpoint
 from bot.models.failures import Failure
 from bot.models.protocol import Prompt, Reply, Usage
 from bot.models.usage import estimate
+from tools.http.client import open_client
+from tools.values.text import _
 
 log = structlog.get_logger()
 
@@ -43,11 +43,7 @@ class HostedModel:
         self._apis = {api.name: api for api in (ChatCompletions(), Responses(), AnthropicMessages())}
         self._api = self._apis[endpoint.api or "chat"]
         self._api_is_settled = endpoint.api is not None
-        self._client = httpx.AsyncClient(
-            # The router caps the calls; a second cap here would only turn waiting into timeouts.
-            transport=AiohttpTransport(limits=httpx.Limits(max_connections=None, keepalive_expiry=4)),
-            timeout=httpx.Timeout(None, connect=5),
-        )
+        self._client = open_client(timeout=httpx.Timeout(None, connect=5))
 
     async def close(self) -> None:
         await self._client.aclose()
@@ -60,7 +56,9 @@ class HostedModel:
                 return await self._with_retries(prompt, deadline)
         except TimeoutError:
             log.warning("model timed out", endpoint=self.name)
-            raise Failure(f"The model did not answer within {seconds:g} seconds.") from None
+            raise Failure(
+                _("The model did not answer within {seconds} seconds.", seconds=f"{seconds:g}")
+            ) from None
 
     async def _with_retries(self, prompt: Prompt, deadline: float) -> Reply:
         for failed in range(TRIES - 1):
@@ -138,7 +136,7 @@ class HostedModel:
                     return await sse.overhear(response, api.text_in, prompt.on_text)
                 await response.aread()
                 return response
-        except (httpx.HTTPError, aiohttp.ClientError) as error:
+        except httpx.HTTPError as error:
             log.warning("model unreachable", endpoint=self.name, cause=type(error).__name__)
             raise Failure(failures.NO_ANSWER, passing=True) from None
 

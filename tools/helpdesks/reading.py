@@ -12,6 +12,7 @@ from tools.lookups.views import View
 from tools.model.helpdesk import CustomerHelpdesk, HelpdeskRefused, HelpdeskUnavailable
 from tools.values.personal import Email, FreeText, PersonName
 from tools.values.result import NotFound, Refusal
+from tools.values.text import _
 
 MOST_MESSAGES = 6
 
@@ -48,9 +49,11 @@ async def get_ticket(context: Context, ticket_id: TicketId) -> CustomerTicketVie
         raise Refusal(str(refusal)) from None
     except (HelpdeskUnavailable, TimeoutError):
         # Not retryable, which would end the turn: the rest of the request may not need the ticket.
-        raise Refusal(f"The helpdesk did not answer, so I have not read ticket {number}.") from None
+        raise Refusal(
+            _("The helpdesk did not answer, so I have not read ticket {number}.", number=number)
+        ) from None
     if ticket is None:
-        raise NotFound(f"There is no ticket {number}.")
+        raise NotFound(_("There is no ticket {number}.", number=number))
     shown = [*ticket.comments[:1], *ticket.comments[1:][1 - MOST_MESSAGES :]]
     return CustomerTicketView(
         ticket_id=ticket.id,

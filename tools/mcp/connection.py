@@ -12,6 +12,7 @@ import structlog
 from mcp import Client, MCPError, StdioServerParameters, stdio_client, types
 from mcp.client.streamable_http import streamable_http_client
 
+from tools.http.policy import proxy_for
 from tools.mcp.answers import Answer, Listed, NoAnswer, NotSent
 from tools.mcp.options import ServerOptions
 
@@ -143,9 +144,11 @@ class Connection:
             nowhere = stack.enter_context(Path(os.devnull).open("w"))  # noqa: ASYNC230, SIM115
             return stdio_client(StdioServerParameters(command=command, args=arguments, env=env), nowhere)
         token = self._variable(options.token_variable) if options.token_variable else None
+        # The SDK takes no other client than this one.
         http = httpx2.AsyncClient(
             headers={"Authorization": f"Bearer {token}"} if token else {},
             timeout=httpx2.Timeout(None, connect=PROBE_SECONDS),
+            proxy=proxy_for(options.url),
             trust_env=False,
         )
         await stack.enter_async_context(http)

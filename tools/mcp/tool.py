@@ -21,6 +21,7 @@ from tools.model.shop import ShopRefused, ShopUnavailable
 from tools.values.money import Money
 from tools.values.order_ids import normalize_order_id
 from tools.values.result import Empty, Failed, NotFound, Ok, Refusal, Result
+from tools.values.text import _
 
 LONGEST_DESCRIPTION = 1000
 # A card shows every argument whole, or there is no card.
@@ -94,7 +95,7 @@ class ServerTool(Tool):
         )
         size = sum(len(row.label) + len(row.value) for row in rows)
         if len(rows) > MOST_ARGUMENTS or size > MOST_ARGUMENT_CHARACTERS:
-            raise Refusal("That request is too long to show whole on a card.")
+            raise Refusal(_("That request is too long to show whole on a card."))
         order_id, customer = await _concerns(context, arguments)
         by_anyone = self._tool in self._options.staff_may_confirm
         return Proposal(
@@ -104,19 +105,19 @@ class ServerTool(Tool):
                 tool=self._tool,
                 arguments=json.dumps(arguments, ensure_ascii=False),
             ),
-            title=f"Run {self._tool} on {self._server}",
+            title=_("Run {tool} on {server}", tool=self._tool, server=self._server),
             order_id=order_id,
             customer=Party(id=customer.id, name=customer.name, email=customer.email, phone=customer.phone)
             if customer
             else Party(id="", name=""),
             details=rows,
             amount=Money(amount=Decimal(0), currency=context.shop.currency),
-            money="I can't tell whether this moves money.",
+            money=_("I can't tell whether this moves money."),
             notifies_customer=None,
-            rule="The shop's settings allow this tool.",
+            rule=_("The shop's settings allow this tool."),
             needs_approver=None
             if by_anyone
-            else "The shop's rules and limits can't be applied to this tool.",
+            else _("The shop's rules and limits can't be applied to this tool."),
         )
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from tools.model.orders import Item, Order, OrderState
+from tools.rules.ledger import free_items
 from tools.rules.settings import STATE_RULES, Returns, Rules
 from tools.values.countries import folded
 from tools.values.result import Refusal
@@ -133,8 +134,26 @@ def check_is_goods(items: Sequence[Item], *, shipped: bool) -> None:
             )
 
 
+def _check_exchanges_are_shipped(order: Order, items: Sequence[Item]) -> None:
+    """A completed exchange puts its new goods in a delivered order before they have left."""
+    waiting = Counter(
+        each
+        for case in order.cases
+        if case.kind == "exchange" and case.awaits_shipping
+        for each in case.new_item_ids
+    )
+    held = Counter(item.item_id for item in free_items(order)) - waiting
+    sent = Counter(each for parcel in order.parcels for each in parcel.item_ids)
+    sent.subtract(each for case in order.cases if case.kind != "replacement" for each in case.item_ids)
+    for item_id, wanted in Counter(item.item_id for item in items if item.ships).items():
+        if waiting[item_id] and wanted > max(held[item_id], sent[item_id]):
+            (name,) = order.names([item_id])
+            raise Refusal(_("{item} in order {order} has not been shipped yet.", item=name, order=order.id))
+
+
 def check_left_the_shop(order: Order, items: Sequence[Item], *, delivered: bool) -> None:
     """In an order that is only partly on its way, the state alone does not speak for each item."""
+    _check_exchanges_are_shipped(order, items)
     if order.state == "delivered" or not order.parcels:
         return
     parcels = [parcel for parcel in order.parcels if parcel.status == "delivered" or not delivered]

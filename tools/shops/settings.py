@@ -1,19 +1,19 @@
 """A connector's own settings, from the environment or `.env`."""
 
 import os
-import re
 from typing import Annotated, Self
 
 from dotenv import dotenv_values
 from pydantic import AfterValidator, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from tools.http.policy import fits_a_header
 from tools.model.shop import ShopNeedsFix
 from tools.shops.near_misses import corrections, given_names, misspelt
 
 
 def _fit_for_a_header(value: SecretStr) -> SecretStr:
-    if not re.fullmatch(r"[!-~]+", value.get_secret_value()):
+    if not fits_a_header(value.get_secret_value()):
         raise ValueError("it holds a character that no key has")
     return value
 

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cached_property
 from importlib import import_module
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 from pydantic import BaseModel
 
@@ -22,6 +22,10 @@ class Write(ABC, Generic[S, C]):
 
     def __init__(self, shop: S, action_id: str, change: C) -> None:
         self.shop, self.action_id, self.change = shop, action_id, change
+
+    @property
+    def kind(self) -> str:
+        return cast(Change, self.change).kind
 
     @abstractmethod
     async def apply(self) -> Receipt:

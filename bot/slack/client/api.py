@@ -14,6 +14,7 @@ from yarl import URL
 from bot.inbox.lease import ensure_held
 from bot.inbox.queue import Postpone
 from bot.runtime.errors import SetupError
+from tools.http.policy import is_exempt_from_proxy, proxy_for, retry_after
 
 log = structlog.get_logger()
 
@@ -85,7 +86,12 @@ class SlackApi:
             timeout=TIMEOUT_SECONDS,
         )
         self._session = session
+        self._proxy = self.client.proxy  # the SDK reads it from the environment, but knows no NO_PROXY
+        self.client.proxy = self.proxy_for(base_url)
         self._own_host, self._own_scheme = urlsplit(base_url).hostname, urlsplit(base_url).scheme
+
+    def proxy_for(self, url: str) -> str | None:
+        return None if is_exempt_from_proxy(url) else proxy_for(url) or self._proxy
 
     async def read(self, method: str, **params: Any) -> dict[str, Any]:
         return await self._call(method, http_verb="GET", params=params)
@@ -120,10 +126,12 @@ class SlackApi:
         try:
             async with (
                 asyncio.timeout(TIMEOUT_SECONDS),
-                self._session.post(response_url, json=body, allow_redirects=False) as response,
+                self._session.post(
+                    response_url, json=body, allow_redirects=False, proxy=self.proxy_for(response_url)
+                ) as response,
             ):
                 status = response.status
-        except (aiohttp.ClientError, TimeoutError):
+        except (aiohttp.ClientError, TimeoutError, ValueError):
             raise SlackAway(1) from None
         if status == 429 or status >= 500:
             raise SlackAway(1)
@@ -144,7 +152,9 @@ class SlackApi:
         try:
             async with (
                 asyncio.timeout(TIMEOUT_SECONDS),
-                self._session.get(url, headers=headers, allow_redirects=False) as response,
+                self._session.get(
+                    url, headers=headers, allow_redirects=False, proxy=self.proxy_for(url)
+                ) as response,
             ):
                 # Without the scope, Slack sends its sign-in page.
                 if response.status != 200 or (response.content_type == "text/html" and not is_html):
@@ -153,7 +163,7 @@ class SlackApi:
                     data += chunk
                     if len(data) > max_bytes:
                         raise SlackRefused("too_large")
-        except (aiohttp.ClientError, TimeoutError):
+        except (aiohttp.ClientError, TimeoutError, ValueError):
             raise SlackRefused("file_not_given") from None
         return bytes(data)
 
@@ -192,8 +202,7 @@ def _sorted(method: str, response: Any) -> Exception:
     data = getattr(response, "data", None)
     code = str(data.get("error", "")) if isinstance(data, dict) else ""
     if status == 429 or code in _LIMITED:
-        wait = str(response.headers.get("Retry-After", ""))
-        return SlackBusy(int(wait) if wait.isdecimal() else 1)
+        return SlackBusy(retry_after(response.headers, 1))
     if status in _NO_SUCH_METHOD and method not in _INDISPENSABLE:
         return SlackRefused(code or "unknown_method")
     if status == 200 and not code and isinstance(data, dict) and data.get("ok") is False:

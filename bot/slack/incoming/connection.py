@@ -37,6 +37,7 @@ class SlackIngress:
             opened = await self._api.check_token("SLACK_APP_TOKEN", "apps.connections.open", token)
             self._socket = AsyncSocketModeHandler(self.app, token)
             self._socket.client.wss_uri = opened["url"]
+            self._socket.client.proxy = self._api.proxy_for(opened["url"])
             await self._socket.client.connect()  # type: ignore[no-untyped-call]
 
     async def close(self) -> None:

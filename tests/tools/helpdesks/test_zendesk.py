@@ -9,6 +9,7 @@ from aiohttp import web
 from tests.support.zendesk import API_TOKEN, BOT, BOT_EMAIL, STAFF, error
 from tools import NewTicket
 from tools.helpdesks.zendesk import api, configured_zendesk
+from tools.http import oauth
 from tools.model.helpdesk import HelpdeskRefused, HelpdeskUnavailable
 
 NEW = NewTicket(subject="Chase it", body="It is late.", order_id="#W1000001", opened_at=datetime.now(UTC))
@@ -113,7 +114,7 @@ async def test_a_token_is_kept_and_renewed_when_revoked_or_near_its_end(zendesk,
     assert len(zendesk.tokens) == 1
 
     zendesk.tokens.clear()
-    monkeypatch.setattr(api, "RENEW_EARLY_SECONDS", api.TOKEN_SECONDS)
+    monkeypatch.setattr(oauth, "USED_SHARE", 0)
     assert await helpdesk.read_ticket("1") is None
     assert len(zendesk.tokens) == 1
     await helpdesk.read_ticket("1")

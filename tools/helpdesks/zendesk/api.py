@@ -9,35 +9,40 @@ from typing import Any, TypeVar
 import httpx
 from pydantic import BaseModel, ValidationError
 
-from tools.helpdesks.zendesk.records import Page, Token
+from tools.helpdesks.zendesk.records import Page
 from tools.helpdesks.zendesk.settings import ZendeskSettings
+from tools.http.client import open_client
+from tools.http.oauth import ClientCredentials, Grant
+from tools.http.policy import retry_after
 from tools.model.helpdesk import HelpdeskRefused, HelpdeskUnavailable
+from tools.values.text import _
 
 REQUEST_SECONDS = 8.0
 TOKEN_SECONDS = 3600
-RENEW_EARLY_SECONDS = 60
 MOST_PAGES = 200
 _RATE_LIMIT_TRIES = 3
 _USUAL_RETRY_AFTER = 60
 
-_WRONG_CLIENT = (
-    "Zendesk did not accept the OAuth client. Check ZENDESK_CLIENT_ID and ZENDESK_CLIENT_SECRET against "
-    "Admin Center > Apps and integrations > APIs > OAuth clients, and that its kind is Confidential."
+_WRONG_CLIENT = _(
+    "Zendesk did not accept the OAuth client. Check ZENDESK_CLIENT_ID and ZENDESK_CLIENT_SECRET "
+    "against Admin Center > Apps and integrations > APIs > OAuth clients, and that its kind is "
+    "Confidential."
 )
-_WRONG_SCOPE = (
-    "Zendesk's OAuth client does not allow what the bot needs. In Admin Center, add read and write to its "
-    "allowed scopes. With COUNTERSIGN_READ_ONLY, read is enough."
+_WRONG_SCOPE = _(
+    "Zendesk's OAuth client does not allow what the bot needs. In Admin Center, add read and write to"
+    " its allowed scopes. With COUNTERSIGN_READ_ONLY, read is enough."
 )
-_WRONG_TOKEN = (
-    "Zendesk did not accept ZENDESK_EMAIL with ZENDESK_API_TOKEN. It switches a token off after 30 idle "
-    "days, and all of them on 30 April 2027: set ZENDESK_CLIENT_ID and ZENDESK_CLIENT_SECRET instead."
+_WRONG_TOKEN = _(
+    "Zendesk did not accept ZENDESK_EMAIL with ZENDESK_API_TOKEN. It switches a token off after 30 "
+    "idle days, and all of them on 30 April 2027: set ZENDESK_CLIENT_ID and ZENDESK_CLIENT_SECRET "
+    "instead."
 )
-_FORBIDDEN = (
-    "Zendesk does not let the bot's user do that. In Admin Center, give that user access to all tickets "
-    "and brands."
+_FORBIDDEN = _(
+    "Zendesk does not let the bot's user do that. In Admin Center, give that user access to all "
+    "tickets and brands."
 )
-_WRONG_ADDRESS = "There is no Zendesk API at ZENDESK_URL. Write it as https://yourshop.zendesk.com."
-_READ_ONLY = "Nothing is written to Zendesk while COUNTERSIGN_READ_ONLY is set."
+_WRONG_ADDRESS = _("There is no Zendesk API at ZENDESK_URL. Write it as https://yourshop.zendesk.com.")
+_READ_ONLY = _("Nothing is written to Zendesk while COUNTERSIGN_READ_ONLY is set.")
 
 T = TypeVar("T", bound=BaseModel)
 P = TypeVar("P", bound=Page)
@@ -48,7 +53,10 @@ class Rejected(HelpdeskRefused):
 
     def __init__(self, status: int) -> None:
         super().__init__(
-            f"Zendesk turned the request down (HTTP {status}). Check its required ticket fields."
+            _(
+                "Zendesk turned the request down (HTTP {status}). Check its required ticket fields.",
+                status=status,
+            )
         )
         self.status = status
 
@@ -62,11 +70,9 @@ class Api:
         self._settings = settings
         self._read_only = read_only
         self._patience_seconds = patience_seconds
-        # Not on aiohttp, which sends a PUT again by itself when a kept connection is cut.
-        self._client = httpx.AsyncClient(base_url=self.url, timeout=REQUEST_SECONDS, trust_env=False)
-        self._signing_in = asyncio.Lock()
-        self._bearer = ""
-        self._renew_at = 0.0
+        self._client = open_client(base_url=self.url, timeout=REQUEST_SECONDS)
+        secret = settings.client_secret.get_secret_value() if settings.client_secret else ""
+        self._oauth = ClientCredentials(settings.client_id or "", secret, self._sign_in)
         self._quiet_until = 0.0
 
     async def close(self) -> None:
@@ -78,28 +84,30 @@ class Api:
     async def pages(self, shape: type[P], path: str, **query: str | int) -> AsyncIterator[P]:
         """By cursor rather than by the answer's own link, which could take the token to another host."""
         query["page[size]"] = 100
-        for _ in range(MOST_PAGES):
+        for _page in range(MOST_PAGES):
             page = await self.get(shape, path, **query)
             yield page
             if not page.meta.has_more:
                 return
             query["page[after]"] = page.meta.after_cursor or ""
         raise HelpdeskRefused(
-            f"That list in Zendesk has over {MOST_PAGES * 100:,} entries, which is too many."
+            _(
+                "That list in Zendesk has over {most} entries, which is too many.",
+                most=f"{MOST_PAGES * 100:,}",
+            )
         )
 
     async def request(self, method: str, path: str, *, key: str = "", **content: Any) -> httpx.Response:
         """A request is repeated only after a 401 or a 429, which say that it had no effect."""
         if self._read_only and method != "GET":
             raise HelpdeskRefused(_READ_ONLY)
-        for _ in range(2):
+        for _try in range(2):
             headers = {"Authorization": await self._authorization()}
             headers |= {"Idempotency-Key": key} if key else {}
             response = await self._send(method, f"/api/v2/{path}", headers=headers, **content)
             if response.status_code != 401 or not self.uses_oauth:
                 break
-            if headers["Authorization"] == self._bearer:  # revoked early
-                self._renew_at = 0
+            self._oauth.discard(headers["Authorization"].removeprefix("Bearer "))  # revoked early
         if response.is_success:
             return response
         if response.status_code in (401, 403):
@@ -112,44 +120,37 @@ class Api:
             assert settings.api_token is not None
             pair = f"{settings.email}/token:{settings.api_token.get_secret_value()}"
             return f"Basic {b64encode(pair.encode()).decode()}"
-        async with self._signing_in:
-            if time.monotonic() >= self._renew_at:
-                grant = {
-                    "grant_type": "client_credentials",
-                    "client_id": settings.client_id,
-                    "client_secret": settings.client_secret.get_secret_value(),
-                    "scope": "read" if self._read_only else "read write",
-                    "expires_in": TOKEN_SECONDS,
-                }
-                response = await self._send("POST", "/oauth/tokens", json=grant)
-                if not response.is_success:
-                    raise HelpdeskRefused(_WRONG_SCOPE if "invalid_scope" in response.text else _WRONG_CLIENT)
-                token = parsed(Token, response)
-                self._bearer = f"Bearer {token.access_token}"
-                self._renew_at = time.monotonic() + (token.expires_in or TOKEN_SECONDS) - RENEW_EARLY_SECONDS
-            return self._bearer
+        return f"Bearer {await self._oauth.token()}"
+
+    async def _sign_in(self, fields: dict[str, str]) -> Grant:
+        terms = {"scope": "read" if self._read_only else "read write", "expires_in": TOKEN_SECONDS}
+        response = await self._send("POST", "/oauth/tokens", json=fields | terms)
+        if not response.is_success:
+            raise HelpdeskRefused(_WRONG_SCOPE if "invalid_scope" in response.text else _WRONG_CLIENT)
+        return parsed(Grant, response)
 
     async def _send(self, method: str, path: str, **content: Any) -> httpx.Response:
-        for _ in range(_RATE_LIMIT_TRIES):
+        for _try in range(_RATE_LIMIT_TRIES):
             if (wait := self._quiet_until - time.monotonic()) > self._patience_seconds:
                 break
             await asyncio.sleep(max(0, wait))
             try:
                 response = await self._client.request(method, path, **content)
             except httpx.HTTPError as error:
-                raise HelpdeskUnavailable(f"Zendesk did not answer ({type(error).__name__}).") from None
+                raise HelpdeskUnavailable(
+                    _("Zendesk did not answer ({name__}).", name__=type(error).__name__)
+                ) from None
             if response.status_code != 429:
                 return _from_zendesk(response)
-            asked = response.headers.get("Retry-After", "")
-            self._quiet_until = time.monotonic() + (int(asked) if asked.isdecimal() else _USUAL_RETRY_AFTER)
+            self._quiet_until = time.monotonic() + retry_after(response.headers, _USUAL_RETRY_AFTER)
         raise HelpdeskUnavailable(
-            "Zendesk's rate limit is used up for now.", wait_seconds=self._quiet_until - time.monotonic()
+            _("Zendesk's rate limit is used up for now."), wait_seconds=self._quiet_until - time.monotonic()
         )
 
 
 def _from_zendesk(response: httpx.Response) -> httpx.Response:
     if response.is_server_error or response.status_code == 408:
-        raise HelpdeskUnavailable(f"Zendesk answered HTTP {response.status_code}.")
+        raise HelpdeskUnavailable(_("Zendesk answered HTTP {status_code}.", status_code=response.status_code))
     # A missing record and a subdomain that nobody has are both a 404.
     no_such_account = response.status_code == 404 and "RecordNotFound" not in response.text
     if response.is_redirect or (no_such_account and "/help_center/" not in response.request.url.path):
@@ -162,5 +163,5 @@ def parsed(shape: type[T], response: httpx.Response) -> T:
         return shape.model_validate_json(response.content)
     except ValidationError:
         raise HelpdeskUnavailable(
-            "Zendesk's answer could not be read. If that lasts, check ZENDESK_URL."
+            _("Zendesk's answer could not be read. If that lasts, check ZENDESK_URL.")
         ) from None

@@ -18,6 +18,7 @@ from tools.model.helpdesk import (
 )
 from tools.model.shop import ShopNeedsFix
 from tools.values.order_ids import find_order_ids
+from tools.values.text import _
 
 TAG, HAND_OFF_TAG = "countersign", "countersign_hand_off"
 PATIENCE_SECONDS = 3.0
@@ -52,7 +53,9 @@ class Zendesk:
         if me.id is None:
             raise HelpdeskRefused(self._api.wrong_credentials)
         if not me.is_staff:
-            raise HelpdeskRefused("The bot's Zendesk user is an end user. Make it an agent in Admin Center.")
+            raise HelpdeskRefused(
+                _("The bot's Zendesk user is an end user. Make it an agent in Admin Center.")
+            )
         await self._with_external_id(_marker("check"))
         ending = "" if self._api.uses_oauth else ", with an API token, which Zendesk ends on 30 April 2027"
         return f"Zendesk at {self.host}, as an {me.role}{ending}"
@@ -83,14 +86,14 @@ class Zendesk:
         for its marker, the stamp is out of date and Zendesk turns this one down.
         """
         marker = _marker(key)
-        for _ in range(_TRIES):
+        for _try in range(_TRIES):
             if (found := await self._ticket(ticket_id)) is None:
-                raise HelpdeskRefused("The ticket is no longer there.")
+                raise HelpdeskRefused(_("The ticket is no longer there."))
             comments, _authors = await self._comments(ticket_id)
             if any(marker in each.body for each in comments):
                 return
             if found.ticket.status == "closed":
-                raise HelpdeskRefused("It is closed, and Zendesk takes no notes on a closed ticket.")
+                raise HelpdeskRefused(_("It is closed, and Zendesk takes no notes on a closed ticket."))
             update = {
                 "comment": _internal(f"{text}\n\n{marker}"),
                 "safe_update": True,
@@ -103,7 +106,7 @@ class Zendesk:
                     raise
             else:
                 return
-        raise HelpdeskUnavailable("The ticket keeps changing.")
+        raise HelpdeskUnavailable(_("The ticket keeps changing."))
 
     async def open_ticket(self, key: str, ticket: NewTicket) -> tuple[Ticket, bool]:
         """Zendesk forgets an idempotency key after two hours. The external id stays."""
@@ -132,7 +135,7 @@ class Zendesk:
                     raise
                 if not tries_left:
                     break
-        raise HelpdeskUnavailable("Zendesk did not say whether it opened the ticket.")
+        raise HelpdeskUnavailable(_("Zendesk did not say whether it opened the ticket."))
 
     async def open_tickets(self, most: int) -> list[Ticket]:
         """By search, which lags by some minutes."""
@@ -152,11 +155,17 @@ class Zendesk:
         try:
             offered = await self._api.get(records.Locales, "help_center/locales")
         except Rejected:
-            raise HelpdeskRefused(f"{self.host} has no Help Center. Activate it in Zendesk first.") from None
+            raise HelpdeskRefused(
+                _("{host} has no Help Center. Activate it in Zendesk first.", host=self.host)
+            ) from None
         locale = (locale or offered.default_locale).lower().replace("_", "-")
         if locale not in map(str.lower, offered.locales):
             raise HelpdeskRefused(
-                f"The Help Center has no locale {locale}, only {', '.join(offered.locales)}."
+                _(
+                    "The Help Center has no locale {locale}, only {offered}.",
+                    locale=locale,
+                    offered=", ".join(offered.locales),
+                )
             )
         pages = self._api.pages(records.Articles, f"help_center/{locale}/articles")
         return locale, [each async for page in pages for each in page.articles if each.is_public]

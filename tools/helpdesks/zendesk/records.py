@@ -5,11 +5,6 @@ from datetime import datetime
 from pydantic import BaseModel
 
 
-class Token(BaseModel):
-    access_token: str
-    expires_in: int | None = None
-
-
 class User(BaseModel):
     id: int | None  # None for a visitor who is not signed in
     name: str

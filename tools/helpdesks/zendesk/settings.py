@@ -7,9 +7,8 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field, model_validator
 from pydantic_settings import SettingsConfigDict
 
+from tools.http.policy import require_https
 from tools.shops.settings import ShopKey, ShopSettings
-
-_THIS_MACHINE = ("127.0.0.1", "localhost")
 
 
 def _origin(value: str) -> str:
@@ -19,8 +18,7 @@ def _origin(value: str) -> str:
     address = urlsplit(value if "://" in value else f"https://{value}")
     if not re.fullmatch(r"[A-Za-z0-9.-]+(?::\d{1,5})?", address.netloc) or address.port == 0:
         raise ValueError("it is not an address")
-    if address.scheme != "https" and not (address.scheme == "http" and address.hostname in _THIS_MACHINE):
-        raise ValueError("it must start with https://")
+    require_https(address.geturl())
     return f"{address.scheme}://{address.netloc.lower()}"
 
 

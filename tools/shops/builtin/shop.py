@@ -12,13 +12,12 @@ from typing import TypeVar
 from tools.model.changes import Change
 from tools.model.orders import Customer, Order, Product
 from tools.model.shop import Abilities, CustomerQuery, Receipt, ShopUnavailable
-from tools.registry.tools import CHANGE_KINDS
 from tools.rules.ledger import pick_items
 from tools.shops.builtin.importing import Imported, ShopDataError, check_shop, summarize
 from tools.shops.builtin.records import Json
 from tools.shops.builtin.swaps import price_swap
 from tools.shops.builtin.tables import FORMAT_VERSION, SCHEMA, UPGRADES, Tables
-from tools.shops.builtin.writes import carry_out
+from tools.shops.builtin.writes.base import writes
 from tools.storage.database import Database, StorageError
 from tools.values.money import total
 
@@ -34,7 +33,7 @@ class BuiltinShop:
     """Opening it and its synchronous methods raise `StorageError` when the file cannot be used."""
 
     abilities = Abilities(
-        changes=CHANGE_KINDS, notifies_customers=False, charges=True, store_credit=True, restocks=True
+        changes=writes.kinds, notifies_customers=False, charges=True, store_credit=True, restocks=True
     )
 
     def __init__(self, data_dir: Path, clock: Callable[[], datetime] = lambda: datetime.now(UTC)) -> None:
@@ -87,11 +86,18 @@ class BuiltinShop:
         return await self._run(Tables.vocabulary)
 
     async def apply(self, action_id: str, change: Change) -> Receipt:
+        return await writes.apply(self, action_id, change)
+
+    async def once(
+        self, action_id: str, kind: str, work: Callable[[Tables, datetime, str], Receipt]
+    ) -> Receipt:
+        """Does a handler's work, and keeps its receipt in the same transaction."""
+
         def once(tables: Tables) -> Receipt:
             if receipt := _receipt(tables, action_id):
                 return receipt
-            receipt = carry_out(tables, change, self._clock())
-            row = (action_id, change.kind, receipt.reference, receipt.summary, receipt.refund)
+            receipt = work(tables, self._clock(), f"CHG-{tables.count('receipts') + 1:04}")
+            row = (action_id, kind, receipt.reference, receipt.summary, receipt.refund)
             tables.sql("INSERT INTO receipts VALUES (?, ?, ?, ?, ?)", row)
             return receipt
 

@@ -6,10 +6,12 @@ from decimal import Decimal
 from tools.model.orders import Item, Order
 from tools.model.shop import ShopRefused
 from tools.rules.ledger import price_after_swap, swap_difference
+from tools.shops import sentences
 from tools.shops.builtin.cases import item_record
 from tools.shops.builtin.records import Json
 from tools.shops.builtin.tables import Tables
 from tools.values.money import ZERO, rounded, total
+from tools.values.text import _
 
 
 def price_swap(
@@ -17,13 +19,13 @@ def price_swap(
 ) -> tuple[Decimal, list[Json]]:
     """The price difference, and the records of the new units."""
     if len(olds) != len(new_item_ids):
-        raise ShopRefused("Each item needs exactly one new item.")
+        raise ShopRefused(sentences.ONE_FOR_ONE)
     old_lists, new_lists, records = [], [], []
     for old, item_id in zip(olds, new_item_ids, strict=True):
         product = tables.product(old.product_id)
         variant = product.variant(item_id) if product else None
         if not (product and variant and variant.available):
-            raise ShopRefused(f"That variant of {old.name} is not available.")
+            raise ShopRefused(_("That variant of {item} is not available.", item=old.name))
         old_lists.append(product.list_price(old))
         new_lists.append(variant.price)
         paid = price_after_swap(old.price, old_lists[-1], variant.price, order.currency)

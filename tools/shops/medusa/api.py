@@ -8,30 +8,34 @@ from typing import Any, TypeVar
 import httpx
 from pydantic import BaseModel, ValidationError
 
+from tools.http.client import open_client
 from tools.model.shop import ShopNeedsFix, ShopRefused, ShopUnavailable
 from tools.shops.medusa.settings import WHERE_KEYS_ARE, MedusaSettings
+from tools.values.text import _
 
 REQUEST_SECONDS = 25.0
 PAGE_SIZE = 100
 MOST_PAGES = 50
 
-_WRONG_KEY = f"Medusa did not accept MEDUSA_API_KEY; it may have been revoked. {WHERE_KEYS_ARE}"
-_FORBIDDEN = (
-    "Medusa, or a proxy before it, denied access. Let MEDUSA_API_KEY read and change orders, returns, "
-    "exchanges, claims, payments and customers, and read products and the store."
+_WRONG_KEY = _(
+    "Medusa did not accept MEDUSA_API_KEY; it may have been revoked. {where}", where=WHERE_KEYS_ARE
 )
-_WRONG_ADDRESS = (
-    "There is no Medusa v2 admin API at MEDUSA_URL. Write the backend's own address, not the storefront's "
-    "or one that redirects."
+_FORBIDDEN = _(
+    "Medusa, or a proxy before it, denied access. Let MEDUSA_API_KEY read and change orders, returns,"
+    " exchanges, claims, payments and customers, and read products and the store."
+)
+_WRONG_ADDRESS = _(
+    "There is no Medusa v2 admin API at MEDUSA_URL. Write the backend's own address, not the "
+    "storefront's or one that redirects."
 )
 # Medusa's own words may quote what it was sent, so they are never passed on.
 _CAUSES = {
-    "required inventory": "an item is out of stock",
-    "not enough stock": "an item is out of stock",
-    "location": "an item is not stocked at the location that the order was sent from",
-    "active order change": "someone is editing the order in Medusa",
-    "price": "an item has no price in the order's currency",
-    "published": "the product is no longer published",
+    "required inventory": _("an item is out of stock"),
+    "not enough stock": _("an item is out of stock"),
+    "location": _("an item is not stocked at the location that the order was sent from"),
+    "active order change": _("someone is editing the order in Medusa"),
+    "price": _("an item has no price in the order's currency"),
+    "published": _("the product is no longer published"),
 }
 
 T = TypeVar("T", bound=BaseModel)
@@ -43,15 +47,13 @@ class TooMany(ShopUnavailable):
 
 class Api:
     def __init__(self, settings: MedusaSettings, transport: httpx.AsyncBaseTransport | None) -> None:
-        # Not on aiohttp, which sends some requests again by itself when a kept connection is cut.
-        self._client = httpx.AsyncClient(
+        self._client = open_client(
+            transport,
+            # Node closes an idle connection after 5 s; a write sent just then would have an unknown outcome.
+            idle_seconds=2,
             base_url=settings.admin_url,
             auth=(settings.api_key.get_secret_value(), ""),
             timeout=REQUEST_SECONDS,
-            # Node closes an idle connection after 5 s; a write sent just then would have an unknown outcome.
-            limits=httpx.Limits(max_connections=50, keepalive_expiry=2),
-            transport=transport,
-            trust_env=False,
         )
 
     async def close(self) -> None:
@@ -115,8 +117,8 @@ class Api:
             raise ShopNeedsFix(_WRONG_ADDRESS)
         said = str(answer.get("message")).lower()
         if cause := next((ours for theirs, ours in _CAUSES.items() if theirs in said), None):
-            raise ShopRefused(f"Medusa refused, as {cause}.")
-        raise ShopRefused(f"Medusa refused (HTTP {status}). Its server log gives the cause.")
+            raise ShopRefused(_("Medusa refused, as {cause}.", cause=cause))
+        raise ShopRefused(_("Medusa refused (HTTP {status}). Its server log gives the cause.", status=status))
 
 
 def parsed(shape: type[T], answer: object) -> T:

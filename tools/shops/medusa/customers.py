@@ -9,6 +9,7 @@ from tools.shops.medusa.api import Api, TooMany
 from tools.shops.search_keys import is_same_phone, name_words, phone_digits, postcode_key
 from tools.values.countries import country_code, country_name
 from tools.values.postal import Address, has_chinese
+from tools.values.text import _
 
 
 def is_id(text: str) -> bool:
@@ -31,7 +32,7 @@ def to_address(record: records.Address) -> Address:
 def from_address(address: Address) -> dict[str, str]:
     """With every field, as Medusa keeps the old value of one that is left out."""
     if (code := country_code(address.country)) is None:
-        raise ShopRefused("Medusa needs a country that has a two-letter code.")
+        raise ShopRefused(_("Medusa needs a country that has a two-letter code."))
     return {
         "address_1": address.address1,
         "address_2": address.address2,
@@ -106,7 +107,7 @@ class Customers:
                         break
         except TooMany:
             raise ShopRefused(
-                "Too many of Medusa's customers come close. I need the email or an order id."
+                _("Too many of Medusa's customers come close. I need the email or an order id.")
             ) from None
         return [customer for each in found if (customer := await self.get(each))]
 

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager, suppress
 from tools.model.shop import ShopRefused, ShopUnavailable
 from tools.shops.medusa import marks, records
 from tools.shops.medusa.api import Api
+from tools.values.text import _
 
 
 class Drafts:
@@ -24,8 +25,10 @@ class Drafts:
                 continue
             if not marks.is_ours(draft.internal_note):
                 raise ShopRefused(
-                    "Someone has begun a return, exchange, claim or edit of this order in Medusa. "
-                    "Confirm or cancel it there first."
+                    _(
+                        "Someone has begun a return, exchange, claim or edit of this order in Medusa."
+                        " Confirm or cancel it there first."
+                    )
                 )
             await self._api.delete(self._path(draft))
 

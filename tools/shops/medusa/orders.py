@@ -2,6 +2,8 @@
 
 import asyncio
 
+from tools.model.shop import ShopRefused
+from tools.shops import sentences
 from tools.shops.medusa import records
 from tools.shops.medusa.api import Api
 from tools.shops.medusa.cases import dossiers
@@ -19,6 +21,11 @@ class Orders:
     async def named(self, name: str) -> Sale | None:
         order_id = self._ids.get(name) or await self._search(name)
         return next(iter(await self._read({"id": order_id})), None) if order_id else None
+
+    async def require(self, name: str) -> Sale:
+        if (sale := await self.named(name)) is None:
+            raise ShopRefused(sentences.NO_ORDER.filled(order=name))
+        return sale
 
     async def of_customers(self, customer_ids: list[str]) -> list[Sale]:
         return await self._read({"customer_id[]": customer_ids})

@@ -9,12 +9,14 @@ from itertools import pairwise
 
 from tools.model.orders import Item, Order, OrderState, Parcel, PaymentMethod, Transaction, Transfer
 from tools.model.shop import ShopRefused
+from tools.shops import sentences
 from tools.shops.medusa import marks, records
 from tools.shops.medusa.cases import Dossier, lines_of, to_cases
 from tools.shops.medusa.catalogue import category_of, options_of, tags_of
 from tools.shops.medusa.customers import to_address, to_customer
 from tools.values.money import ZERO, coin, formatted, rounded, total
 from tools.values.order_ids import normalize_order_id
+from tools.values.text import _
 
 
 def name_of(order: records.OrderName) -> str:
@@ -88,7 +90,9 @@ class Sale:
                 if item_id in (line.id, line.item_id) and line.quantity > taken[line.id] + not_theirs[line.id]
             ]
             if not free:
-                raise ShopRefused(f"Order {self.name} has no such item left that is free for this.")
+                raise ShopRefused(
+                    _("Order {order} has no such item left that is free for this.", order=self.name)
+                )
             picked.append(max(free, key=lambda line: line.sent > taken[line.id]))
             taken[picked[-1].id] += 1
         return picked
@@ -98,7 +102,9 @@ class Sale:
         taken = self._units(lambda each: [] if each.kind == "replacement" else each.old)
         taken.update(line.id for line in lines)
         if self.order.state == "cancelled" or any(taken[line.id] > line.sent for line in lines):
-            raise ShopRefused(f"Medusa does not show that item of order {self.name} as shipped.")
+            raise ShopRefused(
+                _("Medusa does not show that item of order {order} as shipped.", order=self.name)
+            )
         return lines
 
     def worth(self, lines: Iterable[records.Line]) -> Decimal:
@@ -133,8 +139,11 @@ class Sale:
             each.status in ("authorized", "partially_authorized") for each in self.record.payment_collections
         ):
             raise ShopRefused(
-                f"The payment for order {self.name} is authorised but not captured, and Medusa would drop "
-                "the authorisation on this change. Capture the payment in Medusa first."
+                _(
+                    "The payment for order {order} is authorised but not captured, and Medusa would "
+                    "drop the authorisation on this change. Capture the payment in Medusa first.",
+                    order=self.name,
+                )
             )
 
     def require_nothing_owed(self) -> None:
@@ -148,8 +157,9 @@ class Sale:
         rounding = (1 + len(self.dossiers)) * coin(record.currency)
         if was_billed and owed > rounding:
             raise ShopRefused(
-                f"The customer still owes {formatted(owed, record.currency)} on order {self.name}. "
-                "Settle that in Medusa before anything is refunded."
+                sentences.STILL_OWES.filled(
+                    amount=formatted(owed, record.currency), order=self.name, shop="Medusa"
+                )
             )
 
     def _units(self, of: Callable[[Dossier], list[records.Units]]) -> Counter[str]:

@@ -7,8 +7,9 @@ from pydantic import Field, HttpUrl, SecretStr, field_validator
 from pydantic_settings import SettingsConfigDict
 
 from tools.shops.settings import ShopKey, ShopSettings
+from tools.values.text import _
 
-WHERE_KEYS_ARE = "Make a key in Medusa's admin, under Settings > Secret API Keys."
+WHERE_KEYS_ARE = _("Make a key in Medusa's admin, under Settings > Secret API Keys.")
 
 
 class MedusaSettings(ShopSettings):

@@ -6,10 +6,12 @@ from decimal import Decimal
 
 from tools.model.shop import ShopRefused
 from tools.rules.ledger import price_after_swap, refund_value
+from tools.shops import sentences
 from tools.shops.medusa import records
 from tools.shops.medusa.catalogue import Catalogue, list_price
 from tools.shops.medusa.sale import Sale
 from tools.values.money import ZERO, rounded, total
+from tools.values.text import _
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ async def price_swap(
     sale.require_captured()
     order, olds = sale.record, sale.pick(item_ids)
     if len(olds) != len(new_item_ids):
-        raise ShopRefused("Each item needs exactly one new item.")
+        raise ShopRefused(sentences.ONE_FOR_ONE)
     products = {each: await catalogue.get(each) for each in {old.product_id for old in olds}}
     units = []
     for old, new_id in zip(olds, new_item_ids, strict=True):
@@ -41,7 +43,12 @@ async def price_swap(
         variants = product.variants if product else []
         prices = {each.id: list_price(each, order.currency, order.region_id) for each in variants}
         if (price := prices.get(new_id)) is None:
-            raise ShopRefused(f"Medusa has no price in {order.currency} for that variant of the product.")
+            raise ShopRefused(
+                _(
+                    "Medusa has no price in {currency} for that variant of the product.",
+                    currency=order.currency,
+                )
+            )
         old_price = prices.get(old.variant_id)
         if old_price is None:
             old_price = sale.list_price(old)

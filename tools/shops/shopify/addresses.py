@@ -8,9 +8,14 @@ from tools.model.shop import ShopRefused
 from tools.shops.shopify.records import MailingAddress
 from tools.values.countries import country_code, country_name, folded
 from tools.values.postal import Address
+from tools.values.text import _
 
 _WRITTEN_AS_CODES = ("US", "CA", "AU", "IT", "BR")
-_FIELD_NAMES = {"zip": "postcode", "province": "state or province", "provinceCode": "state or province"}
+_FIELD_NAMES = {
+    "zip": _("postcode"),
+    "province": _("state or province"),
+    "provinceCode": _("state or province"),
+}
 
 
 def to_address(found: MailingAddress) -> Address:
@@ -28,7 +33,7 @@ def to_address(found: MailingAddress) -> Address:
 def to_input(new: Address, old: MailingAddress | None) -> dict[str, str]:
     """Shopify overwrites every field, so the recipient's name, company and phone are sent again."""
     if (code := country_code(new.country)) is None:
-        raise ShopRefused("Shopify needs the address's country, and I do not know that one.")
+        raise ShopRefused(_("Shopify needs the address's country, and I do not know that one."))
     fields = {
         "address1": new.address1,
         "address2": new.address2,

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from tools.model.orders import Case, Item, Order, Transfer
 from tools.rules.ledger import back_to_origin, original_methods
+from tools.shops import sentences
 from tools.shops.shopify.debts import Debts
 from tools.shops.shopify.ids import short_id
 from tools.shops.shopify.marks import unmarked
@@ -13,6 +14,7 @@ from tools.shops.shopify.payments import attempts, is_by_card, paid_back
 from tools.shops.shopify.records import Line, OrderRecord, Refund, Return
 from tools.shops.shopify.units import Units, item_id
 from tools.values.money import ZERO, total
+from tools.values.text import _
 
 
 def with_cases(
@@ -50,11 +52,11 @@ def promised_shipping(record: OrderRecord) -> Decimal:
 
 
 def title(found: Return) -> str:
-    return f"{'Exchange' if found.exchange_line_items else 'Return'} {found.name}"
+    return sentences.case_title("exchange" if found.exchange_line_items else "return", found.name)
 
 
 def not_approved(found: Return) -> str:
-    return f"The customer's request {found.name} must first be approved in Shopify."
+    return _("The customer's request {reference} must first be approved in Shopify.", reference=found.name)
 
 
 def _return(

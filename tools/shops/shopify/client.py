@@ -6,6 +6,8 @@ from typing import Any, TypeAlias
 
 import httpx
 
+from tools.http.client import open_client
+from tools.http.policy import retry_after
 from tools.model.shop import ShopNeedsFix, ShopUnavailable
 from tools.shops.shopify import faults
 from tools.shops.shopify.documents import API_VERSION, document
@@ -29,12 +31,8 @@ class Throttled(ShopUnavailable):
 
 class Client:
     def __init__(self, settings: ShopifySettings, transport: httpx.AsyncBaseTransport | None) -> None:
-        self._http = httpx.AsyncClient(
-            base_url=settings.url,
-            transport=transport,
-            timeout=READ_SECONDS,
-            headers={"Accept": "application/json"},
-            trust_env=False,  # a proxy in the environment is no host that was set up for the token
+        self._http = open_client(
+            transport, base_url=settings.url, timeout=READ_SECONDS, headers={"Accept": "application/json"}
         )
         self._tokens = Tokens(settings, self._http)
         self._slots = asyncio.Semaphore(REQUESTS_AT_ONCE)
@@ -119,8 +117,7 @@ class Client:
 
 def _data(response: httpx.Response, *, writes: bool) -> Json:
     if response.status_code == 429:
-        asked = response.headers.get("Retry-After", "")
-        raise Throttled(float(asked) if asked.replace(".", "", 1).isdecimal() else 1)
+        raise Throttled(retry_after(response.headers, 1))
     if response.status_code != 200:
         raise faults.of_status(response.status_code)
     try:

@@ -14,6 +14,7 @@ from tools.shops.shopify.orders import Orders
 from tools.shops.shopify.records import Account
 from tools.shops.shopify.store import StoreFacts
 from tools.shops.shopify.translate import GUEST, to_customer
+from tools.values.text import _
 
 ORDERS_READ = 30
 CUSTOMERS_COMPARED = 1000
@@ -64,7 +65,9 @@ class Customers:
             if len(found) >= limit:
                 break
             if (compared := compared + len(nodes)) >= CUSTOMERS_COMPARED:
-                raise ShopRefused("Too many customers match. Give the email, the whole name or an order id.")
+                raise ShopRefused(
+                    _("Too many customers match. Give the email, the whole name or an order id.")
+                )
         if not found and query.email:
             guest = await self.get(GUEST + query.email.strip().lower())
             found = [guest] if guest and _matches(guest, query) else []

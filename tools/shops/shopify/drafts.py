@@ -10,11 +10,12 @@ from tools.model.shop import ShopRefused
 from tools.shops.shopify.client import Client, Json
 from tools.shops.shopify.ids import global_id, number_of, to_global
 from tools.shops.shopify.records import AddedLine, CalculatedOrder, Line, OrderRecord
+from tools.values.text import _
 
 
 def variant_id(item_id: str) -> str:
     if (found := global_id("ProductVariant", item_id)) is None:
-        raise ShopRefused("That item is not in Shopify's catalogue, so it cannot be added to an order.")
+        raise ShopRefused(_("That item is not in Shopify's catalogue, so it cannot be added to an order."))
     return found
 
 

@@ -6,13 +6,13 @@ from typing import Any
 
 from tools.model.shop import ShopNeedsFix, ShopRefused, ShopUnavailable
 from tools.shops.shopify.documents import API_VERSION
-from tools.values.text import all_of
+from tools.values.text import _, all_of, joined
 
 _BY_STATUS = {
-    402: "Shopify has frozen the store. Settle its bill in the Shopify admin.",
-    403: "Shopify does not let the app into this store. Install it there again (docs/shopify.md).",
-    404: "There is no Shopify store at SHOPIFY_URL. Use the store's myshopify.com address.",
-    423: "Shopify has locked the store. Contact Shopify Support.",
+    402: _("Shopify has frozen the store. Settle its bill in the Shopify admin."),
+    403: _("Shopify does not let the app into this store. Install it there again (docs/shopify.md)."),
+    404: _("There is no Shopify store at SHOPIFY_URL. Use the store's myshopify.com address."),
+    423: _("Shopify has locked the store. Contact Shopify Support."),
 }
 _OUTCOME_UNKNOWN = ("INTERNAL_ERROR", "IDEMPOTENCY_CONCURRENT_REQUEST")
 _LONGEST_MESSAGE = 300
@@ -30,8 +30,11 @@ class ScopeMissing(ShopNeedsFix):
 
 def missing_scopes(scopes: Iterable[str]) -> ScopeMissing:
     return ScopeMissing(
-        f"The Shopify app lacks the scope {all_of(scopes)}. Add it to a new version of the app in the "
-        "Dev Dashboard, and release that (docs/shopify.md)."
+        _(
+            "The Shopify app lacks the scope {scopes}. Add it to a new version of the app in the Dev"
+            " Dashboard, and release that (docs/shopify.md).",
+            scopes=all_of(scopes),
+        )
     )
 
 
@@ -40,12 +43,17 @@ class DataWithheld(ShopNeedsFix):
 
 
 def data_withheld(plan: str | None = None) -> DataWithheld:
-    this_plan = f", and this store is on {plan}" if plan else ""
-    return DataWithheld(
+    fix = _(
         "Shopify withholds customers' details from the app, so no order can be read. Give it access to "
-        "protected customer data, with name, address, email and phone (docs/shopify.md). Shopify may allow "
-        f"that only on the Grow plan or a higher one{this_plan}."
+        "protected customer data, with name, address, email and phone (docs/shopify.md)."
     )
+    why = _("Shopify may allow that only on the Grow plan or a higher one.")
+    if plan:
+        why = _(
+            "Shopify may allow that only on the Grow plan or a higher one, and this store is on {plan}.",
+            plan=plan,
+        )
+    return DataWithheld(joined([fix, why]))
 
 
 def of_status(status: int) -> Exception:
@@ -67,16 +75,20 @@ def of_errors(errors: Sequence[dict[str, Any]], *, ran: bool) -> Exception:
     if code == "ACCESS_DENIED":
         if scope := re.search(r"`(\w+)` access scope", message):
             return missing_scopes([scope[1] if "_" in scope[1] else f"write_{scope[1]}"])
-        return ShopNeedsFix("Shopify denies the app access. Give it the scopes listed in docs/shopify.md.")
+        return ShopNeedsFix(_("Shopify denies the app access. Give it the scopes listed in docs/shopify.md."))
     if code == "SHOP_INACTIVE":
         return ShopNeedsFix(_BY_STATUS[402])
     if ran or code in (None, "INTERNAL_SERVER_ERROR", "TIMEOUT"):
         return ShopUnavailable("Shopify reported an error of its own")
     if code == "INVALID_VARIABLE":
-        return ShopRefused("Shopify does not accept one of the values. Make this change in its admin.")
+        return ShopRefused(_("Shopify does not accept one of the values. Make this change in its admin."))
     return ShopNeedsFix(
-        f"Shopify no longer accepts a request that was written for its API {API_VERSION} ({code}). "
-        "Upgrade Countersign."
+        _(
+            "Shopify no longer accepts a request that was written for its API {version} ({code}). "
+            "Upgrade Countersign.",
+            version=API_VERSION,
+            code=code,
+        )
     )
 
 
@@ -85,4 +97,4 @@ def of_user_errors(errors: Sequence[dict[str, Any]]) -> Exception:
         return ShopUnavailable("Shopify reported an error of its own")
     said = "; ".join(dict.fromkeys(error["message"].rstrip(".") for error in errors))
     fields = [error["field"][-1] for error in errors if error.get("field")]
-    return InputRefused(f"Shopify refused: {said[:_LONGEST_MESSAGE]}.", fields)
+    return InputRefused(_("Shopify refused: {cause}.", cause=said[:_LONGEST_MESSAGE]), fields)

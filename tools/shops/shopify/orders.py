@@ -13,6 +13,7 @@ from tools.shops.shopify.client import Client, Json
 from tools.shops.shopify.records import FinancialTransfer, FulfillmentOrder, MovingLine, OrderRecord, Return
 from tools.shops.shopify.store import ALL_ORDERS, WAREHOUSE_SCOPES, StoreFacts, scopes_in
 from tools.shops.shopify.translate import Beside, order_id, to_order
+from tools.values.text import _
 
 # Shopify refuses a query that could cost over 1,000 points, however little it would find.
 USUAL: Json = {"size": 12, "returns": 2}
@@ -47,7 +48,9 @@ class Orders:
             exact = [each for each in nodes if order_id(each["name"], each["number"]) == wanted]
             if hits := exact or [each for each in nodes if each["name"].upper() == in_full.upper()]:
                 if len(hits) > 1:
-                    raise ShopRefused(f"Shopify has several orders called {wanted}. Use its admin for them.")
+                    raise ShopRefused(
+                        _("Shopify has several orders called {order}. Use its admin for them.", order=wanted)
+                    )
                 return await self._load(hits[0])
             if (pages := pages + 1) == NAME_PAGES:
                 break
@@ -61,7 +64,7 @@ class Orders:
 
     async def require(self, wanted: str) -> Loaded:
         if (loaded := await self.named(wanted)) is None:
-            raise ShopRefused(f"Shopify has no order {wanted}.")
+            raise ShopRefused(_("Shopify has no order {order}.", order=wanted))
         return loaded
 
     async def by_id(self, global_id: str) -> Loaded | None:
@@ -117,8 +120,13 @@ class Orders:
             await self._client.read_on(node["lineItems"], "order_lines", ["order", "lineItems"], node["id"])
             if _is_cut_short(node):
                 raise ShopRefused(
-                    f"Order {node['name']} has over {LARGEST['returns']} returns, or over {LARGEST['size']} "
-                    "lines in one parcel, return or refund. Use Shopify's admin for it."
+                    _(
+                        "Order {order} has over {returns} returns, or over {size} lines in one "
+                        "parcel, return or refund. Use Shopify's admin for it.",
+                        order=node["name"],
+                        returns=LARGEST["returns"],
+                        size=LARGEST["size"],
+                    )
                 )
         return OrderRecord.read(node)
 
@@ -148,8 +156,13 @@ class Orders:
         if ALL_ORDERS in self.store.scopes:
             return await self.named(wanted)
         raise ShopNeedsFix(
-            f"Order {wanted} is not among those of the last 60 days, and Shopify hides older ones from "
-            f"the app. Give the app the scope {ALL_ORDERS} (docs/shopify.md), or use Shopify's admin."
+            _(
+                "Order {order} is not among those of the last 60 days, and Shopify hides older ones "
+                "from the app. Give the app the scope {scope} (docs/shopify.md), or use Shopify's "
+                "admin.",
+                order=wanted,
+                scope=ALL_ORDERS,
+            )
         )
 
 

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from tools.model.shop import ShopRefused
 from tools.rules.ledger import refundable
+from tools.shops import sentences
 from tools.shops.shopify.client import Client, Json
 from tools.shops.shopify.orders import Loaded
 from tools.shops.shopify.records import Line, SuggestedRefund
@@ -40,8 +41,9 @@ def require_nothing_owed(loaded: Loaded) -> None:
     was_billed = record.edited or any(each.exchange_line_items for each in record.live_returns)
     if was_billed and record.owing and refundable(order):
         raise ShopRefused(
-            f"The customer still owes {formatted(record.owing, order.currency)} on order "
-            f"{order.id}. Settle that in Shopify before anything is refunded."
+            sentences.STILL_OWES.filled(
+                amount=formatted(record.owing, order.currency), order=order.id, shop="Shopify"
+            )
         )
 
 

@@ -7,10 +7,10 @@ import httpx
 from pydantic import AfterValidator, Field, model_validator
 from pydantic_settings import SettingsConfigDict
 
+from tools.http.policy import require_https
 from tools.shops.settings import ShopKey, ShopSettings
 
 _HANDLE = re.compile(r"(?:(?:https://)?admin\.shopify\.com/store/([\w-]+).*|([a-z0-9-]+))", re.IGNORECASE)
-_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 
 def _origin(text: str) -> str:
@@ -23,8 +23,7 @@ def _origin(text: str) -> str:
         raise ValueError("it is not an address") from None
     if not re.fullmatch(r"[\w.:-]+", url.host) or url.host == "admin.shopify.com":
         raise ValueError("it is not a store's address")
-    if url.scheme != "https" and not (url.scheme == "http" and url.host in _THIS_MACHINE):
-        raise ValueError("it must start with https://")
+    require_https(str(url))
     return f"{url.scheme}://{url.netloc.decode()}"
 
 

@@ -2,25 +2,20 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import Any
 
 import httpx
 
 from tools.model.changes import Change
 from tools.model.orders import Customer, Order, Product
-from tools.model.shop import Abilities, CustomerQuery, Receipt, ShopRefused
-from tools.operations.change_customer_address import ChangeCustomerAddress
+from tools.model.shop import Abilities, CustomerQuery, Receipt
 from tools.shops.shopify import quotes, swaps
 from tools.shops.shopify.catalogue import Catalogue
 from tools.shops.shopify.client import Client
 from tools.shops.shopify.customers import ORDERS_READ, Customers
-from tools.shops.shopify.marks import mark_of
 from tools.shops.shopify.orders import Orders
 from tools.shops.shopify.settings import ShopifySettings
 from tools.shops.shopify.store import ALL_ORDERS, DAYS_SHOWN, LOCATIONS, StoreFacts
-from tools.shops.shopify.writes import ORDER_WRITES
-from tools.shops.shopify.writes.addresses import CustomerAddress
-from tools.shops.shopify.writes.base import UNSHIPPED, OrderWrite
+from tools.shops.shopify.writes.base import UNSHIPPED, Backend, writes
 
 
 class ShopifyShop:
@@ -30,14 +25,14 @@ class ShopifyShop:
         self._orders = Orders(self._client, self._store, settings.delivered_after_days)
         self._customers = Customers(self._client, self._store, self._orders)
         self._catalogue = Catalogue(self._client)
-        self._notify = settings.notify_customers
+        self._backend = Backend(self._client, self._orders, self._customers, settings.notify_customers)
 
     @property
     def abilities(self) -> Abilities:
         store = self._store
         return Abilities(
-            changes=frozenset({*ORDER_WRITES, "change_customer_address"}),
-            notifies_customers=self._notify,
+            changes=writes.kinds,
+            notifies_customers=self._backend.notify,
             silent_changes=frozenset({"return_items", "exchange_items", "change_order_address"}),
             restocks=LOCATIONS in store.scopes,
             address_moves_tax=True,
@@ -85,18 +80,10 @@ class ShopifyShop:
         return (await swaps.plan_exchange(self._client, loaded, item_ids, new_item_ids))[0].difference
 
     async def apply(self, action_id: str, change: Change) -> Receipt:
-        return await self._write(action_id, change).apply()
+        return await writes.apply(self._backend, action_id, change)
 
     async def find_receipt(self, action_id: str, change: Change) -> Receipt | None:
-        return await self._write(action_id, change).find() if change.kind in self.abilities.changes else None
+        return await writes.find_receipt(self._backend, action_id, change)
 
     async def close(self) -> None:
         await self._client.close()
-
-    def _write(self, action_id: str, change: Change) -> OrderWrite[Any] | CustomerAddress:
-        mark = mark_of(action_id)
-        if isinstance(change, ChangeCustomerAddress):
-            return CustomerAddress(self._client, self._customers, change, mark)
-        if (write := ORDER_WRITES.get(change.kind)) is None:
-            raise ShopRefused("Shopify cannot make that change.")
-        return write(self._client, self._orders, change, mark, self._notify)

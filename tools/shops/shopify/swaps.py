@@ -14,12 +14,14 @@ from tools.shops.shopify.quotes import require_nothing_owed, return_input, round
 from tools.shops.shopify.records import CalculatedLine, CalculatedReturn, OrderRecord
 from tools.shops.shopify.units import Unit, Units
 from tools.values.money import ZERO, formatted, rounded, total
+from tools.values.text import _
 
 KEPT_PRICE = "Price of the item that it replaces"
 
-_NO_SECOND_DISCOUNT = (
-    "Shopify gives the new item the order's discount code and allows no second discount, so it would bill "
-    "the customer too much. Cancel the order and place it anew, or exchange the item once it has arrived."
+_NO_SECOND_DISCOUNT = _(
+    "Shopify gives the new item the order's discount code and allows no second discount, so it would "
+    "bill the customer too much. Cancel the order and place it anew, or exchange the item once it has"
+    " arrived."
 )
 
 
@@ -51,7 +53,7 @@ async def plan_edit(
         alike.setdefault((old.line.id, new), []).append(old)
     prices = await _list_prices(client, new_item_ids)
     draft, pairs = await Draft.begin(client, record), []
-    for (_, new), units in alike.items():
+    for (_line_id, new), units in alike.items():
         line = await draft.add(variant_id(new), len(units))
         added = [_pair(record, old, new, prices[new], line.original_unit_price_set) for old in units]
         pairs += added
@@ -72,7 +74,11 @@ async def plan_edit(
     if draft.difference < before_tax - slack if agreed > 0 else draft.difference > agreed + slack:
         billed, due = (formatted(each, record.currency) for each in (draft.difference, agreed))
         raise ShopRefused(
-            f"Shopify would change the order's total by {billed}, not by {due}. Use its admin for this."
+            _(
+                "Shopify would change the order's total by {billed}, not by {due}. Use its admin for this.",
+                billed=billed,
+                due=due,
+            )
         )
     return plan, draft
 
@@ -153,7 +159,7 @@ async def _list_prices(client: Client, item_ids: Sequence[str]) -> dict[str, Dec
     for item_id in set(item_ids):
         variant = (await client.query("variant_price", id=variant_id(item_id)))["productVariant"]
         if variant is None:
-            raise ShopRefused("That item is no longer in Shopify's catalogue.")
+            raise ShopRefused(_("That item is no longer in Shopify's catalogue."))
         prices[item_id] = Decimal(variant["price"])
     return prices
 
@@ -162,7 +168,7 @@ async def _calculate(client: Client, request: Json) -> CalculatedReturn:
     answer = (await client.query("return_calculate", input=request))["returnCalculate"]
     calculated = CalculatedReturn.read(answer) if answer else None
     if calculated is None or len(calculated.exchange_line_items) != len(request["exchangeLineItems"]):
-        raise ShopRefused("Shopify cannot price that exchange. Make it in Shopify's admin.")
+        raise ShopRefused(_("Shopify cannot price that exchange. Make it in Shopify's admin."))
     return calculated
 
 

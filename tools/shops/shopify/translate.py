@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import reduce
 
 from tools.model.orders import Customer, Dispute, Order, OrderState, Product, Variant
 from tools.shops.shopify.addresses import to_address
@@ -16,6 +17,8 @@ from tools.shops.shopify.units import Units
 from tools.values.money import rounded, total
 from tools.values.order_ids import normalize_order_id
 from tools.values.postal import Address
+from tools.values.statuses import status_text
+from tools.values.text import _
 
 GUEST = "guest:"
 
@@ -29,10 +32,10 @@ _DISPUTES: dict[Dispute, tuple[str, ...]] = {
     "won": ("WON",),
 }
 _NOT_PAID = {
-    "PENDING": "payment pending",
-    "AUTHORIZED": "payment not yet captured",
-    "EXPIRED": "payment expired",
-    "PARTIALLY_PAID": "partly paid",
+    "PENDING": _("payment pending"),
+    "AUTHORIZED": _("payment not yet captured"),
+    "EXPIRED": _("payment expired"),
+    "PARTIALLY_PAID": _("partly paid"),
 }
 
 
@@ -100,9 +103,12 @@ def to_order(record: OrderRecord, beside: Beside, delivered_after_days: int | No
 def _status(order: Order, state: OrderState, record: OrderRecord) -> str:
     if state == "cancelled":
         return state
-    words = [state if state == "delivered" else in_words(record.display_fulfillment_status)]
-    words += [f"{case.kind} not shipped" for case in order.cases if case.awaits_shipping]
-    return ", ".join(filter(None, dict.fromkeys([*words, _NOT_PAID.get(record.display_financial_status)])))
+    words = [status_text(state if state == "delivered" else in_words(record.display_fulfillment_status))]
+    words += [
+        _("{kind} not shipped", kind=status_text(case.kind)) for case in order.cases if case.awaits_shipping
+    ]
+    said = filter(None, dict.fromkeys([*words, _NOT_PAID.get(record.display_financial_status)]))
+    return reduce(lambda first, second: _("{first}, {second}", first=first, second=second), said)
 
 
 def _state(order: Order, record: OrderRecord, work: Sequence[FulfillmentOrder]) -> OrderState:

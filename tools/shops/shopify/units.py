@@ -11,8 +11,9 @@ from tools.rules.ledger import shares
 from tools.shops.shopify.ids import short_id
 from tools.shops.shopify.records import Line, OrderRecord, Refund, Return
 from tools.values.money import ZERO, total
+from tools.values.text import _
 
-_GONE = "Those items are no longer free in Shopify. Look at the order again."
+_GONE = _("Those items are no longer free in Shopify. Look at the order again.")
 
 
 def item_id(line: Line) -> str:
@@ -113,7 +114,7 @@ class Units:
     def _pick(self, free: Sequence[tuple[Line, str | None]], ids: Sequence[str]) -> list[Unit]:
         left = Counter(unit.line.id for unit in self._free_sent())
         picked = []
-        for line, sent_as in (free[place] for place in _places([line for line, _ in free], ids)):
+        for line, sent_as in (free[place] for place in _places([each[0] for each in free], ids)):
             place = max(line.quantity - left[line.id] - line.unsent, 0)
             left[line.id] -= 1
             picked.append(Unit(line, self.items(line)[place], self._billed(line)[place], sent_as))

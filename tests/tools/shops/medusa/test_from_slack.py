@@ -152,6 +152,7 @@ async def test_an_address_is_changed(clerk, merchant, desk):
     order, name = await sell(merchant, Line(clerk.small))
     desk.model.will_propose("change_order_address", order_id=name, address="[ADDRESS_1]")
     thread = await desk.asks(f"new address for {name} {NEW_HOME}")
+    await desk.clicks(AGENT, thread.card)  # who spoke to the customer attests first
     await desk.clicks(LEAD, thread.card)
     address = merchant.order(order["id"])["shipping_address"]
     shown = [

@@ -9,10 +9,11 @@ from aiohttp import web
 from tests.tools.shops.shopify.standin.cost import Bucket
 from tests.tools.shops.shopify.standin.execution import parsed
 from tests.tools.shops.shopify.standin.store import CLIENT_SECRET
+from tools.http import oauth
 from tools.model.shop import ShopNeedsFix, ShopRefused, ShopUnavailable
 from tools.shops.connectors import open_shop
 from tools.shops.contract import Line
-from tools.shops.shopify import ShopifySettings, documents, tokens
+from tools.shops.shopify import ShopifySettings, documents
 
 
 def errors(code, message="no", **more):
@@ -100,7 +101,7 @@ async def test_a_fixed_token_serves_until_it_is_revoked(bench, store):
 async def test_a_token_is_renewed_once_before_it_ends(bench, store, monkeypatch):
     await bench.shop.check()
     assert len(store.tokens) == 1
-    monkeypatch.setattr(tokens, "time", lambda: time.time() + 23 * 3600)
+    monkeypatch.setattr(oauth, "time", lambda: time.time() + 23 * 3600)
     await asyncio.gather(*(bench.shop.check() for _ in range(5)))
     assert len(store.tokens) == 2
 

@@ -113,3 +113,14 @@ async def test_a_free_order_whose_answer_was_lost_is_made_once(clerk, store, shi
     store.orders.append(unindexed)
     assert "is order #1002, free" in (await clerk.shop.apply("action", card.change)).summary
     assert len(store.calls("orderCreate")) == 1
+
+
+@pytest.mark.parametrize("tool", ["replace_items", "refund_items", "return_items"])
+async def test_an_exchanges_new_goods_get_no_card_until_they_are_shipped(clerk, store, shirt, tool):
+    sold = store.add_order([(shirt.variants[0], 1)])
+    await swap(clerk, store, "exchange_items", sold, shirt.variants[1])
+    order = await clerk.shop.get_order("#1001")
+    wish = {"item_ids": [short_id(shirt.variants[1].id)], "reason": "damaged"}
+    assert "has not been shipped yet" in await clerk.refusal(tool, order, **wish)
+    store.ship(sold)
+    await clerk.carry_out(tool, order, **wish)

@@ -2,21 +2,18 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 
 from tools.model.shop import Receipt, ShopRefused
-from tools.operations.change_customer_address import ChangeCustomerAddress
-from tools.operations.change_order_address import ChangeOrderAddress
+from tools.shops import sentences
 from tools.shops.shopify.addresses import field_name, is_same_place, to_input
-from tools.shops.shopify.client import Client
-from tools.shops.shopify.customers import Customers
 from tools.shops.shopify.faults import InputRefused
-from tools.shops.shopify.marks import Entry
+from tools.shops.shopify.marks import Entry, mark_of
 from tools.shops.shopify.orders import Loaded
 from tools.shops.shopify.records import MailingAddress
-from tools.shops.shopify.writes.base import UNSHIPPED, OrderWrite, check_state
+from tools.shops.shopify.writes.base import UNSHIPPED, Backend, OrderWrite, check_state, writes
+from tools.shops.writes import Write
 from tools.values.money import formatted
-from tools.values.text import all_of
+from tools.values.text import _, all_of, joined
 
 
 @contextmanager
@@ -26,9 +23,12 @@ def _naming_fields_only() -> Iterator[None]:
         yield
     except InputRefused as refusal:
         fields = all_of(dict.fromkeys(map(field_name, refusal.fields)))
-        raise ShopRefused(f"Shopify does not accept the address. Check its {fields or 'spelling'}.") from None
+        raise ShopRefused(
+            _("Shopify does not accept the address. Check its {fields}.", fields=fields or _("spelling"))
+        ) from None
 
 
+@writes.handles(ChangeOrderAddress)
 class OrderAddress(OrderWrite[ChangeOrderAddress]):
     async def run(self, loaded: Loaded) -> None:
         if not any(case.awaits_shipping for case in loaded.order.cases):
@@ -52,54 +52,50 @@ class OrderAddress(OrderWrite[ChangeOrderAddress]):
         order, record = loaded.order, loaded.record
         if (entry := record.entries.get(self.mark)) is None:
             return None
-        summary = f"The address of order {order.id} is changed."
+        said = [_("The address of order {order} is changed.", order=order.id)]
         if entry.tax is not None and entry.tax != order.tax:
             was, now = (formatted(each, order.currency) for each in (entry.tax, order.tax))
-            summary += f" Its tax went from {was} to {now}."
-            if balance := record.total_outstanding_set:
-                amount = formatted(abs(balance), order.currency)
-                who = "owes {}: collect" if balance > 0 else "is owed {}: refund"
-                summary += f" The customer {who.format(amount)} it in Shopify."
+            said.append(_("Its tax went from {was} to {now}.", was=was, now=now))
+            if owes := sentences.owes(balance := record.total_outstanding_set, order.currency, "Shopify"):
+                said.append(owes)
+            elif balance:
+                amount = formatted(-balance, order.currency)
+                said.append(_("The customer is owed {amount}: refund it in Shopify.", amount=amount))
         if any(case.awaits_shipping for case in order.cases):
-            summary += " The goods that have not left yet go to the new one."
+            said.append(_("The goods that have not left yet go to the new one."))
         elif order.state not in UNSHIPPED:
-            summary += " Shopify does not tell the carrier: what has been shipped still has the old one."
-        elif loaded.order.state == "packed":
-            summary += " The warehouse has already started on it, so tell them too."
-        return Receipt(reference=self.mark, summary=summary)
+            said.append(_("Shopify does not tell the carrier: what has been shipped still has the old one."))
+        elif order.state == "packed":
+            said.append(_("The warehouse has already started on it, so tell them too."))
+        return Receipt(reference=self.mark, summary=joined(said))
 
 
-@dataclass
-class CustomerAddress:
+@writes.handles(ChangeCustomerAddress)
+class CustomerAddress(Write[Backend, ChangeCustomerAddress]):
     """Setting an address twice does no harm, so the address itself is the receipt."""
 
-    client: Client
-    customers: Customers
-    change: ChangeCustomerAddress
-    mark: str
-
-    async def find(self) -> Receipt | None:
-        account = await self.customers.account(self.change.customer_id)
+    async def find_receipt(self) -> Receipt | None:
+        account = await self.shop.customers.account(self.change.customer_id)
         is_set = account and is_same_place(account.default_address, self.change.address)
         return self._receipt() if is_set else None
 
     async def apply(self) -> Receipt:
-        if (account := await self.customers.account(self.change.customer_id)) is None:
+        if (account := await self.shop.customers.account(self.change.customer_id)) is None:
             raise ShopRefused(
-                "This customer has no record in Shopify, so there is no default address to set."
+                _("This customer has no record in Shopify, so there is no default address to set.")
             )
         old = account.default_address
         address = to_input(self.change.address, old)
         with _naming_fields_only():
             if known := await self._in_address_book(account.id, old):
-                await self.client.mutate("customer_address_choose", customer=account.id, id=known.id)
+                await self.shop.client.mutate("customer_address_choose", customer=account.id, id=known.id)
             else:
-                await self.client.mutate("customer_address_create", customer=account.id, address=address)
+                await self.shop.client.mutate("customer_address_create", customer=account.id, address=address)
         return self._receipt()
 
     async def _in_address_book(self, customer: str, old: MailingAddress | None) -> MailingAddress | None:
         """Shopify refuses to add an address that the customer has."""
-        answer = await self.client.query("customer_addresses", id=customer)
+        answer = await self.shop.client.query("customer_addresses", id=customer)
         for each in map(MailingAddress.read, answer["customer"]["addressesV2"]["nodes"]):
             is_theirs = not old or (each.first_name, each.last_name) == (old.first_name, old.last_name)
             if is_theirs and is_same_place(each, self.change.address):
@@ -107,4 +103,4 @@ class CustomerAddress:
         return None
 
     def _receipt(self) -> Receipt:
-        return Receipt(reference=self.mark, summary="The customer's address is changed.")
+        return Receipt(reference=mark_of(self.action_id), summary=sentences.CUSTOMER_MOVED)

@@ -1,22 +1,27 @@
 """What all changes to an order share. A receipt is always read from the order, never assumed."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 from tools.model.changes import ItemsRefund, OrderChange
 from tools.model.orders import OrderState, RefundStatus, Transfer
 from tools.model.shop import Receipt, ShopRefused, ShopUnavailable
 from tools.rules.ledger import held_by_method, shipping_left
+from tools.shops import sentences
 from tools.shops.shopify.client import Client
-from tools.shops.shopify.marks import Entry
+from tools.shops.shopify.customers import Customers
+from tools.shops.shopify.marks import Entry, mark_of
 from tools.shops.shopify.orders import Loaded, Orders
 from tools.shops.shopify.payments import attempts
 from tools.shops.shopify.records import Refund
 from tools.shops.shopify.units import Unit
+from tools.shops.writes import Write, Writes
 from tools.values.money import formatted, total
+from tools.values.statuses import status_text
+from tools.values.text import Text, _, joined
 
 C = TypeVar("C", bound=OrderChange)
 
@@ -24,21 +29,32 @@ UNSHIPPED: tuple[OrderState, ...] = ("pending", "items changed", "packed")
 SHIPPED: tuple[OrderState, ...] = ("processed", "partly delivered", "delivered")
 
 # Of a refund in several parts, the receipt takes the state that stands last here.
-_SENTENCES: dict[RefundStatus, str] = {
-    "settled": "{} is refunded.",
-    "manual": "The refund of {} is recorded; pay by hand, as Shopify cannot send it.",
-    "sent": "The refund of {} is sent, not settled.",
-    "failed": "The payment provider turned down the refund of {}: ask me to try again, or pay it in Shopify.",
+_SENTENCES: dict[RefundStatus, Text] = {
+    "settled": sentences.REFUNDED,
+    "manual": _("The refund of {amount} is recorded; pay by hand, as Shopify cannot send it."),
+    "sent": _("The refund of {amount} is sent, not settled."),
+    "failed": _(
+        "The payment provider turned down the refund of {amount}: ask me to try again, or pay it in Shopify."
+    ),
 }
 
 
-@dataclass
-class OrderWrite(ABC, Generic[C]):
+writes = Writes(__package__)
+
+
+@dataclass(frozen=True)
+class Backend:
     client: Client
     orders: Orders
-    change: C
-    mark: str
+    customers: Customers
     notify: bool
+
+
+class OrderWrite(Write[Backend, C]):
+    def __init__(self, shop: Backend, action_id: str, change: C) -> None:
+        super().__init__(shop, action_id, change)
+        self.client, self.orders, self.notify = shop.client, shop.orders, shop.notify
+        self.mark = mark_of(action_id)
 
     @abstractmethod
     async def run(self, loaded: Loaded) -> None:
@@ -47,7 +63,7 @@ class OrderWrite(ABC, Generic[C]):
     @abstractmethod
     def receipt(self, loaded: Loaded) -> Receipt | None: ...
 
-    async def find(self) -> Receipt | None:
+    async def find_receipt(self) -> Receipt | None:
         loaded = await self.orders.named(self.change.order_id)
         return self.receipt(loaded) if loaded else None
 
@@ -64,7 +80,7 @@ class OrderWrite(ABC, Generic[C]):
         if receipt is None:
             raise refusal or ShopUnavailable("Shopify does not show the change yet")
         if refusal and receipt.unfinished:
-            return receipt.model_copy(update={"summary": f"{receipt.summary} {refusal}"})
+            return receipt.model_copy(update={"summary": joined([receipt.summary, str(refusal)])})
         return receipt
 
     async def reread(self, loaded: Loaded) -> Loaded:
@@ -83,19 +99,27 @@ class OrderWrite(ABC, Generic[C]):
 
 def check_state(loaded: Loaded, allowed: Sequence[OrderState]) -> None:
     if loaded.order.state not in allowed:
-        raise ShopRefused(f"Order {loaded.order.id} is {loaded.order.status} in Shopify.")
+        raise ShopRefused(
+            _(
+                "Order {order} is {status} in Shopify.",
+                order=loaded.order.id,
+                status=status_text(loaded.order.status),
+            )
+        )
 
 
 def check_amount(loaded: Loaded, on_card: Decimal, in_shop: Decimal) -> None:
     if on_card != in_shop:
         was, now = (formatted(each, loaded.order.currency) for each in (on_card, in_shop))
-        raise ShopRefused(f"Shopify now works out {now}, not the card's {was}. Ask for a new card.")
+        raise ShopRefused(
+            _("Shopify now works out {now}, not the card's {was}. Ask for a new card.", now=now, was=was)
+        )
 
 
 def check_refunds(loaded: Loaded, refunds: Sequence[Transfer]) -> None:
     held = held_by_method(loaded.order)
     if any(each.amount > held.get(each.payment_method_id, 0) for each in refunds):
-        raise ShopRefused("Shopify can refund only to what paid for the order, and only what it paid.")
+        raise ShopRefused(_("Shopify can refund only to what paid for the order, and only what it paid."))
 
 
 def check_items_refund(loaded: Loaded, change: ItemsRefund, units: Sequence[Unit], quote: Decimal) -> None:
@@ -114,10 +138,12 @@ def with_refund(loaded: Loaded, reference: str, done: str, refunds: Iterable[Ref
     rows = attempts(loaded.record, refunds)
     amounts = {status: total(row.amount for row in rows if row.status == status) for status in _SENTENCES}
     states = [status for status, amount in amounts.items() if amount]
-    sentences = [_SENTENCES[each].format(formatted(amounts[each], loaded.order.currency)) for each in states]
+    money = [
+        _SENTENCES[each].filled(amount=formatted(amounts[each], loaded.order.currency)) for each in states
+    ]
     return Receipt(
         reference=reference,
-        summary=" ".join(filter(None, [done, *sentences])),
+        summary=joined([done, *money]),
         unfinished="failed" in states or "manual" in states,
         refund=states[-1] if states else None,
     )

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from tools.model.shop import Receipt, ShopRefused, ShopUnavailable
 from tools.operations.cancel_order import CancelOrder
 from tools.rules.ledger import refundable, shipping_left
+from tools.shops import sentences
 from tools.shops.shopify import faults
 from tools.shops.shopify.drafts import Draft
 from tools.shops.shopify.marks import Entry, marked
@@ -17,9 +18,12 @@ from tools.shops.shopify.writes.base import (
     check_refunds,
     check_state,
     with_refund,
+    writes,
 )
 from tools.shops.shopify.writes.refunds import send_refund
 from tools.values.money import formatted, total
+from tools.values.statuses import status_text
+from tools.values.text import _, joined
 
 POLL_SECONDS = (0.1, 0.4, 0.5, 1, 1, 2, 2, 3, 5, 5)
 # For this long after a request whose answer was lost, its job may still be running.
@@ -35,8 +39,9 @@ def _can_be_emptied(loaded: Loaded) -> bool:
     return bool(loaded.record.shipments) and order.state != "packed" and is_plain
 
 
+@writes.handles(CancelOrder)
 class Cancellation(OrderWrite[CancelOrder]):
-    async def find(self) -> Receipt | None:
+    async def find_receipt(self) -> Receipt | None:
         if (loaded := await self.orders.named(self.change.order_id)) is None:
             return None
         receipt = self.receipt(loaded)
@@ -53,7 +58,13 @@ class Cancellation(OrderWrite[CancelOrder]):
         check_state(loaded, UNSHIPPED)
         if owed := next((case for case in loaded.order.cases if case.is_open), None):
             # Shopify would pay that back as well, which is more than the card says.
-            raise ShopRefused(f"Complete {owed.kind} {owed.reference} before the order is cancelled.")
+            raise ShopRefused(
+                _(
+                    "Complete {kind} {reference} before the order is cancelled.",
+                    kind=status_text(owed.kind),
+                    reference=owed.reference,
+                )
+            )
         check_amount(loaded, total(each.amount for each in self.change.refunds), refundable(loaded.order))
         check_refunds(loaded, self.change.refunds)
         if (entry := record.entries.get(self.mark)) and entry.by_edit:
@@ -94,13 +105,14 @@ class Cancellation(OrderWrite[CancelOrder]):
         order, record = loaded.order, loaded.record
         if record.cancelled_by != self.mark:
             return None
-        done = f"Order {order.id} is cancelled."
+        done = [sentences.CANCELLED.filled(order=order.id)]
         if not record.cancelled_at:
-            done += " Shopify keeps it, with nothing left to ship, as a part was already fulfilled."
+            done.append(_("Shopify keeps it, with nothing left to ship, as a part was already fulfilled."))
         if left := refundable(order):
-            done += f" {formatted(left, order.currency)} is not refunded: refund it in Shopify."
+            amount = formatted(left, order.currency)
+            done.append(_("{amount} is not refunded: refund it in Shopify.", amount=amount))
         refunds = filter(None, [record.cancelling_refund, record.refund_marked(self.mark)])
-        receipt = with_refund(loaded, self.mark, done, refunds)
+        receipt = with_refund(loaded, self.mark, joined(done), refunds)
         return receipt.model_copy(update={"unfinished": receipt.unfinished or bool(left)})
 
     def _may_be_running(self, loaded: Loaded) -> bool:

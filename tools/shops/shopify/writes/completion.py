@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from tools.model.orders import Case
 from tools.model.shop import Receipt, ShopRefused
-from tools.operations.complete_return import CompleteReturn
+from tools.shops import sentences
 from tools.shops.shopify.cases import not_approved, title
 from tools.shops.shopify.client import Json
 from tools.shops.shopify.drafts import money_input
@@ -14,11 +14,13 @@ from tools.shops.shopify.payments import payments
 from tools.shops.shopify.records import Refund, Return
 from tools.shops.shopify.store import LOCATIONS
 from tools.shops.shopify.units import Units
-from tools.shops.shopify.writes.base import OrderWrite, with_refund
+from tools.shops.shopify.writes.base import OrderWrite, with_refund, writes
 from tools.shops.shopify.writes.refunds import duties_input, send_refund, shipping_before_tax
 from tools.values.money import formatted, total
+from tools.values.text import _, joined
 
 
+@writes.handles(CompleteReturn)
 class Completion(OrderWrite[CompleteReturn]):
     async def run(self, loaded: Loaded) -> None:
         found = self._return(loaded)
@@ -37,14 +39,16 @@ class Completion(OrderWrite[CompleteReturn]):
         if found is None:
             return with_refund(loaded, self.change.reference, "", refunds)
         if found.status != "CLOSED":
-            done = f"{title(found)} is processed but still open: close it in Shopify."
+            done = _("{case} is processed but still open: close it in Shopify.", case=title(found))
             return with_refund(loaded, found.name, done, refunds).model_copy(update={"unfinished": True})
-        done = f"{title(found)} is completed."
-        if entry.restocked is not None or entry.case is None:
-            done += f" The goods that came back are {'' if entry.restocked else 'not '}restocked."
+        said: list[str] = [sentences.COMPLETED.filled(case=title(found))]
+        if entry.restocked:
+            said.append(_("The goods that came back are restocked."))
+        elif entry.restocked is not None or entry.case is None:
+            said.append(_("The goods that came back are not restocked."))
         if found.exchange_line_items:
-            done += f" {self._new_items(loaded)}"
-        return with_refund(loaded, found.name, done, refunds)
+            said.append(self._new_items(loaded))
+        return with_refund(loaded, found.name, joined(said), refunds)
 
     async def _settle(self, loaded: Loaded, found: Return | None) -> None:
         reference = self.change.reference
@@ -52,7 +56,7 @@ class Completion(OrderWrite[CompleteReturn]):
             (each for each in loaded.order.cases if each.reference == reference and each.is_open), None
         )
         if case is None:
-            raise ShopRefused(f"{reference} is not open in Shopify.")
+            raise ShopRefused(_("{reference} is not open in Shopify.", reference=reference))
         if found and found.status == "REQUESTED":
             raise ShopRefused(not_approved(found))
         entry = Entry(
@@ -137,5 +141,5 @@ class Completion(OrderWrite[CompleteReturn]):
     def _new_items(self, loaded: Loaded) -> str:
         if owed := loaded.record.owing:
             amount = formatted(owed, loaded.order.currency)
-            return f"Shopify holds the new items until the customer pays {amount}."
-        return "The new items are released for shipping."
+            return _("Shopify holds the new items until the customer pays {amount}.", amount=amount)
+        return sentences.NEW_ITEMS_RELEASED

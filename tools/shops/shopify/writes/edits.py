@@ -9,6 +9,7 @@ from tools.model.shop import Receipt, ShopRefused, ShopUnavailable
 from tools.operations.change_order_items import ChangeOrderItems
 from tools.operations.replace_items import ReplaceItems
 from tools.rules.ledger import back_to_origin, refundable
+from tools.shops import sentences
 from tools.shops.shopify.addresses import as_input
 from tools.shops.shopify.client import Json
 from tools.shops.shopify.drafts import Draft, money_input, variant_id
@@ -26,9 +27,11 @@ from tools.shops.shopify.writes.base import (
     check_amount,
     check_state,
     with_refund,
+    writes,
 )
 from tools.shops.shopify.writes.refunds import send_refund
 from tools.values.money import ZERO, formatted
+from tools.values.text import _, joined
 
 _NOTE = "Items changed"
 # For this long after a request whose answer was lost, Shopify's search may not show the order that it made.
@@ -37,6 +40,7 @@ SEARCH_LAG = timedelta(minutes=5)
 _NOT_SHOWN = "Shopify does not show the replacement's order yet"
 
 
+@writes.handles(ChangeOrderItems)
 class Swap(OrderWrite[ChangeOrderItems]):
     async def run(self, loaded: Loaded) -> None:
         change, record = self.change, loaded.record
@@ -50,29 +54,30 @@ class Swap(OrderWrite[ChangeOrderItems]):
             await draft.commit(marked(_NOTE, self.mark), notify=self.notify)
         if change.difference < 0 and not record.refund_marked(self.mark):
             if refundable(loaded.order) < -change.difference:
-                raise ShopRefused("Less than that is left to refund.")
+                raise ShopRefused(_("Less than that is left to refund."))
             refunds = back_to_origin(loaded.order, -change.difference, change.payment_method_id)
             await send_refund(self, loaded, refunds, _NOTE)
 
     def receipt(self, loaded: Loaded) -> Receipt | None:
         if not self._is_edited(loaded.record):
             return None
-        done = f"The items of order {loaded.order.id} are changed."
+        done = sentences.ITEMS_CHANGED.filled(order=loaded.order.id)
         amount = formatted(abs(self.change.difference), loaded.order.currency)
         if refund := loaded.record.refund_marked(self.mark):
             return with_refund(loaded, self.mark, done, [refund])
         if self.change.difference < 0:
-            summary = f"{done} {amount} is not refunded yet: refund it in Shopify."
+            summary = joined([done, _("{amount} is not refunded yet: refund it in Shopify.", amount=amount)])
             return Receipt(reference=self.mark, summary=summary, unfinished=True)
-        owing = f" The customer owes {amount}: collect it in Shopify." if self.change.difference else ""
-        return Receipt(reference=self.mark, summary=done + owing)
+        owing = sentences.owes(self.change.difference, loaded.order.currency, "Shopify")
+        return Receipt(reference=self.mark, summary=joined([done, owing]))
 
     def _is_edited(self, record: OrderRecord) -> bool:
         return _holds(record.lines_added_by(self.mark), self.change.new_item_ids)
 
 
+@writes.handles(ReplaceItems)
 class Replacement(OrderWrite[ReplaceItems]):
-    async def find(self) -> Receipt | None:
+    async def find_receipt(self) -> Receipt | None:
         if (loaded := await self.orders.named(self.change.order_id)) is None:
             return None
         if (receipt := self.receipt(loaded)) is None:
@@ -100,13 +105,17 @@ class Replacement(OrderWrite[ReplaceItems]):
 
     def receipt(self, loaded: Loaded) -> Receipt | None:
         if free_order := loaded.free_orders.get(self.mark):
-            summary = f"The replacement is order {free_order.name}, free, and waits to be shipped."
+            summary = _(
+                "The replacement is order {order}, free, and waits to be shipped.", order=free_order.name
+            )
             return Receipt(reference=self.mark, summary=summary)
         added = loaded.record.lines_added_by(self.mark)
         free = [line for line in added if line.discount == line.original_unit_price_set * line.quantity]
         if not _holds(free, self.change.item_ids):
             return None
-        summary = f"The replacement is added to order {loaded.order.id}, free, and waits to be shipped."
+        summary = _(
+            "The replacement is added to order {order}, free, and waits to be shipped.", order=loaded.order.id
+        )
         return Receipt(reference=self.mark, summary=summary)
 
     def _check_none_is_on_its_way(self, loaded: Loaded) -> None:
@@ -158,7 +167,7 @@ class Replacement(OrderWrite[ReplaceItems]):
             await self.note_down(loaded, entry)
             if isinstance(refusal, InputRefused):  # Shopify's own message may quote the address
                 raise ShopRefused(
-                    "Shopify refused a free order for the replacement. Make it in its admin."
+                    _("Shopify refused a free order for the replacement. Make it in its admin.")
                 ) from None
             raise
         try:

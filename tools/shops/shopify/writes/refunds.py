@@ -15,7 +15,14 @@ from tools.shops.shopify.payments import payments
 from tools.shops.shopify.quotes import refund_amount, refund_lines
 from tools.shops.shopify.records import Line, OrderRecord
 from tools.shops.shopify.units import Units
-from tools.shops.shopify.writes.base import SHIPPED, OrderWrite, check_items_refund, check_state, with_refund
+from tools.shops.shopify.writes.base import (
+    SHIPPED,
+    OrderWrite,
+    check_items_refund,
+    check_state,
+    with_refund,
+    writes,
+)
 from tools.values.money import ZERO, rounded, total
 
 
@@ -67,6 +74,7 @@ async def send_refund(
     await write.client.mutate("refund_create", input=refund, key=write.mark)
 
 
+@writes.handles(RefundItems)
 class Claim(OrderWrite[RefundItems]):
     async def run(self, loaded: Loaded) -> None:
         if loaded.record.refund_marked(self.mark):

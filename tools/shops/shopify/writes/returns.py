@@ -12,12 +12,21 @@ from tools.shops.shopify.payments import received
 from tools.shops.shopify.quotes import refund_amount, return_input
 from tools.shops.shopify.swaps import plan_exchange
 from tools.shops.shopify.units import Units
-from tools.shops.shopify.writes.base import SHIPPED, OrderWrite, check_amount, check_items_refund, check_state
+from tools.shops.shopify.writes.base import (
+    SHIPPED,
+    OrderWrite,
+    check_amount,
+    check_items_refund,
+    check_state,
+    writes,
+)
 from tools.values.money import ZERO, total
+from tools.values.text import _
 
 _OTHER_REASON = "other-reason"
 
 
+@writes.handles(ReturnItems, ExchangeItems)
 class Opening(OrderWrite[ReturnItems | ExchangeItems]):
     async def run(self, loaded: Loaded) -> None:
         change = self.change
@@ -57,7 +66,7 @@ class Opening(OrderWrite[ReturnItems | ExchangeItems]):
         found = next((each for each in loaded.record.returns if each.mark == self.mark), None)
         if found is None:
             return None
-        return Receipt(reference=found.name, summary=f"{title(found)} is open in Shopify.")
+        return Receipt(reference=found.name, summary=_("{case} is open in Shopify.", case=title(found)))
 
     async def _reason_id(self, reason: str) -> str | None:
         """Shopify insists on one of its own reasons. "Too small" is one; most wordings are "other"."""

@@ -1,0 +1,44 @@
+"""The HTTP client for outside services. It follows no redirect, and never sends a request twice."""
+
+from typing import Any
+
+import aiohttp
+import httpx
+from httpx_aiohttp import AiohttpTransport
+
+from tools.http.policy import proxy_for
+
+
+def open_client(
+    transport: httpx.AsyncBaseTransport | None = None, *, idle_seconds: float = 4, **options: Any
+) -> httpx.AsyncClient:
+    """`options` are httpx's. Every failure to get an answer is an `httpx.HTTPError`."""
+    return httpx.AsyncClient(transport=transport or _Routes(idle_seconds), trust_env=False, **options)
+
+
+class _SendsOnce(AiohttpTransport):
+    def get_client(self) -> aiohttp.ClientSession:
+        session = super().get_client()
+        # Otherwise aiohttp repeats a PUT or a DELETE whose connection is cut. It has no public switch.
+        session._retry_connection = False
+        return session
+
+
+class _Routes(httpx.AsyncBaseTransport):
+    def __init__(self, idle_seconds: float) -> None:
+        # Callers cap their own requests; a second cap here would only turn waiting into timeouts.
+        self._limits = httpx.Limits(max_connections=None, keepalive_expiry=idle_seconds)
+        self._by_proxy: dict[str | None, _SendsOnce] = {None: _SendsOnce(limits=self._limits)}
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        try:
+            if (proxy := proxy_for(str(request.url))) and proxy not in self._by_proxy:
+                self._by_proxy[proxy] = _SendsOnce(limits=self._limits, proxy=httpx.Proxy(proxy))
+            return await self._by_proxy[proxy].handle_async_request(request)
+        except (aiohttp.ClientError, httpx.InvalidURL, ValueError) as error:
+            # Its text may quote a header, or the proxy's password.
+            raise httpx.TransportError(type(error).__name__, request=request) from None
+
+    async def aclose(self) -> None:
+        for transport in self._by_proxy.values():
+            await transport.aclose()

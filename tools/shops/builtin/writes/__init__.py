@@ -1,0 +1,1 @@
+"""A handler for each kind of change. Every module here is found by itself."""
