@@ -16,6 +16,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, Settin
 
 from bot.config.setting_names import near_misses
 from bot.runtime.errors import SetupError, describe_problem
+from tools.http.policy import fits_a_header
 from tools.shops.near_misses import corrections
 
 ENV_FILE = Path(".env")
@@ -85,7 +86,7 @@ def _token(prefix: str, where: str) -> AfterValidator:
 
 
 def _fit_for_a_header(value: SecretStr) -> SecretStr:
-    if not re.fullmatch(r"[ -~]*", value.get_secret_value()):
+    if not all(map(fits_a_header, filter(None, value.get_secret_value().split(" ")))):
         raise ValueError("it holds a character that no key has; copy the key again")
     return value
 

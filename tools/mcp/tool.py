@@ -61,7 +61,7 @@ class ServerTool(Tool):
             return self._away()
         if fault := self._listed.fault_in(arguments):
             return Failed(
-                f"I don't have what {self._tool} on {self._server} needs.",
+                _("I don't have what {tool} on {server} needs.", tool=self._tool, server=self._server),
                 advice=f"{fault} Correct the call, or ask staff for what you lack. Never guess.",
             )
         if self.effect == "read":
@@ -72,11 +72,11 @@ class ServerTool(Tool):
         except (Refusal, ShopRefused) as refusal:
             return Failed(str(refusal))
         except (ShopUnavailable, TimeoutError, ConnectionError):
-            return Failed("The shop did not answer.", retryable=True)
+            return Failed(_("The shop did not answer."), retryable=True)
 
     def _away(self) -> Failed:
         # Retryable keeps a clicked card open. It would also end a turn, which can do without one look-up.
-        return Failed(f"{self._server} did not answer.", retryable=self.effect == "write")
+        return Failed(_("{server} did not answer.", server=self._server), retryable=self.effect == "write")
 
     async def _look_up(self, arguments: dict[str, Any]) -> Result[BaseModel]:
         try:
@@ -84,9 +84,9 @@ class ServerTool(Tool):
         except (NotSent, NoAnswer):
             return self._away()
         if answer.failed:
-            return Failed(f"{self._server} reported an error.", advice=answer.remark())
+            return Failed(_("{server} reported an error.", server=self._server), advice=answer.remark())
         if not answer.text.strip():
-            return Empty(f"{self._server} found nothing.")
+            return Empty(_("{server} found nothing.", server=self._server))
         return Ok(answer.view())
 
     async def _proposal(self, context: Context, arguments: Mapping[str, Any]) -> Proposal:

@@ -5,16 +5,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cached_property
 from importlib import import_module
-from typing import Any, Generic, TypeVar, cast
-
-from pydantic import BaseModel
+from typing import Any, Generic, TypeVar
 
 from tools.model.changes import Change
 from tools.model.shop import Receipt, ShopRefused
 from tools.values.text import _
 
 S = TypeVar("S")
-C = TypeVar("C")
+C = TypeVar("C", bound=Change)
 
 
 class Write(ABC, Generic[S, C]):
@@ -22,10 +20,6 @@ class Write(ABC, Generic[S, C]):
 
     def __init__(self, shop: S, action_id: str, change: C) -> None:
         self.shop, self.action_id, self.change = shop, action_id, change
-
-    @property
-    def kind(self) -> str:
-        return cast(Change, self.change).kind
 
     @abstractmethod
     async def apply(self) -> Receipt:
@@ -45,7 +39,7 @@ class Writes:
         self._package = package
         self._registered: dict[str, type[Write[Any, Any]]] = {}
 
-    def handles(self, *changes: type[BaseModel]) -> Callable[[type[W]], type[W]]:
+    def handles(self, *changes: type[Change]) -> Callable[[type[W]], type[W]]:
         def register(handler: type[W]) -> type[W]:
             for change in changes:
                 if (kind := change.model_fields["kind"].default) in self._registered:

@@ -3,6 +3,7 @@
 import secrets
 import string
 from collections import Counter
+from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any, cast
@@ -29,6 +30,20 @@ HOME = Address(
     address1="17 Larkspur Lane", address2="Apt 4", city="Madison", state="WI", zip="53703", country="US"
 )
 NEW_HOME = "58 Juniper Avenue, Portland, OR 97205"
+
+
+Story = Callable[["Clerk"], Awaitable[tuple[Order, Change]]]
+STORIES: dict[str, tuple[str, Story]] = {}
+
+
+def story(kind: str, name: str | None = None) -> Callable[[Story], Story]:
+    """Declares how to prepare a change of this kind, for the tests that all writes must pass."""
+
+    def register(prepare: Story) -> Story:
+        STORIES[name or kind] = (kind, prepare)
+        return prepare
+
+    return register
 
 
 def unique_word() -> str:
@@ -113,32 +128,10 @@ class Clerk:
 
     async def prepare(self, story: str) -> tuple[Order, Change]:
         """A new order, and a change that it could take twice over if the connector let it."""
-        self.needs("complete_return" if story == "complete_exchange" else story)
-        unshipped = story.startswith(("cancel", "change"))
-        order = await self.sell(Line(self.medium, 3, delivered=0 if unshipped else 3))
-        one = {"item_ids": [self.medium]}
-        swap = one | {"new_item_ids": [self.small]}
-        if story.startswith("complete"):
-            opening = "return_items" if story == "complete_return" else "exchange_items"
-            self.needs(opening)
-            await self.carry_out(opening, order, **(one if opening == "return_items" else swap))
-            return order, change_of(await self.propose("complete_return", order))
-        arguments: dict[str, dict[str, Any]] = {
-            "return_items": one,
-            "exchange_items": swap,
-            "change_order_items": swap,
-            "replace_items": one | {"reason": "damaged"},
-            "refund_items": one | {"reason": "damaged"},
-            "cancel_order": {"reason": "no longer needed"},
-            "change_order_address": {"address": NEW_HOME},
-            "change_customer_address": {"address": NEW_HOME},
-        }
-        if story == "change_order_payment":
-            used = {row.payment_method_id for row in order.transactions}
-            spare = [method.id for method in order.customer.payment_methods if method.id not in used]
-            assert spare, "to test change_order_payment, give each customer a second payment method"
-            arguments[story] = {"payment_method_id": spare[0]}
-        return order, change_of(await self.propose(story, order, **arguments[story]))
+        assert story in STORIES, f"{story} needs a story in a module of tools.shops.contract.checks"
+        kind, prepare = STORIES[story]
+        self.needs(kind)
+        return await prepare(self)
 
     async def effects(self, order: Order) -> dict[str, object]:
         """All that a write may alter, in a form that is equal for two like orders."""

@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import Protocol, TypeVar
 
 from tools.model.changes import (
+    Change,
     ItemsChange,
     ItemsRefund,
     OrderChange,
@@ -31,7 +32,7 @@ UNSHIPPED = ("pending", "items changed")
 SHIPPED = ("processed", "partly delivered", "delivered")
 
 
-C = TypeVar("C")
+C = TypeVar("C", bound=Change)
 D = TypeVar("D", bound=OrderChange)
 
 writes = Writes(__package__)
@@ -51,7 +52,7 @@ class BuiltinWrite(Write[Journal, C]):
         """Runs in a write transaction, which a refusal rolls back."""
 
     async def apply(self) -> Receipt:
-        return await self.shop.once(self.action_id, self.kind, self.carry_out)
+        return await self.shop.once(self.action_id, self.change.kind, self.carry_out)
 
     async def find_receipt(self) -> Receipt | None:
         return await self.shop.find_receipt(self.action_id)
@@ -66,7 +67,7 @@ class OrderWrite(BuiltinWrite[D]):
 
     def carry_out(self, tables: Tables, now: datetime, reference: str) -> Receipt:
         if (stored := tables.stored_order(self.change.order_id)) is None:
-            raise ShopRefused(sentences.NDORDER.filled(order=self.change.order_id))
+            raise ShopRefused(sentences.NO_ORDER.filled(order=self.change.order_id))
         self.tables, self.now, self.reference = tables, now.isoformat(timespec="seconds"), reference
         self.order, self.record, self.cases, self.user = (
             stored.order,

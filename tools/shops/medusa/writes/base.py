@@ -123,7 +123,7 @@ class OrderWrite(Write[Backend, C]):
             yield path
             await self.shop.api.post(f"{path}/confirm")
 
-    async def _begin(self, kind: str, terms: dict[str, Any], **fields: Any) -> str:
+    async def _open_draft(self, kind: str, terms: dict[str, Any], **fields: Any) -> str:
         """Returns the draft's path."""
         metadata = {marks.ACTION: self.action_id, **terms}
         begun = await self.shop.api.post(

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from tools.model.shop import Receipt, ShopRefused
+from tools.operations.change_customer_address import ChangeCustomerAddress
+from tools.operations.change_order_address import ChangeOrderAddress
 from tools.shops import sentences
 from tools.shops.shopify.addresses import field_name, is_same_place, to_input
 from tools.shops.shopify.faults import InputRefused

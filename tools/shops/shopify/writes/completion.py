@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from tools.model.orders import Case
 from tools.model.shop import Receipt, ShopRefused
+from tools.operations.complete_return import CompleteReturn
 from tools.shops import sentences
 from tools.shops.shopify.cases import not_approved, title
 from tools.shops.shopify.client import Json

@@ -1,0 +1,1 @@
+"""Every module here is found by itself. Its class `Checks` and its stories join the contract."""

@@ -1,0 +1,44 @@
+"""Goods that are made good with nothing coming back."""
+
+import pytest
+
+from tools.model.changes import Change
+from tools.model.orders import Order
+from tools.rules.ledger import free_items
+from tools.shops.contract.bench import Line
+from tools.shops.contract.clerk import (
+    Clerk,
+    change_of,
+    moved,
+    story,
+)
+
+
+@story("replace_items")
+async def replace_items(clerk: Clerk) -> tuple[Order, Change]:
+    order = await clerk.sell(Line(clerk.medium, 3, delivered=3))
+    return order, change_of(
+        await clerk.propose("replace_items", order, item_ids=[clerk.medium], reason="damaged")
+    )
+
+
+@story("refund_items")
+async def refund_items(clerk: Clerk) -> tuple[Order, Change]:
+    order = await clerk.sell(Line(clerk.medium, 3, delivered=3))
+    return order, change_of(
+        await clerk.propose("refund_items", order, item_ids=[clerk.medium], reason="damaged")
+    )
+
+
+class Checks:
+    @pytest.mark.parametrize("kind", ["refund", "replacement"])
+    async def test_a_claim_is_settled_at_once_and_stays_on_record(self, clerk: Clerk, kind: str) -> None:
+        tool = "refund_items" if kind == "refund" else "replace_items"
+        clerk.needs(tool)
+        order = await clerk.sell(Line(clerk.medium, 2, delivered=2), percent_off=15)
+        card = await clerk.carry_out(tool, order, item_ids=[clerk.medium], reason="damaged")
+        order = await clerk.reread(order)
+        (case,) = order.cases
+        assert (case.kind, case.item_ids, case.is_open) == (kind, (clerk.medium,), False)
+        assert moved(order, "refund") == (card.amount.amount if kind == "refund" else 0)
+        assert len(free_items(order)) == (1 if kind == "refund" else 2)
