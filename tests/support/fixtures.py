@@ -1,6 +1,7 @@
 import json
-from functools import partial
+from functools import cache, partial
 
+import httpx
 import pytest
 
 from bot.evals.flaky_shop import FlakyShop
@@ -30,8 +31,23 @@ def warm_embedder(embedder, monkeypatch):
     return embedder
 
 
+@pytest.fixture(scope="session")
+def _remembered():
+    """What each bot would work out anew, to the same result: the trusted certificates, and the name model's
+    reading of the few passages that most stories share."""
+    from bot.privacy.detection.ner import NameModel
+
+    read = cache(NameModel.read)
+    return [
+        (httpx, "create_ssl_context", cache(httpx.create_ssl_context)),
+        (NameModel, "read", lambda model, words: list(read(model, tuple(words)))),
+    ]
+
+
 @pytest.fixture
-async def bots(office, shop, detector, monkeypatch, tmp_path):
+async def bots(office, shop, detector, _remembered, monkeypatch, tmp_path):
+    for each in _remembered:
+        monkeypatch.setattr(*each)
     configure_logs()
     monkeypatch.setattr(outbox, "POST_INTERVAL_SECONDS", 0)
     monkeypatch.setattr(
