@@ -45,7 +45,7 @@ from tools.operations.replace_items import ReplaceItems
 from tools.operations.return_items import ReturnItems
 from tools.registry.tools import CHANGE_KINDS, TOOLS
 from tools.rules.settings import Rules, StateRule
-from tools.shops.builtin.sample import SUGGESTIONS, sample_shop
+from tools.shops.sample import SUGGESTIONS, sample_shop
 from tools.shops.settings import ShopKey, ShopSettings
 from tools.shops.writes import Write, Writes
 from tools.storage.database import StorageError

@@ -72,7 +72,7 @@ def run_scenarios(
     from bot.evals.running import fill_run
     from bot.evals.shelf import Shelf
     from bot.evals.stage import Scene
-    from tools.shops.builtin.sample import sample_shop
+    from tools.shops.sample import sample_shop
 
     scene = Scene(sample_shop(datetime.now(UTC).date()))
     paths = paths or [SHIPPED, *Shelf(load_settings().data_dir).scenario_files()]

@@ -20,7 +20,7 @@ from bot.ml.embedding import Embedder
 from bot.runtime.tasks import in_daemon_thread
 from tools import Money
 from tools.shops.builtin import BuiltinShop
-from tools.shops.builtin.sample import SUGGESTIONS, sample_shop
+from tools.shops.sample import SUGGESTIONS, sample_shop
 
 # Anyone who can open the page is staff, so it is for this machine alone.
 HOST = "127.0.0.1"

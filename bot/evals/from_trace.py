@@ -23,7 +23,7 @@ from bot.runtime.errors import SetupError
 from bot.trace.record import Feedback, Step, Trace
 from tools import TOOLS, ShopUnavailable
 from tools.shops.builtin.records import Json
-from tools.shops.builtin.sample import sample_shop
+from tools.shops.sample import sample_shop
 
 SHOP_SECONDS = 30
 MAX_PHRASE_CHARACTERS = 500

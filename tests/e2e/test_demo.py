@@ -17,7 +17,7 @@ from bot.fake_slack import Workspace
 from tests.support.browser import open_workspace
 from tests.support.office import SECRET, free_port
 from tests.support.process import countersign, running, status_of
-from tools.shops.builtin.sample import SUGGESTIONS
+from tools.shops.sample import SUGGESTIONS
 from tools.values.order_ids import find_order_ids
 
 RETURN, _, CANCEL, MOVE, *_ = SUGGESTIONS

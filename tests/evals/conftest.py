@@ -5,7 +5,7 @@ from aiohttp import web
 
 from bot.app.web import listening
 from tests.support.model import ScriptedModel
-from tools.shops.builtin.sample import sample_shop
+from tools.shops.sample import sample_shop
 
 
 @pytest.fixture

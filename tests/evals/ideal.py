@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from bot.evals.loading import load_scenarios
 from tools import TOOLS
-from tools.shops.builtin.sample import sample_shop
+from tools.shops.sample import sample_shop
 
 SAMPLE = sample_shop(datetime.now(UTC).date())
 SCENARIOS = load_scenarios([], SAMPLE)

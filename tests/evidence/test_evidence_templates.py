@@ -6,7 +6,7 @@ from bot.locale import CHINESE
 from tests.evidence.evidence_scenes import NOW, dated_shop, set_up
 from tools import TOOLS, Failed
 from tools.lookups.views import CustomerView, OrderView, ShipmentView
-from tools.shops.builtin.sample import sample_shop
+from tools.shops.sample import sample_shop
 
 WORDED = (
     ("get_order", OrderView, order_text),

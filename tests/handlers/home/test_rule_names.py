@@ -10,7 +10,7 @@ from bot.config.settings import load_settings
 from bot.handlers.home.rule_names import unknown_names
 from tests.support.office import LEAD
 from tools.shops.builtin import BuiltinShop
-from tools.shops.builtin.sample import sample_shop
+from tools.shops.sample import sample_shop
 
 
 @pytest.fixture

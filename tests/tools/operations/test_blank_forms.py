@@ -7,7 +7,7 @@ from tools import TOOLS, Context, Ok, Refusal, Rules, read_only
 from tools.core.operation import operations_on
 from tools.helpdesks.builtin import BuiltinHelpdesk
 from tools.shops.builtin import BuiltinShop
-from tools.shops.builtin.sample import sample_shop
+from tools.shops.sample import sample_shop
 
 NOW = datetime(2026, 3, 20, 12, tzinfo=UTC)
 # What depends on the choice made in the form, and so can't be known when its button is drawn.

@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from tests.support.counter import NOW
-from tools.shops.builtin.sample import sample_shop
+from tools.shops.sample import sample_shop
 
 
 @pytest.fixture
