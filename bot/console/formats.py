@@ -54,7 +54,7 @@ def money(amount: str | None, currency: str | None) -> str:
 
 
 def words(name: str | None) -> str:
-    """`return_items` as "Return items"."""
+    """`hand_off` as "Hand off"."""
     text = (name or "").replace("_", " ")
     return text[:1].upper() + text[1:]
 
