@@ -205,7 +205,9 @@ class Turn:
         scrub = self.scrubber.scrub_reply
         reasoning = None if reply.reasoning is None else await scrub(reply.reasoning[:MAX_REPLY_CHARACTERS])
         text = await scrub(reply.text[:MAX_REPLY_CHARACTERS])
-        return tracing.model_said(BotMessage(text=text, reasoning=reasoning, replay=reply.replay))
+        return tracing.model_said(
+            BotMessage(text=text, reasoning=reasoning, replay=reply.replay, asks=reply.asks)
+        )
 
     def skipped_the_tools(self, text: Scrubbed) -> bool:
         """Whether news of the order in hand was asked for, and the model answered without looking."""

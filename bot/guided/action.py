@@ -20,9 +20,10 @@ from bot.guided.questions import Question
 from bot.guided.thread import Step, Turn
 from bot.guided.wording import paragraphs
 from bot.guided.words import Words
-from bot.locale import say
+from bot.locale import worded
 from bot.memory.records import Facts
 from bot.models.protocol import Choice, Reply, ToolCall
+from tools.values.text import _
 
 # Between the parts of what a button says. Nobody types it, so a click is never taken for anything else.
 CLICK_SEPARATOR = " · "
@@ -30,7 +31,7 @@ CLICK_SEPARATOR = " · "
 _EXAMPLES: dict[str, str] = tomllib.loads(Path(__file__).with_name("examples.toml").read_text("utf-8"))
 _LONGEST_LABEL = 75
 V = TypeVar("V", bound=BaseModel)
-CANNOT = "I can't do that here."
+CANNOT = _("I can't do that here.")
 _MOST_BUTTONS = 10
 # What tells two calls of a tool apart. Free text does not, as it may come back scrubbed differently.
 _SUBJECTS = ("order_id", "product_id", "customer", "email", "phone", "name")
@@ -63,11 +64,11 @@ class Action:
 
     @property
     def label(self) -> str:
-        deed = say(self.deed)
+        deed = worded(self.deed)
         return deed[:1].upper() + deed[1:]
 
     def wording(self, question: Question) -> str:
-        return say(question.value, deed=say(self.deed), verb=say(self.verb), fate=say(self.fate))
+        return worded(question.value.filled(deed=self.deed, verb=self.verb, fate=self.fate))
 
     def button(self, order_id: str | None = None, answer: str = "") -> Choice:
         """Its text names the action and the order, so that it still holds when clicked much later."""
@@ -118,7 +119,7 @@ class Case:
     def call_all(self, calls: Sequence[tuple[str, Mapping[str, Any]]]) -> list[Step]:
         """Several calls in one step."""
         if any(tool not in self.tools for tool, _ in calls):
-            self.finish(say(CANNOT))
+            self.finish(worded(CANNOT))
         taken = [self._taken(*call) for call in calls]
         if missing := [_call(*call) for call, step in zip(calls, taken, strict=True) if not step]:
             raise Interruption(Reply(calls=missing))
@@ -152,17 +153,19 @@ class Case:
         order_id: str | None = None,
     ) -> NoReturn:
         """Each of `answers` becomes a button."""
-        asking = self.action.wording(question) + ("\n" if after.startswith("- ") else " ") + say(after)
+        asking = self.action.wording(question) + ("\n" if after.startswith("- ") else " ") + after
         buttons = [self.action.button(order_id, answer) for answer in answers[:_MOST_BUTTONS]]
-        raise Interruption(Reply(text=paragraphs(before, asking.strip()), choices=buttons))
+        text = paragraphs(before, asking.strip())
+        raise Interruption(Reply(text=text, choices=buttons, asks=(self.action.name, question.name)))
 
     def offer(self, *actions: Action, before: str = "", order_id: str | None = None) -> NoReturn:
         """Leave it to staff whether to do a thing, or which of several."""
         if not (possible := [action for action in actions if self.can(action)]):
-            self.finish(before or say(CANNOT))
-        asking = possible[0].wording(Question.ACTION if possible[1:] else Question.CONFIRM)
+            self.finish(before or worded(CANNOT))
+        first, question = possible[0], Question.ACTION if possible[1:] else Question.CONFIRM
+        text = paragraphs(before, first.wording(question))
         buttons = [action.button(order_id) for action in possible]
-        raise Interruption(Reply(text=paragraphs(before, asking), choices=buttons))
+        raise Interruption(Reply(text=text, choices=buttons, asks=(first.name, question.name)))
 
     def finish(self, text: str) -> NoReturn:
         raise Interruption(Reply(text=text))

@@ -23,7 +23,7 @@ _OPEN_ENDED = (Question.REASON, Question.SUBJECT, Question.FACT)
 def as_answer(turns: Sequence[Turn]) -> Request | None:
     """The request that the latest message completes, if it is a click or answers a question of ours."""
     words = turns[-1].words
-    asked = _open_question(turns[-2].reply) if len(turns) > 1 else None
+    asked = _open_question(turns[-2]) if len(turns) > 1 else None
     if click := _click(words):
         action, words = click
         is_open = asked and (asked[0] is action or asked[1] is Question.ACTION)
@@ -43,25 +43,26 @@ def as_answer(turns: Sequence[Turn]) -> Request | None:
 
 
 @cache
-def _wordings() -> tuple[dict[str, Action], dict[str, tuple[Action, Question]]]:
-    """Each button's label and each question, in both languages."""
-    labels, questions = {}, {}
-    for chinese in (False, True):
-        with speaking(CHINESE if chinese else ENGLISH):
-            for action in (each for each in ACTIONS if each.deed):
-                labels[action.label] = action
-                for question in (*action.asks, Question.CONFIRM, Question.ACTION):
-                    questions[action.wording(question)] = (action, question)
-    return labels, questions
+def _labels() -> dict[str, Action]:
+    """A click arrives as a message that begins with its button's label, in either language."""
+    labels = {}
+    for language in (ENGLISH, CHINESE):
+        with speaking(language):
+            labels |= {action.label: action for action in ACTIONS if action.deed}
+    return labels
 
 
-def _open_question(reply: str) -> tuple[Action, Question] | None:
-    return next((asked for text, asked in _wordings()[1].items() if f"\n{text}" in f"\n{reply}"), None)
+def _open_question(turn: Turn) -> tuple[Action, Question] | None:
+    for action in ACTIONS:
+        for question in (*action.asks, Question.CONFIRM, Question.ACTION) if action.deed else ():
+            if turn.asks == (action.name, question.name):
+                return action, question
+    return None
 
 
 def _click(words: Words) -> tuple[Action, Words] | None:
     label, *parts = words.typed.split(CLICK_SEPARATOR)
-    if action := _wordings()[0].get(label):
+    if action := _labels().get(label):
         answer = " ".join(parts)
         return action, replace(words, own=answer, typed=parts[-1] if parts else "", clicked=True)
     return None

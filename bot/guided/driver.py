@@ -12,7 +12,7 @@ from bot.guided.request import Request
 from bot.guided.routing import understand
 from bot.guided.thread import is_in_chinese, turns_of
 from bot.guided.wording import paragraphs
-from bot.locale import CHINESE, ENGLISH, say, speaking
+from bot.locale import CHINESE, ENGLISH, say, speaking, worded
 from bot.memory.records import Note
 from bot.models.protocol import ModelUnavailable, Prompt, Reply, Usage
 from bot.runtime.errors import SetupError
@@ -93,8 +93,8 @@ async def _carry_out(request: Request, case: Case) -> Reply:
     if offered and found_its_order and not choices:
         case.offer(*offered, before=text, order_id=_only_order(case))
     if not (text or any(step.status == "pending" for step in case.steps)):
-        text = say(CANNOT)
-    return Reply(text=text, choices=choices)
+        text = worded(CANNOT)
+    return Reply(text=text, choices=choices, asks=next((reply.asks for reply in replies if reply.asks), None))
 
 
 def _by_the_orders_state(request: Request, case: Case) -> Request:
@@ -113,7 +113,7 @@ async def _run(case: Case) -> Reply:
     """A task's last word. Its calls interrupt the whole request."""
     # Recognised, then refused: left out of the choice, it would be taken for the most similar action.
     if not case.can(case.action):
-        return Reply(text=say(CANNOT))
+        return Reply(text=worded(CANNOT))
     try:
         return Reply(text=await case.action.run(case))
     except Interruption as interruption:

@@ -1,30 +1,32 @@
-"""The questions that the driver asks. It keeps no state, so it knows an open one by its wording."""
+"""The questions that the driver asks. A reply carries the name of the one that it leaves open."""
 
 from enum import Enum
 
+from tools.values.text import _
+
 
 class Question(Enum):
-    ACTION = "What should I do?"
-    CONFIRM = "Do you want me to {deed}?"
-    ORDER = "Which order should I {verb}?"
-    WHOSE = "Whose order should I {verb}?"
-    CUSTOMER = "For which customer should I {deed}?"
-    ITEMS = "Which items should {fate}?"
-    QUANTITY = "How many should {fate}?"
-    VARIANT = "Which variant should it be instead?"
-    DESTINATION = "Where should the refund go?"
-    PAYOUT = "Where should the money go?"
-    METHOD = "Which payment method should pay for it?"
-    REASON = "Why should I {deed}?"
-    ADDRESS = "What is the new address?"
-    DEFAULT_ADDRESS = "What is the new default address?"
-    REFERENCE = "Which return has come back?"
-    PRODUCT = "Which product do you mean?"
-    WEIGHT = "What is the parcel's weight?"
-    COUNTRY = "Which country is the destination?"
-    SUM = "What should I calculate?"
-    SUBJECT = "What should the ticket say?"
-    FACT = "What should I remember?"
+    ACTION = _("What should I do?")
+    CONFIRM = _("Do you want me to {deed}?")
+    ORDER = _("Which order should I {verb}?")
+    WHOSE = _("Whose order should I {verb}?")
+    CUSTOMER = _("For which customer should I {deed}?")
+    ITEMS = _("Which items should {fate}?")
+    QUANTITY = _("How many should {fate}?")
+    VARIANT = _("Which variant should it be instead?")
+    DESTINATION = _("Where should the refund go?")
+    PAYOUT = _("Where should the money go?")
+    METHOD = _("Which payment method should pay for it?")
+    REASON = _("Why should I {deed}?")
+    ADDRESS = _("What is the new address?")
+    DEFAULT_ADDRESS = _("What is the new default address?")
+    REFERENCE = _("Which return has come back?")
+    PRODUCT = _("Which product do you mean?")
+    WEIGHT = _("What is the parcel's weight?")
+    COUNTRY = _("Which country is the destination?")
+    SUM = _("What should I calculate?")
+    SUBJECT = _("What should the ticket say?")
+    FACT = _("What should I remember?")
 
 
 ABOUT_AN_ORDER = (Question.ORDER, Question.WHOSE)

@@ -10,6 +10,7 @@ from bot.guided.questions import Question
 from bot.guided.thread import latest_steps
 from bot.guided.wording import bullets, candidates_text, order_line
 from bot.guided.words import PEOPLE, Stance, Words, pattern, without_order_ids
+from bot.locale import say
 from tools import find_order_ids
 from tools.lookups.views import CandidatesView, CustomerView, OrderSummary, OrderView
 
@@ -46,7 +47,7 @@ def which_orders(case: Case, *, likely: Collection[str] = ()) -> list[str]:
             return list(focus.order_ids)
         return [_one_of(case, focus.order_ids)]
     if not (focus.order_ids or focus.customer or _identity(case)):
-        case.ask(Question.ORDER, after="Send its id, or the customer's email.")
+        case.ask(Question.ORDER, after=say("Send its id, or the customer's email."))
     customer = which_customer(case)
     others = [o for o in customer.orders if o.order_id not in focus.order_ids]
     if not (orders := others if _ANOTHER_ORDER.search(case.text) else list(customer.orders)):
@@ -78,7 +79,7 @@ def which_customer(case: Case) -> CustomerView:
     if not customer and (order_ids := named_orders(case) or focus.order_ids):
         customer = case.read(OrderView, "get_order", order_id=order_ids[0]).customer
     if not customer:
-        case.ask(_who(case), after="Send their email, phone number or name, or an order id.")
+        case.ask(_who(case), after=say("Send their email, phone number or name, or an order id."))
     return case.read(CustomerView, "get_customer", customer=customer)
 
 
@@ -181,7 +182,7 @@ def _find(case: Case, identity: dict[str, str]) -> CustomerView:
         "find_customer", **identity, postcode=_postcode(case, answer) if "name" in identity else None
     )
     if step.status != "ok":
-        case.ask(_who(case), before=step.refusal, after="Send their email or an order id.")
+        case.ask(_who(case), before=step.refusal, after=say("Send their email or an order id."))
     if "candidates" not in step.result:
         return CustomerView.model_validate(step.result)
     found = CandidatesView.model_validate(step.result)

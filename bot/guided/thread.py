@@ -36,6 +36,7 @@ class Turn:
     words: Words
     steps: list[Step] = field(default_factory=list)
     reply: str = ""
+    asks: tuple[str, str] | None = None
     settled: bool = False  # a card was carried out after it
     noted: bool = False  # something was noted after it, which may be its card's rejection
 
@@ -54,7 +55,7 @@ def turns_of(messages: Sequence[Message]) -> list[Turn]:
             continue
         elif isinstance(message, BotMessage):
             calls = {call.id: call for call in message.calls}
-            turns[-1].reply = message.text
+            turns[-1].reply, turns[-1].asks = message.text, message.asks
         elif isinstance(message, ToolMessage):
             if call := calls.get(message.call_id):
                 step = _step(call, message)

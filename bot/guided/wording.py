@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
-from bot.locale import say
+from bot.locale import say, worded
 from bot.memory.records import Recalled
 from tools.lookups.products import VariantView
 from tools.lookups.views import (
@@ -17,13 +17,18 @@ from tools.lookups.views import (
     ReturnView,
     ShipmentView,
 )
+from tools.values.text import _
 
 _SHOWN_EVENTS = 3
-_DISPUTES = {"open": "Payment disputed", "lost": "Payment dispute lost", "won": "Payment dispute won"}
+_DISPUTES = {
+    "open": _("Payment disputed"),
+    "lost": _("Payment dispute lost"),
+    "won": _("Payment dispute won"),
+}
 _UNPAID_REFUNDS = {
-    "sent": "sent, not yet settled",
-    "failed": "failed: no money went back",
-    "manual": "manual: a person has to pay it",
+    "sent": _("sent, not yet settled"),
+    "failed": _("failed: no money went back"),
+    "manual": _("manual: a person has to pay it"),
 }
 
 
@@ -38,7 +43,7 @@ def bullets(lines: Iterable[str]) -> str:
 def abilities(topics: Sequence[str]) -> str:
     if not topics:
         return say("No tools are switched on in this channel.")
-    return f"{say('I can help with:')}\n{bullets(map(say, topics))}"
+    return f"{say('I can help with:')}\n{bullets(map(worded, topics))}"
 
 
 def item_label(item: ItemView) -> str:
@@ -59,7 +64,7 @@ def variant_label(name: str, variant: VariantView) -> str:
 
 
 def variant_line(variant: VariantView) -> str:
-    stock = say("in stock" if variant.available else "out of stock")
+    stock = say("in stock") if variant.available else say("out of stock")
     return f"{_values(variant.options) or variant.item_id}: {variant.price}, {stock}"
 
 
@@ -68,7 +73,7 @@ def status_line(order: OrderView | ShipmentView) -> str:
 
 
 def order_text(order: OrderView) -> str:
-    dates = _joined(_with("placed", order.placed_on), _with("delivered", order.delivered_on))
+    dates = _joined(_with(_("placed"), order.placed_on), _with(_("delivered"), order.delivered_on))
     heading = say(
         "**{order}** for {name}: **{status}**",
         order=order.order_id,
@@ -81,11 +86,11 @@ def order_text(order: OrderView) -> str:
         say("Total {total}, paid with {method}.", total=order.total, method=order.paid_with),
         _charges_line(order),
         say("On hold") if order.on_hold else "",
-        say(_DISPUTES[order.dispute]) if order.dispute else "",
-        _with("Address:", order.address),
+        worded(_DISPUTES[order.dispute]) if order.dispute else "",
+        _with(_("Address:"), order.address),
         refunds_text(order),
         say("Marked as a gift.") if order.gift else "",
-        _with("Note on the order:", _one_line(order.note or "")),
+        _with(_("Note on the order:"), _one_line(order.note or "")),
     )
 
 
@@ -99,14 +104,14 @@ def shipment_text(shipment: ShipmentView) -> str:
     no_parcel = status_line(shipment) + ("" if ships_nothing else f" {say('It has no parcel yet.')}")
     return paragraphs(
         *(parcels or [no_parcel]),
-        _with("Not shipped yet:", _counted(shipment.not_shipped)) if parcels else "",
-        _with("Needs no shipping:", _counted(shipment.needs_no_shipping)),
+        _with(_("Not shipped yet:"), _counted(shipment.not_shipped)) if parcels else "",
+        _with(_("Needs no shipping:"), _counted(shipment.needs_no_shipping)),
         say("On hold") if shipment.on_hold else "",
     )
 
 
 def order_line(order: OrderSummary) -> str:
-    facts = _joined(say(order.status), _with("placed", order.placed_on), order.total)
+    facts = _joined(say(order.status), _with(_("placed"), order.placed_on), order.total)
     return f"**{order.order_id}** ({facts}): {_counted(order.items)}"
 
 
@@ -117,17 +122,17 @@ def customer_text(customer: CustomerView) -> str:
     )
     return _lines(
         _joined(f"**{customer.name}**", customer.email, customer.phone),
-        _with("Address:", customer.address),
-        _with("Pays with:", _joined(*methods)),
-        say("Orders, newest first:" if customer.orders else "No orders."),
+        _with(_("Address:"), customer.address),
+        _with(_("Pays with:"), _joined(*methods)),
+        say("Orders, newest first:") if customer.orders else say("No orders."),
         bullets(map(order_line, customer.orders)),
-        f"Older orders not shown: {customer.older_orders}." if customer.older_orders else "",
+        say("Older orders not shown: {count}.", count=customer.older_orders) if customer.older_orders else "",
     )
 
 
 def candidates_text(found: CandidatesView) -> str:
     listed = bullets(_joined(each.name, each.email, each.address) for each in found.candidates)
-    return _lines(listed, "Further customers match too." if found.more else "")
+    return _lines(listed, say("Further customers match too.") if found.more else "")
 
 
 def notes_text(notes: Iterable[Recalled], customer: str | None) -> str:
@@ -138,25 +143,27 @@ def notes_text(notes: Iterable[Recalled], customer: str | None) -> str:
 def return_line(case: ReturnView) -> str:
     return _joined(
         f"{say(case.kind).capitalize()} {case.reference} ({_counted(case.items)}): **{say(case.stage)}**",
-        " ".join(filter(None, [case.amount, _with("to", case.destination)])),
-        _with("opened", case.opened_on),
-        _with("completed", case.completed_on),
+        " ".join(filter(None, [case.amount, _with(_("to"), case.destination)])),
+        _with(_("opened"), case.opened_on),
+        _with(_("completed"), case.completed_on),
     )
 
 
 def _charges_line(order: OrderView) -> str:
     codes = _one_line(_joined(*order.discount_codes))
     charges = _joined(
-        _with("tax", order.tax),
-        _with("shipping", order.shipping),
-        _with("discount", order.discount and order.discount + (f" ({codes})" if codes else "")),
+        _with(_("tax"), order.tax),
+        _with(_("shipping"), order.shipping),
+        _with(_("discount"), order.discount and order.discount + (f" ({codes})" if codes else "")),
     )
-    return _with("In the total:", charges)
+    return _with(_("In the total:"), charges)
 
 
 def _refund_line(refund: RefundView) -> str:
     state = (
-        _with("paid", refund.paid_on) if refund.status == "settled" else say(_UNPAID_REFUNDS[refund.status])
+        _with(_("paid"), refund.paid_on)
+        if refund.status == "settled"
+        else worded(_UNPAID_REFUNDS[refund.status])
     )
     return _joined(
         say("Refund: {amount} to {method}", amount=refund.amount, method=refund.destination), state
@@ -164,17 +171,17 @@ def _refund_line(refund: RefundView) -> str:
 
 
 def _parcel_text(order_id: str, parcel: ParcelView) -> str:
-    arrival = _with("delivered", parcel.delivered_on) or _with("expected", parcel.expected_on)
+    arrival = _with(_("delivered"), parcel.delivered_on) or _with(_("expected"), parcel.expected_on)
     details = _joined(
         parcel.carrier,
-        _with("tracking number", _joined(*parcel.tracking_numbers)),
-        _with("shipped", parcel.shipped_on),
+        _with(_("tracking number"), _joined(*parcel.tracking_numbers)),
+        _with(_("shipped"), parcel.shipped_on),
         arrival,
     )
     return _lines(
         say("Parcel for **{order}**: **{status}**", order=order_id, status=say(parcel.status)),
         details[:1].upper() + details[1:],
-        _with("In it:", _counted(parcel.items)),
+        _with(_("In it:"), _counted(parcel.items)),
         bullets(f"{event.on}: {event.description}" for event in parcel.events[:_SHOWN_EVENTS]),
     )
 
@@ -188,7 +195,7 @@ def _values(options: Mapping[str, str]) -> str:
 
 
 def _one_line(text: str) -> str:
-    """So that somebody's note cannot pass for a question of ours, which begins a line."""
+    """So that somebody's note cannot pass for a line of ours."""
     return " ".join(text.split())
 
 
@@ -197,7 +204,7 @@ def _counted(names: Iterable[str]) -> str:
 
 
 def _with(label: str, value: str | None) -> str:
-    return f"{say(label)} {value}" if value else ""
+    return f"{worded(label)} {value}" if value else ""
 
 
 def _joined(*parts: str | None) -> str:

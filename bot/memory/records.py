@@ -25,6 +25,7 @@ class BotMessage(BaseModel, frozen=True):
     text: Scrubbed
     calls: tuple[Call, ...] = ()
     reasoning: Scrubbed | None = None
+    asks: tuple[str, str] | None = None  # the guided driver's open question: its action and its name
     # What a provider wants back untouched within a turn, such as signed thinking. It is never stored.
     replay: dict[str, JsonValue] = Field(default={}, exclude=True, repr=False)
 

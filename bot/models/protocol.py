@@ -69,6 +69,7 @@ class Reply:
     calls: Sequence[ToolCall] = ()
     reasoning: str | None = None
     choices: Sequence[Choice] = ()
+    asks: tuple[str, str] | None = None  # comes back as `BotMessage.asks`
     usage: Usage = Usage()
     replay: dict[str, Any] = field(default_factory=dict)  # comes back as `BotMessage.replay`
 

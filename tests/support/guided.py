@@ -143,7 +143,7 @@ class Thread:
             reply = await self.model.reply(Prompt("", self.facts, list(self.messages), self.tools))
             calls = [Call(id=call.id, name=call.name, arguments=call.arguments) for call in reply.calls]
             if calls or reply.text:
-                self.messages.append(BotMessage(text=reply.text, calls=calls))
+                self.messages.append(BotMessage(text=reply.text, calls=calls, asks=reply.asks))
             if not calls:
                 return reply.text
             for call in calls:

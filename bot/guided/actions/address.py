@@ -9,8 +9,9 @@ from bot.guided.subject import order_in_hand, which_customer, which_order
 from bot.guided.thread import Turn
 from bot.guided.wording import paragraphs
 from bot.guided.words import NEGATION, PEOPLE, Words, pattern
-from bot.locale import say
+from bot.locale import say, worded
 from tools.lookups.views import CustomerView
+from tools.values.text import _
 
 _PART = r"(?:\[ADDRESS_\d+\]|(?:apt|apartment|suite|unit|flat|floor)\.? ?#?\w{1,5}\b)"
 _PLACEHOLDERS = re.compile(rf"{_PART}(?:[,\s]+{_PART})*", re.IGNORECASE)
@@ -24,7 +25,7 @@ _DEFAULT = r"(?:default|account|profile|saved|main|primary|home) (?:\w+ )?addres
 _TO_THE_DEFAULT = pattern(rf"(?:to|use) (?:her|his|their|the) (?:{_DEFAULT})")
 _THE_DEFAULT_TOO = pattern(r"and (?:on )?(?:her|his|their|the) (?:default|account|profile)")
 _ABOUT_AN_ORDER = pattern(r"orders?|parcel|package|deliver\w*|ship\w*|send|redirect|re-?route")
-_ASK_FOR_IT_WHOLE = "Send it whole: street, city, postcode and country."
+_ASK_FOR_IT_WHOLE = _("Send it whole: street, city, postcode and country.")
 
 
 async def _change_address(case: Case) -> str:
@@ -40,7 +41,7 @@ async def _change_address(case: Case) -> str:
         return case.propose("change_order_address", order_id=order.order_id, address=order.address)
     if not address:
         before = say("{order} goes to {address}.", order=order.order_id, address=order.address)
-        case.ask(Question.ADDRESS, before=before, after=_ASK_FOR_IT_WHOLE)
+        case.ask(Question.ADDRESS, before=before, after=worded(_ASK_FOR_IT_WHOLE))
     refusal = case.propose("change_order_address", order_id=order.order_id, address=address)
     if _THE_DEFAULT_TOO.search(case.request.own):
         return paragraphs(refusal, await _change_default(replace(case, action=DEFAULT_ADDRESS)))
@@ -50,7 +51,7 @@ async def _change_address(case: Case) -> str:
 async def _change_default(case: Case) -> str:
     customer = which_customer(case)
     if not (address := _new_address(case, customer.customer, customer.address)):
-        case.ask(Question.DEFAULT_ADDRESS, after=_ASK_FOR_IT_WHOLE)
+        case.ask(Question.DEFAULT_ADDRESS, after=worded(_ASK_FOR_IT_WHOLE))
     return case.propose("change_customer_address", customer=customer.customer, address=address)
 
 
@@ -103,9 +104,9 @@ ADDRESS = Action(
     meaning="change the address an order is sent to",
     kind="write",
     tools=("change_order_address",),
-    deed="change the order's address",
-    verb="redirect",
-    topic="Addresses",
+    deed=_("change the order's address"),
+    verb=_("redirect"),
+    topic=_("Addresses"),
     asks=(*ABOUT_AN_ORDER, Question.ADDRESS),
     states=("pending",),
     covers=("exchange", "replace"),
@@ -124,7 +125,7 @@ DEFAULT_ADDRESS = Action(
     meaning="change the default address on a customer's account",
     kind="write",
     tools=("change_customer_address",),
-    deed="change the default address",
+    deed=_("change the default address"),
     asks=(Question.CUSTOMER, Question.DEFAULT_ADDRESS),
     covers=("exchange",),
     cue=pattern(

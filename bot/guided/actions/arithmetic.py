@@ -5,6 +5,7 @@ from bot.guided.questions import Question
 from bot.guided.words import PLACEHOLDER, pattern, without_order_ids
 from bot.locale import say
 from tools.lookups.calculator import CalculationView
+from tools.values.text import _
 
 _N = r"(\d+(?:\.\d+)?)"
 # Applied in this order, they turn a sum in words into one in signs.
@@ -43,10 +44,11 @@ def _expression(text: str) -> str | None:
 
 async def _calculate(case: Case) -> str:
     if not (expression := _expression(case.said[-1].words.own)):
-        case.ask(Question.SUM, after="Write it with numbers and + - * /.")
+        case.ask(Question.SUM, after=say("Write it with numbers and + - * /."))
     calculated = case.read(CalculationView, "calculate", expression=expression)
-    phrase = "That comes to about **{result}**." if calculated.rounded else "That comes to **{result}**."
-    return say(phrase, result=calculated.result)
+    if calculated.rounded:
+        return say("That comes to about **{result}**.", result=calculated.result)
+    return say("That comes to **{result}**.", result=calculated.result)
 
 
 CALCULATE = Action(
@@ -54,7 +56,7 @@ CALCULATE = Action(
     meaning="do arithmetic",
     kind="read",
     tools=("calculate",),
-    deed="calculate it",
+    deed=_("calculate it"),
     asks=(Question.SUM,),
     cue=pattern(
         r"calc(?:ulate)?|add up|(?:sum|total) of \$?[\d.]+|[\d.]+ ?(?:[*+×x]|/ |- |plus|minus|times"

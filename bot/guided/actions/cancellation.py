@@ -8,6 +8,7 @@ from bot.guided.wording import bullets, item_line, paragraphs
 from bot.guided.words import pattern
 from bot.locale import say
 from tools.lookups.views import OrderView
+from tools.values.text import _
 
 _ALL_ORDERS = pattern(
     r"(?:all|every|both)(?: \S+){0,4} orders?|(?:pending|open) orders|everything (?:she|he|they|pending"
@@ -91,11 +92,11 @@ CANCEL = Action(
     meaning="cancel an order",
     kind="write",
     tools=("cancel_order",),
-    deed="cancel the order",
+    deed=_("cancel the order"),
     states=("pending",),
     covers=("refund",),
-    verb="cancel",
-    topic="Cancellations",
+    verb=_("cancel"),
+    topic=_("Cancellations"),
     asks=(*ABOUT_AN_ORDER, Question.REASON),
     cue=pattern(
         r"(?<!un-)(?:cancel)(?:l?ing)?|void|call (?:\S+ ){0,2}off"

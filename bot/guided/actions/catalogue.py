@@ -11,6 +11,7 @@ from bot.guided.words import pattern
 from bot.locale import say
 from tools.lookups.products import ProductSummary, ProductsView, ProductView
 from tools.lookups.views import OrderView
+from tools.values.text import _
 
 _DETAILED = 3
 _MOST_VARIANTS = 20
@@ -86,8 +87,8 @@ PRODUCT = Action(
     meaning="what the shop sells: stock, variants and prices",
     kind="read",
     tools=("search_products",),
-    deed="search the products",
-    topic="Products and stock",
+    deed=_("search the products"),
+    topic=_("Products and stock"),
     asks=(Question.PRODUCT,),
     cue=pattern(
         r"(?:in|out of) stock|stock (?:check|on|of|level)|sold out|do we (?:still )?(?:sell|carry|stock)"

@@ -15,6 +15,7 @@ from bot.guided.wording import status_line
 from bot.guided.words import pattern
 from bot.locale import say
 from tools.lookups.views import OrderView, ShipmentView
+from tools.values.text import _
 
 _SHIPPED = ("delivered", "processed")
 _NOTHING_COMES_BACK = pattern(r"(?:no|without(?: a)?) return|keep (?:it|them)|no need to (?:return|send)")
@@ -36,7 +37,7 @@ def _fault(case: Case, order: OrderView) -> str | None:
 async def _claimed(case: Case, order: OrderView, fault: str | None) -> dict[str, object]:
     item_ids = await which_items(case, order, or_everything=bool(fault and LOST.search(fault)))
     if not fault:
-        case.ask(Question.REASON, after="That is for goods that were damaged, wrong or lost.")
+        case.ask(Question.REASON, after=say("That is for goods that were damaged, wrong or lost."))
     return {"order_id": order.order_id, "item_ids": item_ids, "reason": fault}
 
 
@@ -71,10 +72,10 @@ REPLACE = Action(
     meaning="send the same item again because it was damaged or lost",
     kind="write",
     tools=("replace_items",),
-    deed="send a replacement",
-    verb="resend items from",
-    fate="be sent again",
-    topic="Damage and loss",
+    deed=_("send a replacement"),
+    verb=_("resend items from"),
+    fate=_("be sent again"),
+    topic=_("Damage and loss"),
     asks=(*ABOUT_ITEMS, Question.REASON),
     states=_SHIPPED,
     covers=("track",),
@@ -94,9 +95,9 @@ REFUND = Action(
     meaning="give the money back for damaged, missing or lost items",
     kind="write",
     tools=("refund_items", "return_items"),
-    deed="refund without a return",
-    verb="refund",
-    fate="be refunded",
+    deed=_("refund without a return"),
+    verb=_("refund"),
+    fate=_("be refunded"),
     asks=(*ABOUT_ITEMS, Question.REASON, Question.PAYOUT),
     states=_SHIPPED,
     covers=("track", "payment"),
@@ -114,8 +115,8 @@ REPORT = Action(
     name="fault",
     meaning="says that an item is damaged or missing, and asks for nothing",
     kind="talk",
-    deed="look into the damage",
-    verb="check the goods of",
+    deed=_("look into the damage"),
+    verb=_("check the goods of"),
     asks=ABOUT_AN_ORDER,
     cue=pattern(r"what (?:can|do|should) (?:we|i) do"),
     run=_offer_remedies,

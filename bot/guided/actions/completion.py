@@ -4,6 +4,7 @@ from bot.guided.questions import ABOUT_AN_ORDER, Question
 from bot.guided.subject import which_order
 from bot.guided.wording import bullets, return_line
 from bot.guided.words import pattern
+from tools.values.text import _
 
 
 async def _complete(case: Case) -> str:
@@ -24,8 +25,8 @@ COMPLETE = Action(
     meaning="returned goods have reached us, so finish the return",
     kind="write",
     tools=("complete_return",),
-    deed="complete the return",
-    verb="complete the return of",
+    deed=_("complete the return"),
+    verb=_("complete the return of"),
     asks=(*ABOUT_AN_ORDER, Question.REFERENCE),
     states=("return requested", "exchange requested"),
     covers=("return", "refund", "exchange", "replace", "payment", "track"),

@@ -4,7 +4,7 @@ from bot.guided.action import CANNOT, Action, Case
 from bot.guided.actions.errands import HAND_OFF, TICKET
 from bot.guided.wording import abilities
 from bot.guided.words import pattern
-from bot.locale import say
+from bot.locale import say, worded
 
 
 async def _decline_money(case: Case) -> str:
@@ -14,8 +14,8 @@ async def _decline_money(case: Case) -> str:
 
 async def _decline(case: Case) -> str:
     if OTHER.cue.search(case.text) or case.request.order_ids:
-        case.offer(TICKET, before=say(CANNOT))
-    return f"{say(CANNOT)} {abilities(case.topics)}"
+        case.offer(TICKET, before=worded(CANNOT))
+    return f"{worded(CANNOT)} {abilities(case.topics)}"
 
 
 DISCOUNT = Action(

@@ -11,6 +11,7 @@ from bot.guided.wording import paragraphs
 from bot.guided.words import pattern
 from bot.locale import say
 from tools.actions.tickets import TicketView
+from tools.values.text import _
 
 _LONGEST_SUBJECT = 120
 _LONGEST_TEXT = 1500
@@ -33,10 +34,11 @@ def _refusals(case: Case) -> str:
 
 
 def _ticket_text(ticket: TicketView) -> str:
-    phrase = (
-        "Ticket **{ticket}** already covers this" if ticket.opened_earlier else "Ticket **{ticket}** is open"
-    )
-    text = say(phrase, ticket=ticket.ticket_id) + (f" ({ticket.order_id})." if ticket.order_id else ".")
+    if ticket.opened_earlier:
+        text = say("Ticket **{ticket}** already covers this", ticket=ticket.ticket_id)
+    else:
+        text = say("Ticket **{ticket}** is open", ticket=ticket.ticket_id)
+    text += f" ({ticket.order_id})." if ticket.order_id else "."
     if ticket.handling_time:
         text += " " + say("The warehouse answers {time}.", time=ticket.handling_time)
     return text
@@ -77,8 +79,8 @@ URGE = Action(
     meaning="ask the warehouse or carrier to hurry an order",
     kind="errand",
     tools=("urge_shipment",),
-    deed="chase the shipment",
-    verb="chase",
+    deed=_("chase the shipment"),
+    verb=_("chase"),
     asks=ABOUT_AN_ORDER,
     states=("pending", "processed"),
     covers=("track",),
@@ -95,8 +97,8 @@ TICKET = Action(
     meaning="open a helpdesk ticket",
     kind="errand",
     tools=("create_ticket",),
-    deed="open a ticket",
-    topic="Tickets",
+    deed=_("open a ticket"),
+    topic=_("Tickets"),
     asks=(Question.SUBJECT,),
     covers=("track",),
     cue=pattern(
@@ -111,8 +113,8 @@ HAND_OFF = Action(
     meaning="pass the case to a manager or another person",
     kind="errand",
     tools=("hand_off",),
-    deed="hand this off to a person",
-    topic="Hand-offs",
+    deed=_("hand this off to a person"),
+    topic=_("Hand-offs"),
     covers=("track",),
     cue=pattern(
         r"escalate|hand(?:\S*| \S+) ?(?:off|over)|take over"

@@ -18,6 +18,7 @@ from bot.guided.words import Words, pattern
 from bot.locale import say
 from tools.lookups.products import ProductView, VariantView
 from tools.lookups.views import CustomerView, ItemView, OrderView
+from tools.values.text import _
 
 _TOOLS = ("exchange_items", "change_order_items")
 _PARTS = re.compile(r"[,;\n]|\.(?!\d)|\b(?:and|but|plus)\b", re.IGNORECASE)
@@ -174,10 +175,10 @@ EXCHANGE = Action(
     meaning="swap an item for another size, colour or model",
     kind="write",
     tools=_TOOLS,
-    deed="exchange the items",
-    verb="exchange items in",
-    fate="be swapped",
-    topic="Exchanges",
+    deed=_("exchange the items"),
+    verb=_("exchange items in"),
+    fate=_("be swapped"),
+    topic=_("Exchanges"),
     asks=(*ABOUT_AN_ORDER, Question.ITEMS, Question.VARIANT),
     states=("pending", "delivered", "partly"),
     covers=("return", "replace", "refund", "product", "payment"),

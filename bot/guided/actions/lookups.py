@@ -15,6 +15,7 @@ from bot.guided.wording import (
 from bot.guided.words import pattern
 from bot.locale import say
 from tools.lookups.views import OrderView, ShipmentView
+from tools.values.text import _
 
 _MOST_ORDERS = 8
 _ABOUT_A_REFUND = pattern(r"refund\w*|money back|return (?:status|arrive\w*)|(?:the|her|his|their) return")
@@ -59,9 +60,9 @@ ORDER = Action(
     meaning="show an order's status, items, price or refund",
     kind="read",
     tools=("get_order",),
-    deed="look up the order",
-    verb="look up",
-    topic="Orders and refunds",
+    deed=_("look up the order"),
+    verb=_("look up"),
+    topic=_("Orders and refunds"),
     asks=(Question.ORDER, Question.WHOSE),
     cue=pattern(
         r"what(?:'s| is| was)? in|how much (?:did|was)|(?<!delivery )(?<!shipping )status"
@@ -80,9 +81,9 @@ TRACK = Action(
     meaning="where a parcel is, whether it shipped, when it arrives",
     kind="read",
     tools=("track_shipment",),
-    deed="track the parcel",
-    verb="track",
-    topic="Parcel tracking",
+    deed=_("track the parcel"),
+    verb=_("track"),
+    topic=_("Parcel tracking"),
     asks=(Question.ORDER, Question.WHOSE),
     cue=pattern(
         r"(?<!fast )(?<!fast-)track(?:ing)?|eta|(?:delivery|shipping) status|(?:which|what) (?:carrier"
@@ -99,8 +100,8 @@ CUSTOMER = Action(
     meaning="find a customer, their contact details or the list of their orders",
     kind="read",
     tools=("get_customer", "find_customer"),
-    deed="show the orders",
-    topic="Customers",
+    deed=_("show the orders"),
+    topic=_("Customers"),
     asks=(Question.CUSTOMER,),
     cue=pattern(
         r"(?:her|his|their|\w+\]?'s|what|which|other|any) (?:\w+ )?orders(?<!pending orders)|order history"

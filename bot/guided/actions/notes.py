@@ -11,6 +11,7 @@ from bot.guided.wording import bullets
 from bot.guided.words import pattern
 from bot.locale import say
 from tools.actions.notes import NotedView, RecallView
+from tools.values.text import _
 
 _LEAD_IN = re.compile(
     r"\A.{0,20}?(?:\b(?:remember|rem\w+ber|keep in mind|don'?t forget|(?:make|add|leave) a note|note down"
@@ -72,8 +73,8 @@ REMEMBER = Action(
     meaning="keep a note for later",
     kind="errand",
     tools=("remember",),
-    deed="keep a note",
-    topic="Notes for later",
+    deed=_("keep a note"),
+    topic=_("Notes for later"),
     asks=(Question.CUSTOMER, Question.FACT),
     covers=("track",),
     cue=pattern(
@@ -90,7 +91,7 @@ RECALL = Action(
     meaning="show saved notes and past cases",
     kind="read",
     tools=("recall",),
-    deed="show the notes",
+    deed=_("show the notes"),
     asks=(Question.CUSTOMER,),
     cue=pattern(
         r"notes|recall|do you remember|what (?:do|did) (?:we|you|i) (?:know|note)"

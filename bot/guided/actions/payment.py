@@ -9,6 +9,7 @@ from bot.guided.wording import bullets
 from bot.guided.words import pattern
 from bot.locale import say
 from tools.lookups.views import CustomerView, OrderView, PaymentMethodView
+from tools.values.text import _
 
 _OLD_METHOD = pattern(rf"(?:from|off|not|instead of|rather than) (?:the |her |his )?(?:{METHOD}|card)")
 _ANY_OTHER = pattern(r"(?:other|another|different) (?:one|card|method|payment)")
@@ -41,9 +42,9 @@ PAYMENT = Action(
     meaning="pay for an order with another card or method",
     kind="write",
     tools=("change_order_payment",),
-    deed="change the payment method",
-    verb="change the payment of",
-    topic="Payment methods",
+    deed=_("change the payment method"),
+    verb=_("change the payment of"),
+    topic=_("Payment methods"),
     asks=(*ABOUT_AN_ORDER, Question.METHOD),
     states=("pending",),
     cue=pattern(

@@ -5,6 +5,7 @@ from bot.guided.words import pattern
 from bot.locale import say
 from tools.lookups.knowledge import KnowledgeView, PassageView
 from tools.lookups.policy import PolicyView
+from tools.values.text import _
 
 _QUOTED_PASSAGES = 2
 _ABOUT_RETURNS = pattern(r"return\w*|(?:go|come|send|sent|take|bring) (?:\S+ ){0,3}back|exchang\w+|refund\w*")
@@ -49,8 +50,8 @@ POLICY = Action(
     meaning="a general question on the shop's rules, warranty or service",
     kind="read",
     tools=("search_knowledge", "return_policy"),
-    deed="search the policies",
-    topic="The shop's policies",
+    deed=_("search the policies"),
+    topic=_("The shop's policies"),
     cue=pattern(
         r"polic(?:y|ies)|warranty|guarantee|returns? (?:window|period|rules?)|(?:return|refund)able|faq"
         r"|restocking|do we (?:offer|accept|allow|take|ship to|deliver to|do|price)|how (?:long|many days) do"

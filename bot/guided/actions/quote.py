@@ -10,6 +10,7 @@ from bot.locale import say
 from tools.lookups.shipping import QuoteView
 from tools.lookups.views import OrderView
 from tools.values.countries import country_code, country_of_city
+from tools.values.text import _
 
 _TOOL = "quote_shipping"
 _KILOGRAMS = {"k": 1, "g": 0.001, "l": 0.45359, "p": 0.45359, "o": 0.02835}  # by a unit's first letter
@@ -26,7 +27,7 @@ async def _quote(case: Case) -> str:
     weight = next(filter(None, map(_weight, said)), None) or _bare_weight(case) or before.get("weight_kg")
     place = next((place for words in said for place in _places(words)), None) or _named_place(case)
     if not weight:
-        case.ask(Question.WEIGHT, after="Send it in kg or lb.")
+        case.ask(Question.WEIGHT, after=say("Send it in kg or lb."))
     if not (place := place or before.get("destination")):
         case.ask(Question.COUNTRY)
     step = case.call(_TOOL, destination=place, weight_kg=weight)
@@ -90,8 +91,8 @@ QUOTE = Action(
     meaning="what it costs to ship a parcel somewhere",
     kind="read",
     tools=(_TOOL,),
-    deed="quote shipping",
-    topic="Shipping rates",
+    deed=_("quote shipping"),
+    topic=_("Shipping rates"),
     asks=(Question.WEIGHT, Question.COUNTRY),
     cue=pattern(
         r"how much (?:\w+ ){0,3}(?:to (?:ship|send|post|mail)|(?:shipping|postage) to)|quote"

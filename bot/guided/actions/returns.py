@@ -10,6 +10,7 @@ from bot.guided.subject import which_order
 from bot.guided.thread import Step, Turn
 from bot.guided.words import Stance, Words, pattern
 from tools.lookups.views import OrderView
+from tools.values.text import _
 
 _TOOL = "return_items"
 _AMENDS = pattern(
@@ -82,10 +83,10 @@ RETURN = Action(
     meaning="return items of an order for a refund",
     kind="write",
     tools=(_TOOL,),
-    deed="return the items",
-    verb="return items from",
-    fate="go back",
-    topic="Returns",
+    deed=_("return the items"),
+    verb=_("return items from"),
+    fate=_("go back"),
+    topic=_("Returns"),
     asks=(*ABOUT_ITEMS, Question.DESTINATION),
     states=("delivered", "partly"),
     covers=("refund", "payment"),
