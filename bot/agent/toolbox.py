@@ -11,6 +11,7 @@ from typing import Any, Literal
 from bot.agent import tracing
 from bot.agent.arguments import is_named_by_staff, parse_arguments, without_source
 from bot.agent.injection import is_unasked
+from bot.locale import worded
 from bot.memory.linked_ticket import GET_TICKET
 from bot.memory.records import BotMessage, Call, Message, ToolMessage
 from bot.models.protocol import ToolCall, ToolSpec
@@ -199,10 +200,13 @@ class Toolbox:
         return result
 
     async def _scrubbed(self, result: Result[Any]) -> Scrubbed:
-        if isinstance(result, Empty):
-            return await self.scrubber.scrub_result("empty", reason=result.reason)
-        if isinstance(result, Failed):
-            return await self.scrubber.scrub_result("failed", reason=result.reason, advice=result.advice)
+        if not isinstance(result, Ok):
+            why = {"reason": result.reason}
+            if (for_staff := worded(result.reason)) != result.reason:
+                why["for_staff"] = for_staff
+            if isinstance(result, Failed):
+                why |= {"advice": result.advice, "suggests": result.suggests or ""}
+            return await self.scrubber.scrub_result(_status(result), None, **why)
         if not isinstance(proposal := result.value, Proposal):
             return await self.scrubber.scrub_result("ok", result.value)
         return await self.scrubber.scrub_result(

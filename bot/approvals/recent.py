@@ -16,6 +16,7 @@ from bot.approvals.record import Event
 
 KEEP_SECONDS = 26 * 3600
 _PAGE = 200
+_UNPAID = {"refund_sent", "refund_failed", "refund_manual"}  # marks of the step that carried it out
 
 
 @dataclass
@@ -23,6 +24,7 @@ class Figures:
     events: Counter[str] = field(default_factory=Counter)
     done: Counter[str] = field(default_factory=Counter)  # by tool
     amounts: dict[str, dict[str, Decimal]] = field(default_factory=dict)  # by tool, then by currency
+    unpaid: int = 0  # carried out, but not `done`: the refund has not reached the customer
     self_approved: int = 0
     exceptions: int = 0
     median_wait: float | None = None  # seconds from a card to its decision
@@ -43,11 +45,14 @@ class RecentAudit:
         figures, waits = Figures(), []
         offered = {each.card: each.at for each in self._entries if each.event == Event.PROPOSED}
         approvals = {each.card: each for each in self._entries if each.event == Event.APPROVED}
+        settled = {each.card for each in self._entries if each.event == Event.REFUND_SETTLED}
         for entry in (each for each in self._entries if each.at >= start):
             figures.events[entry.event] += 1
             if entry.event in (Event.APPROVED, Event.REJECTED) and entry.card in offered:
                 waits.append(entry.at - offered[entry.card])
-            if entry.event == Event.EXECUTED and entry.tool:
+            if _UNPAID.intersection(entry.marks) and entry.card not in settled:
+                figures.unpaid += 1
+            elif entry.event == Event.EXECUTED and entry.tool:
                 figures.done[entry.tool] += 1
                 sums = figures.amounts.setdefault(entry.tool, defaultdict(Decimal))
                 sums[entry.currency or ""] += abs(Decimal(entry.amount or 0))

@@ -192,6 +192,13 @@ class Approval(BaseModel, frozen=True):
         return f"{self.id}.{self.revision}"
 
     @property
+    def standing(self) -> str:
+        """Its state, except that it is not "done" while a part of it or its refund is outstanding."""
+        if self.refund not in (None, "settled"):
+            return f"refund_{self.refund}"
+        return "partly_done" if self.unfinished else self.state.value
+
+    @property
     def is_open(self) -> bool:
         return self.state in (State.PENDING, State.EXECUTING, State.UNKNOWN)
 

@@ -35,7 +35,7 @@ def note_move(moved: Approval, details: Details | None = None) -> None:
         conversation=moved.conversation,
         channel=moved.place.channel,
         origin=None if origin == active.trace.id else origin,
-        output=f"{moved.title}: {moved.state.value}",
+        output=f"{moved.title}: {moved.standing}",
     )
     if step.event is Event.EDITED:
         changed = details.arguments if details else {}

@@ -1,62 +1,21 @@
-"""What a card's latest step means for its conversation, and for the people who wait on it."""
+"""What a card's latest step means for the people who wait on it."""
 
 from collections.abc import Sequence
 
-from bot.approvals.record import NOW_LOCKED, Event, State
-from bot.inbox.jobs import Outcome, Place
+from bot.approvals.record import NOW_LOCKED, Event
+from bot.inbox.jobs import Place
 from bot.locale import say, speaking, worded
 from bot.slack.views.approval_card import Card
 from bot.slack.views.markup import escape, mentions
 from bot.slack.views.outcome import UNPAID_REFUNDS
 from tools.values.text import _
 
-_OUTCOMES = {
-    Event.EDITED: "was edited, and waits for a click",
-    Event.RENEWED: "was renewed, and waits for a click",
-    Event.EXECUTED: "was approved and carried out",
-    Event.REFUND_SETTLED: "was carried out, and its refund has now settled",
-    Event.REFUND_FAILED: "was approved, but its refund has not reached the customer",
-    Event.REFUND_MANUAL: "was approved, but its refund has not reached the customer",
-    Event.REFUSED: "was approved, but the shop did not make the change",
-    Event.WENT_STALE: "is no longer valid, and nothing was changed",
-    Event.LOST_TRACK: "was approved, and it is unknown whether the shop made the change",
-    Event.REJECTED: "was rejected, and nothing was changed",
-    Event.EXPLAINED: "was rejected for this reason",
-    Event.EXPIRED: "expired, and nothing was changed",
-}
 WORTH_TELLING = {
     Event.EXECUTED: _("{people} {title} is done."),
     Event.REFUSED: _("{people} {title} was refused by the shop."),
     Event.WENT_STALE: _("{people} {title} is no longer valid."),
     Event.REJECTED: _("{people} {title} was rejected."),
 }
-_OF_A_SERVER = {
-    Event.REFUSED: "was approved, and the server reported an error",
-    Event.LOST_TRACK: "was approved, and it is unknown whether the server made the change",
-}
-
-
-def for_history(card: Card) -> Outcome | None:
-    approval, event = card.approval, card.approval.steps[-1].event
-    if event not in _OUTCOMES or card.details is None:
-        return None
-    proposal = card.details.proposal
-    shows_terms = event in (Event.EDITED, Event.EXECUTED)
-    terms = [f"{row.label}: {row.value}." for row in proposal.details if shows_terms and row.label == "Items"]
-    facts = filter(None, [UNPAID_REFUNDS.get(approval.refund), approval.summary, card.details.remark, *terms])
-    fate = (_OUTCOMES | _OF_A_SERVER if approval.server else _OUTCOMES)[event]
-    if approval.refund in UNPAID_REFUNDS:
-        fate = _OUTCOMES[Event.REFUND_FAILED]
-    if approval.unfinished:
-        fate = "was approved and only partly carried out"
-    executed = approval.state is State.DONE
-    return Outcome(
-        text=" ".join([f'The card "{approval.title}" {fate}.', *facts]),
-        approval_id=approval.id,
-        executed=executed,
-        closes_case=executed or event is Event.REJECTED,
-        customer_id=proposal.customer.id,
-    )
 
 
 def for_people(card: Card, backup: Sequence[str]) -> tuple[Place, str] | None:

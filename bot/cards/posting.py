@@ -14,7 +14,8 @@ from bot.approvals.offers import Offers
 from bot.approvals.record import Approval, Copy, Event, Identity, State
 from bot.approvals.store import ApprovalStore
 from bot.approvals.timing import due_nudge, seconds_to_next_review
-from bot.cards import news as card_news
+from bot.cards.news import for_people
+from bot.cards.outcomes import for_history
 from bot.cards.ticket_notes import TicketNotes
 from bot.config.policy import PolicyFile
 from bot.config.settings import Settings
@@ -89,13 +90,13 @@ class Cards:
             await self.schedule(work, approval)
         if approval.steps[-1].event in _CHANGES_THE_ORDER:
             await self._review_others(approval)
-        if outcome := card_news.for_history(card):
+        if outcome := for_history(approval, card.details):
             await self.inbox.put(approval.conversation, outcome, once=f"{approval.id} {len(approval.steps)}")
         await self.notes.add_outcome(approval, card.details)
         moved_now = any(step.trace_id == work.trace_id for step in approval.steps)
         # First, as a new post may have to wait its turn in a busy channel.
         shown = [await self._redraw(copy, card) for copy in approval.copies]
-        if moved_now and (news := card_news.for_people(card, self.policy.current.approvals.backup)):
+        if moved_now and (news := for_people(card, self.policy.current.approvals.backup)):
             with suppress(SlackRefused):
                 await self.outbox.post(work, f"news-{len(approval.steps)}", news[0], notice(news[1]))
         for target in await self._copies_due(approval):

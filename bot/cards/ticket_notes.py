@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import structlog
 
 from bot.approvals.record import Approval, Details
-from bot.cards.outcome_note import outcome_note
+from bot.cards.outcomes import outcome_note
 from bot.inbox.jobs import ForHelpdesk, IncomingMessage, Place
 from bot.inbox.lanes import CASE_SECONDS, is_running
 from bot.inbox.queue import Inbox, Postpone

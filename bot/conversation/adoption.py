@@ -42,7 +42,7 @@ class Adoptions:
                 if value:
                     memory.vault.keep(kind, value, from_shop=True)
             facts.append(f'The card "{proposal.title}" was posted.')
-            facts += [f"Items: {row.value}." for row in proposal.details if row.label == "Items"]
+            facts += [f"Items: {proposal.goods}."] if proposal.goods else []
         entered, scrubber = ui_action.entered or {}, Scrubber(self.scanner, memory.vault)
         facts += [f"The request came from {each}." for each in entered.get("contacts", ())]
         with suppress(ScrubberUnavailable):

@@ -110,7 +110,14 @@ class History:
             case = new_note("case", text, scrubber, memory.id, work.trace_id)
             await self.notes.write(self.notes.of_customer(outcome.customer_id), case)
         if outcome.approval_id in memory.conversation.cards:  # else the talk has turned to another customer
-            memory.conversation.add_turn(work.trace_id, [Note(text=text, executed=outcome.executed)])
+            if card := outcome.card:
+                texts = card.model_dump(include=set(card.FREE_TEXTS), exclude_none=True)
+                card = card.model_copy(
+                    update={name: await scrubber.scrub(each) for name, each in texts.items()}
+                )
+            memory.conversation.add_turn(
+                work.trace_id, [Note(text=text, executed=outcome.executed, card=card)]
+            )
             await self.save(work, memory)
 
     async def on_forget(self, work: RunningJob) -> None:

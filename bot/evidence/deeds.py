@@ -1,16 +1,14 @@
 """What has in fact been done: by a click, by a tool that needs none, or as the shop's records show."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from bot.evidence.sources import Evidence, Json, children, strings
 from bot.evidence.statuses import current_states
-from bot.evidence.text import pattern
-from bot.memory.records import Note
+from bot.memory.records import CardOutcome, Note
+from tools import OPERATIONS
 from tools.lookups.views import NOT_SHIPPED
-from tools.values.order_ids import find_order_ids
 
 
 class Act(Enum):
@@ -47,20 +45,6 @@ class CompletedAction:
     goods: str | None = None  # text that names the items, when it is for some only
 
 
-_TITLE = re.compile(r'card "([^"\n]{1,200})"')
-_STILL_WAITS = "waits for a click"
-_BY_TITLE = (
-    (pattern(r"^cancel"), {Act.CANCEL, Act.REFUND}),
-    (pattern(r"^complete return"), {Act.RETURN, Act.RECEIVE, Act.COMPLETE, Act.REFUND}),
-    (pattern(r"^complete"), {Act.EXCHANGE, Act.RECEIVE, Act.COMPLETE}),
-    (pattern(r"^refund"), {Act.REFUND}),
-    (pattern(r"^replace"), {Act.REPLACE}),
-    (pattern(r"^exchange"), {Act.EXCHANGE}),
-    (pattern(r"\breturn"), {Act.RETURN}),
-    (pattern(r"address"), {Act.ADDRESS}),
-    (pattern(r"payment"), {Act.PAYMENT, Act.REFUND}),
-    (pattern(r"items"), {Act.ITEMS, Act.EXCHANGE, Act.REPLACE}),
-)
 _BY_TOOL = {
     "create_ticket": {Act.TICKET},
     "urge_shipment": {Act.TICKET, Act.URGE},
@@ -68,19 +52,13 @@ _BY_TOOL = {
     "remember": {Act.REMEMBER},
 }
 _BY_CASE = {"return": Act.RETURN, "exchange": Act.EXCHANGE, "replacement": Act.REPLACE, "refund": Act.REFUND}
+_BY_REFUND: dict[str | None, set[Act]] = {"settled": {Act.REFUND}, "sent": {Act.SEND_REFUND}}
 _BY_STATE = {
     "cancelled": Act.CANCEL,
     "returned": Act.RETURN,
     "return_requested": Act.RETURN,
     "exchange_requested": Act.EXCHANGE,
 }
-_PAID_BACK = pattern(r"\bis refunded(?! when| once)")
-_SETTLED_SINCE = "its refund has now settled"
-_UNPAID = pattern(r"refund has not reached the customer|not settled|pay (?:it )?by hand")
-_ONLY_SENT = pattern(r"\bnot settled\b")
-_GAVE_UP = pattern(r"\bfailed\b|\bby hand\b")
-_NOTIFIED = pattern(r"\b(?:notified|emailed)\b")
-_LISTS_GOODS = pattern(r"\b(?:is open for|is refunded for|replacement \S+ of) ")
 
 
 def deeds(evidence: Evidence) -> list[CompletedAction]:
@@ -89,12 +67,8 @@ def deeds(evidence: Evidence) -> list[CompletedAction]:
         for result in evidence.results
         if result.tool in _BY_TOOL and result.status == "ok"
     ]
-    done += [
-        _executed(message.text, position)
-        for position, message in enumerate(evidence.seen)
-        if isinstance(message, Note) and message.executed
-    ]
-    done += [_executed(line.text, SUMMARIZED) for line in evidence.facts.summary if line.executed]
+    outcomes = [(SUMMARIZED, line.card) for line in evidence.facts.summary if line.card] + _outcomes(evidence)
+    done += [_carried_out(card, position) for position, card in outcomes if card.state == "done"]
     done = [_as_the_shop_has_it(deed, evidence) for deed in done]
     done += [deed for order_id, record in evidence.orders for deed in _on_record(order_id, record)]
     for order_id, states in current_states(evidence).items():
@@ -116,47 +90,39 @@ def awaiting_goods(evidence: Evidence) -> set[str]:
 
 def cards(evidence: Evidence) -> list[tuple[CompletedAction, bool]]:
     """What each card of the conversation would do, and whether it still waits."""
-    settled_at = {
-        title[1]: position
-        for position, message in enumerate(evidence.seen)
-        if isinstance(message, Note)
-        and _STILL_WAITS not in message.text
-        and (title := _TITLE.search(message.text))
-    }
-    found = []
-    for result in evidence.results:
-        if result.status == "pending":
-            name = str(result.body.get("card", ""))
-            card = CompletedAction(_acts_of(name), result.order_id, result.position)
-            found.append((card, settled_at.get(name, -1) < result.position))
-    return found
+    closed_at = {card.title: position for position, card in _outcomes(evidence) if card.state != "pending"}
+    return [
+        (
+            CompletedAction(_acts_of(result.tool), result.order_id, result.position),
+            closed_at.get(str(result.body.get("card")), -1) < result.position,
+        )
+        for result in evidence.results
+        if result.status == "pending"
+    ]
 
 
-def _executed(note: str, position: int) -> CompletedAction:
-    title = found[1] if (found := _TITLE.search(note)) else note
-    acts = set(_acts_of(title))
-    if _SETTLED_SINCE in note or (_PAID_BACK.search(note) and not _UNPAID.search(note)):
-        acts.add(Act.REFUND)
-    elif _UNPAID.search(note):
-        acts.discard(Act.REFUND)
-        if _ONLY_SENT.search(note) and not _GAVE_UP.search(note):
-            acts.add(Act.SEND_REFUND)
-    if _NOTIFIED.search(note):
-        acts.add(Act.NOTIFY)
-    order_id = next(iter(find_order_ids(title)), None)
-    return CompletedAction(frozenset(acts), order_id, position, note if _LISTS_GOODS.search(note) else None)
+def _outcomes(evidence: Evidence) -> list[tuple[int, CardOutcome]]:
+    return [(at, each.card) for at, each in enumerate(evidence.seen) if isinstance(each, Note) and each.card]
 
 
-def _acts_of(title: str) -> frozenset[Act]:
-    return frozenset(next((acts for words, acts in _BY_TITLE if words.search(title)), ()))
+def _carried_out(card: CardOutcome, position: int) -> CompletedAction:
+    acts = _acts_of(card.tool, card.counts_as)
+    if card.refund or card.unfinished:
+        acts = acts - {Act.REFUND} | _BY_REFUND.get(card.refund, set())
+    return CompletedAction(acts, card.order_id, position, card.items)
+
+
+def _acts_of(tool: str, counts_as: Sequence[str] = ()) -> frozenset[Act]:
+    """An MCP tool declares nothing, so the words of its name are all there is to go by."""
+    words = counts_as or (OPERATIONS[tool].counts_as if tool in OPERATIONS else tool.split("_"))
+    return frozenset(act for act in Act if act.name.lower() in words)
 
 
 def _as_the_shop_has_it(deed: CompletedAction, evidence: Evidence) -> CompletedAction:
     """A card's refund may have failed since."""
-    notes = (each.text for each in evidence.seen[max(deed.position + 1, 0) :] if isinstance(each, Note))
     if any(
-        _UNPAID.search(note) and _GAVE_UP.search(note) and deed.order_id in find_order_ids(note)
-        for note in notes
+        position > deed.position and card.order_id == deed.order_id and card.refund in ("failed", "manual")
+        for position, card in _outcomes(evidence)
     ):
         deed = replace(deed, acts=deed.acts - {Act.SEND_REFUND})
     later = [result for result in evidence.results if result.position > deed.position]

@@ -9,11 +9,12 @@ from babel.dates import format_date
 from bot.guided.action import Case
 from bot.guided.subject import order_in_hand
 from bot.guided.wording import paragraphs
-from bot.locale import CHINESE, ENGLISH, language_of_question, say, speaking, spoken
+from bot.locale import CHINESE, ENGLISH, language_of_question, say, speaking, spoken, worded
 from bot.memory.records import Message, Note, StaffMessage
 from bot.models.protocol import FOR_STAFF
 from tools.lookups.views import NOT_SHIPPED, OrderView, ParcelView, ReturnView, ShipmentView
 from tools.values.pasted import own_words
+from tools.values.statuses import status_text
 
 _NAMED_LANGUAGE = re.compile(
     r"\bin (?P<chinese>chinese|mandarin)\b|\bin (?P<english>english)\b|(?P<zh>中文|汉语)|(?P<en>英[文语])"
@@ -70,7 +71,7 @@ def _news(order: OrderView, parcels: Sequence[ParcelView]) -> Iterator[str]:
     elif order.status == "pending":
         yield say("We have your order, and it has not shipped yet.")
     else:
-        yield say("The status of your order is: {status}.", status=say(order.status))
+        yield say("The status of your order is: {status}.", status=status_text(order.status))
     for refund in () if order.gift else order.refunds:
         money = {"amount": refund.amount, "method": refund.destination}
         if refund.status == "settled":
@@ -80,13 +81,13 @@ def _news(order: OrderView, parcels: Sequence[ParcelView]) -> Iterator[str]:
 
 
 def _return_news(case: ReturnView, *, with_money: bool) -> str:
-    goods = {"kind": say(case.kind), "items": ", ".join(dict.fromkeys(case.items))}
+    goods = {"kind": worded(status_text(case.kind)), "items": ", ".join(dict.fromkeys(case.items))}
     if case.stage == "requested":
         news = say("We have your {kind} request ({items}).", **goods)
     elif case.stage == NOT_SHIPPED:
         news = say("The goods for your {kind} ({items}) have not shipped yet.", **goods)
     else:
-        news = say("Your {kind} ({items}) is at this stage: {stage}.", **goods, stage=say(case.stage))
+        news = say("Your {kind} ({items}) is at this stage: {stage}.", **goods, stage=status_text(case.stage))
     is_owed = case.kind == "return" and case.stage in ("requested", "in transit")
     if with_money and is_owed and case.amount and case.destination:
         refund = say(
@@ -107,7 +108,7 @@ def _parcel_news(parcel: ParcelView) -> str:
         "lost": say("We are sorry: the carrier reports your parcel as lost."),
         "delivered": say("Your parcel has been delivered."),
     }
-    other = say("The status of your parcel is: {status}.", status=say(parcel.status))
+    other = say("The status of your parcel is: {status}.", status=status_text(parcel.status))
     sentences = [wordings.get(parcel.status, other)]
     if parcel.delivered_on:
         sentences = [say("Your parcel was delivered on {day}.", day=_in_words(parcel.delivered_on))]

@@ -19,8 +19,6 @@ from bot.runtime.errors import SetupError
 from tools import find_order_ids
 from tools.lookups.views import OrderView
 
-_SUGGESTS_A_TICKET = " I can open a ticket for it."  # how the rules end a refusal
-
 
 class GuidedModel:
     guided = True
@@ -86,8 +84,8 @@ async def _carry_out(request: Request, case: Case) -> Reply:
     text = paragraphs(*(reply.text for reply in replies), _untouched(request, case))
     choices = [choice for reply in replies for choice in reply.choices]
     offered: Sequence[Action] = request.unsure_of
-    if _SUGGESTS_A_TICKET in text:
-        text, offered = text.replace(_SUGGESTS_A_TICKET, ""), [TICKET]
+    if any(step.suggests in TICKET.tools for step in case.steps):
+        offered = [TICKET]
     # A task that found no order has a question of its own open.
     found_its_order = not request.tasks or any(step.status == "ok" for step in case.steps)
     if offered and found_its_order and not choices:

@@ -23,7 +23,7 @@ def asks_for_an_exception(*messages: Words) -> bool:
 
 
 def with_offer_of_exception(case: Case, order: OrderView, refusal: str) -> str:
-    if "can make an exception" in refusal:
+    if any(step.suggests == "exception" and step.refusal == refusal for step in case.steps):
         raise Interruption(Reply(refusal, choices=[case.action.button(order.order_id, "as an exception")]))
     return refusal
 

@@ -8,9 +8,10 @@ from typing import Any
 
 from bot.guided.ticket import with_ticket
 from bot.guided.words import PLACEHOLDER, Words
-from bot.locale import say
+from bot.locale import worded
 from bot.memory.linked_ticket import GET_TICKET
 from bot.memory.records import BotMessage, Call, Message, StaffMessage, ToolMessage
+from tools.values.text import _
 
 
 @dataclass(frozen=True)
@@ -22,13 +23,8 @@ class Step:
     status: str
     result: dict[str, Any]
     reason: str
-
-    @property
-    def refusal(self) -> str:
-        """Why it came to nothing, for staff."""
-        if missing := re.fullmatch(r"There is no order (\S+)\.", self.reason):
-            return say("There is no order {order}.", order=missing[1])
-        return say("{reason}", reason=self.reason)
+    refusal: str  # the reason, in staff's language
+    suggests: str | None  # see `Failed`
 
 
 @dataclass
@@ -84,12 +80,15 @@ def latest_steps(turns: Sequence[Turn]) -> Iterator[Step]:
 
 def _step(call: Call, message: ToolMessage) -> Step:
     outcome = _object(message.text)
+    reason = outcome.get("reason") or _("I could not read the shop's answer.")
     return Step(
         tool=call.name,
         arguments=_object(call.arguments),
         status=outcome.get("status", "failed"),
         result=outcome.get("result") or {},
-        reason=outcome.get("reason") or "I could not read the shop's answer.",
+        reason=reason,
+        refusal=outcome.get("for_staff") or worded(reason),
+        suggests=outcome.get("suggests"),
     )
 
 

@@ -17,6 +17,7 @@ from tools.lookups.views import (
     ReturnView,
     ShipmentView,
 )
+from tools.values.statuses import status_text
 from tools.values.text import _
 
 _SHOWN_EVENTS = 3
@@ -69,7 +70,9 @@ def variant_line(variant: VariantView) -> str:
 
 
 def status_line(order: OrderView | ShipmentView) -> str:
-    return say("**{order}** has the status **{status}**.", order=order.order_id, status=say(order.status))
+    return say(
+        "**{order}** has the status **{status}**.", order=order.order_id, status=status_text(order.status)
+    )
 
 
 def order_text(order: OrderView) -> str:
@@ -78,7 +81,7 @@ def order_text(order: OrderView) -> str:
         "**{order}** for {name}: **{status}**",
         order=order.order_id,
         name=order.name,
-        status=say(order.status),
+        status=status_text(order.status),
     )
     return _lines(
         heading + (f" ({dates})" if dates else ""),
@@ -111,7 +114,7 @@ def shipment_text(shipment: ShipmentView) -> str:
 
 
 def order_line(order: OrderSummary) -> str:
-    facts = _joined(say(order.status), _with(_("placed"), order.placed_on), order.total)
+    facts = _joined(worded(status_text(order.status)), _with(_("placed"), order.placed_on), order.total)
     return f"**{order.order_id}** ({facts}): {_counted(order.items)}"
 
 
@@ -141,8 +144,9 @@ def notes_text(notes: Iterable[Recalled], customer: str | None) -> str:
 
 
 def return_line(case: ReturnView) -> str:
+    kind, stage = worded(status_text(case.kind)), worded(status_text(case.stage))
     return _joined(
-        f"{say(case.kind).capitalize()} {case.reference} ({_counted(case.items)}): **{say(case.stage)}**",
+        f"{kind.capitalize()} {case.reference} ({_counted(case.items)}): **{stage}**",
         " ".join(filter(None, [case.amount, _with(_("to"), case.destination)])),
         _with(_("opened"), case.opened_on),
         _with(_("completed"), case.completed_on),
@@ -179,7 +183,7 @@ def _parcel_text(order_id: str, parcel: ParcelView) -> str:
         arrival,
     )
     return _lines(
-        say("Parcel for **{order}**: **{status}**", order=order_id, status=say(parcel.status)),
+        say("Parcel for **{order}**: **{status}**", order=order_id, status=status_text(parcel.status)),
         details[:1].upper() + details[1:],
         _with(_("In it:"), _counted(parcel.items)),
         bullets(f"{event.on}: {event.description}" for event in parcel.events[:_SHOWN_EVENTS]),

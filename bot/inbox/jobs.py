@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field, model_validator
 
 from bot.inbox.ui_actions import UiAction
 from bot.locale import ENGLISH, Language
+from bot.memory.records import CardOutcome
 
 MAX_MESSAGE_CHARACTERS = 12_000
 API_CALLER = "api"  # stands where a Slack member id would
@@ -151,6 +152,7 @@ class Outcome(BaseModel, frozen=True):
 
     kind: Literal["outcome"] = "outcome"
     text: str
+    card: CardOutcome | None = None  # a job of format 1 has only the text
     approval_id: str
     executed: bool
     closes_case: bool

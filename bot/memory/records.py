@@ -1,11 +1,13 @@
 """What a conversation remembers. Every text in it is scrubbed."""
 
 from datetime import date
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import BaseModel, Field, JsonValue
 
 from bot.privacy.scrubbed import Scrubbed
+from tools.model.orders import RefundStatus
+from tools.values.money import Money
 
 
 class Call(BaseModel, frozen=True):
@@ -33,8 +35,9 @@ class BotMessage(BaseModel, frozen=True):
 class ToolMessage(BaseModel, frozen=True):
     """A call's result, as JSON text with a `status`.
 
-    ok has a `result`; empty a `reason`; failed a `reason` and `advice`; pending, when a card waits for
-    its click, has the `card`'s title, its `money`, and a `result` that names the order and the customer.
+    ok has a `result`; empty a `reason`, which is also there `for_staff` if they read another language;
+    failed has `advice` and `suggests` besides; pending, when a card waits for its click, has the `card`'s
+    title, its `money`, and a `result` that names the order and the customer.
     """
 
     role: Literal["tool"] = "tool"
@@ -43,12 +46,30 @@ class ToolMessage(BaseModel, frozen=True):
     text: Scrubbed
 
 
+class CardOutcome(BaseModel, frozen=True):
+    """What became of a card, for code to read. Its `FREE_TEXTS` are scrubbed on their way into history."""
+
+    FREE_TEXTS: ClassVar = ("title", "items", "reference")
+
+    tool: str
+    title: str
+    counts_as: tuple[str, ...] = ()  # see `Operation`
+    order_id: str | None
+    state: str  # the card's, such as "pending", "done" or "rejected"
+    unfinished: bool = False
+    items: str | None = None
+    amount: Money
+    refund: RefundStatus | None = None
+    reference: str | None = None
+
+
 class Note(BaseModel, frozen=True):
     """Context that asks for no answer: a card's outcome, or a colleague's remark in the thread."""
 
     role: Literal["note"] = "note"
     text: Scrubbed
     executed: bool = False  # set by code alone, when the note reports a change that the shop made
+    card: CardOutcome | None = None  # what an outcome's text was made from. Format 1 kept only the text
 
 
 Message = Annotated[StaffMessage | BotMessage | ToolMessage | Note, Field(discriminator="role")]
@@ -68,6 +89,7 @@ class SummaryLine(BaseModel, frozen=True):
     source: str
     at: float
     executed: bool = False
+    card: CardOutcome | None = None
 
 
 class Contact(BaseModel, frozen=True):

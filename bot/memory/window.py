@@ -56,7 +56,9 @@ class Turn(BaseModel, frozen=True):
     def summary_line(self) -> SummaryLine | None:
         opening = self.messages[0]
         if isinstance(opening, Note) and opening.executed:
-            return SummaryLine(text=_clipped(opening.text), source=self.source, at=self.at, executed=True)
+            return SummaryLine(
+                text=_clipped(opening.text), source=self.source, at=self.at, executed=True, card=opening.card
+            )
         if isinstance(opening, StaffMessage) and (words := own_words(opening.text)):
             return SummaryLine(text=fill("Staff: {}", _clipped(words)), source=self.source, at=self.at)
         return None

@@ -4,7 +4,7 @@ import pytest
 
 from bot.approvals import timing
 from bot.approvals.record import Event
-from bot.cards.outcome_note import outcome_note
+from bot.cards.outcomes import outcome_note
 from bot.evals.idle import eventually
 from tests.support.office import AGENT
 from tests.support.small_shop import PENDING

@@ -8,12 +8,12 @@ from uuid import uuid4
 
 from bot.agent.prompt import INSTRUCTIONS, briefing
 from bot.evidence import needs_status, objection
-from bot.memory.records import BotMessage, Call, Facts, Note, StaffMessage, ToolMessage
+from bot.memory.records import BotMessage, Call, CardOutcome, Facts, Note, StaffMessage, ToolMessage
 from bot.privacy.scrubber import Scrubber
 from bot.privacy.vault import Vault
 from tests.support import small_shop as small
 from tests.support.counter import RecordingTeam
-from tools import TOOLS, Context, Empty, Failed, Proposal, Rules, read_only
+from tools import TOOLS, Context, Empty, Failed, Money, Proposal, Rules, read_only
 from tools.core.context import Passage
 from tools.helpdesks.builtin import BuiltinHelpdesk
 from tools.lookups.views import View
@@ -146,7 +146,24 @@ class Scene:
     async def approves(self):
         receipt = await self.shop.apply(uuid4().hex, self.proposal.change)
         text = f'The card "{self.proposal.title}" was approved and carried out. {receipt.summary}'
-        self.seen.append(Note(text=text, executed=True))
+        self.seen.append(Note(text=text, executed=True, card=self.outcome("done", refund=receipt.refund)))
+
+    def outcome(self, state, **facts):
+        card = self.proposal
+        return card_outcome(
+            card.change.kind,
+            card.order_id,
+            state,
+            title=card.title,
+            counts_as=card.counts_as,
+            items=card.goods,
+            **facts,
+        )
+
+
+def card_outcome(tool, order_id, state="done", title="", **facts):
+    amount = Money(amount=9, currency="USD")
+    return CardOutcome(tool=tool, title=title, order_id=order_id, state=state, amount=amount, **facts)
 
 
 SCENES = {}
@@ -289,7 +306,8 @@ async def imitated(s):
 @scene
 async def rejected(s):
     await cancel_card(s)
-    s.seen.append(Note(text=f'The card "{s.proposal.title}" was rejected, and nothing was changed.'))
+    text = f'The card "{s.proposal.title}" was rejected, and nothing was changed.'
+    s.seen.append(Note(text=text, card=s.outcome("rejected")))
     s.says("did that go through?")
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from bot.evidence import needs_status, objection
 from bot.memory.records import BotMessage, Facts, StaffMessage, SummaryLine, ToolMessage
-from tests.evidence.evidence_scenes import corpus, set_up
+from tests.evidence.evidence_scenes import card_outcome, corpus, set_up
 
 ASKED = [StaffMessage(text="any news on #W1000002?")]
 
@@ -53,7 +53,8 @@ def test_the_briefing_is_evidence_for_values_but_not_for_links_or_events():
 def test_a_change_that_has_left_the_window_counts_only_if_code_marked_it():
     text = 'The card "Change the address of order #W1000002" was approved and carried out.'
     for executed in (True, False):
-        facts = Facts(summary=[SummaryLine(text=text, source="1", at=1, executed=executed)])
+        card = card_outcome("change_order_address", "#W1000002") if executed else None
+        facts = Facts(summary=[SummaryLine(text=text, source="1", at=1, executed=executed, card=card)])
         assert (check("I changed the address.", facts=facts) is None) == executed
 
 

@@ -11,7 +11,7 @@ from bot.locale import CHINESE, ENGLISH, speaking
 from bot.memory.records import Note
 from bot.slack.views.customer_card import customer_card
 from bot.slack.views.order_card import order_card, parcels_card
-from tests.evidence.evidence_scenes import NOW, set_up
+from tests.evidence.evidence_scenes import NOW, card_outcome, set_up
 from tools import Ok, Rules
 from tools.lookups.describe import customer_view, order_view, shipment_view
 from tools.model.orders import Case, Customer, Item, Order, Parcel, PaymentMethod, Transaction, Transfer
@@ -67,9 +67,9 @@ def card_of(order):
     return text_of(order_card(order_view(order, Rules()), order))
 
 
-async def after_reading(order, tmp_path, *notes):
+async def after_reading(order, tmp_path, *cards):
     scene = await set_up("hello", tmp_path)
-    scene.seen += [Note(text=text, executed=True) for text in notes]
+    scene.seen += [Note(text="It was approved.", executed=True, card=card) for card in cards]
     scene.says(f"check {ID}")
     await scene.gets("track_shipment", {"order_id": ID}, Ok(shipment_view(order)))
     await scene.gets("get_order", {"order_id": ID}, Ok(order_view(order, Rules())))
@@ -192,9 +192,7 @@ async def test_true_statements_pass_and_others_do_not(tmp_path):
 @pytest.mark.parametrize("kind", ["return", "refund"])
 @pytest.mark.parametrize("status", ["settled", "sent", "failed", "manual"])
 async def test_only_a_settled_refund_is_evidence_of_one(tmp_path, status, kind):
-    scene = await after_reading(
-        returned(status, kind), tmp_path, f'The card "Refund items of order {ID}" was approved.'
-    )
+    scene = await after_reading(returned(status, kind), tmp_path, card_outcome("refund_items", ID))
     for reply in ("She has been refunded $102.60.", "The lamp was refunded.", "已退款 $102.60。"):
         assert (scene.objection(reply) is None) == (status == "settled"), reply
     assert (scene.objection("The refund is on its way.") is None) == (status in ("settled", "sent"))
@@ -202,22 +200,21 @@ async def test_only_a_settled_refund_is_evidence_of_one(tmp_path, status, kind):
         assert scene.objection("The refund of $102.60 failed, so she has not been refunded.") is None
 
 
-SENT = "was approved, but its refund has not reached the customer. The refund of $9.00 is sent, not settled."
-
-
 @pytest.mark.parametrize(
     ("outcomes", "is_refunded", "is_sent"),
     [
-        (["was approved and carried out. $9.00 is refunded."], True, True),
-        (["was approved and only partly carried out. $9.00 is recorded; pay it by hand."], False, False),
-        ([SENT], False, True),
-        ([SENT, f"{SENT} The refund failed."], False, False),
-        ([SENT, "was carried out, and its refund has now settled. It is sent, not settled."], True, True),
+        (["settled"], True, True),
+        (["manual"], False, False),
+        (["sent"], False, True),
+        (["sent", "failed"], False, False),
+        (["sent", "settled"], True, True),
     ],
 )
 async def test_a_cards_outcome_is_evidence_of_no_more_than_it_says(tmp_path, outcomes, is_refunded, is_sent):
     scene = await set_up("hello", tmp_path)
-    scene.seen += [Note(text=f'The card "Cancel order {ID}" {each}', executed=True) for each in outcomes]
+    scene.seen += [
+        Note(text="", executed=True, card=card_outcome("cancel_order", ID, refund=each)) for each in outcomes
+    ]
     scene.says("did she get her money?")
     assert (scene.objection("She has been refunded.") is None) == is_refunded
     assert (scene.objection("The refund was sent.") is None) == is_sent

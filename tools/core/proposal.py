@@ -118,6 +118,11 @@ class Proposal(BaseModel, frozen=True):
     basis: tuple[str, ...] | None = None
 
     @property
+    def goods(self) -> str | None:
+        """The items that it concerns, as the card names them."""
+        return "\n".join(row.value for row in self.details if row.goods) or None
+
+    @property
     def terms(self) -> Terms:
         return Terms(
             change=self.change,

@@ -82,6 +82,8 @@ def _country_of(destination: str) -> str:
         code = country_code(last) if len(last) > 2 or last.upper() in ("US", "UK") else None
     if code is None:
         raise Refusal(
-            _("I need the destination's country."), "Call again with the country, or ask staff for it."
+            _("I need the destination's country."),
+            "Call again with the country, or ask staff for it.",
+            suggests="destination",
         )
     return code

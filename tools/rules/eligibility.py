@@ -9,7 +9,7 @@ from tools.rules.settings import STATE_RULES, Returns, Rules
 from tools.values.countries import folded
 from tools.values.result import Refusal
 from tools.values.statuses import status_text
-from tools.values.text import _, joined, one_of
+from tools.values.text import _, one_of
 
 _STATES: dict[OrderState, str] = {
     "pending": _("pending"),
@@ -20,7 +20,6 @@ _STATES: dict[OrderState, str] = {
     "delivered": _("delivered"),
     "cancelled": _("cancelled"),
 }
-TICKET_OFFER = _("I can open a ticket for it.")
 
 
 def check_state(rules: Rules, name: str, order: Order) -> str:
@@ -46,7 +45,7 @@ def check_state(rules: Rules, name: str, order: Order) -> str:
             name=name,
         )
         raise Refusal(
-            joined([reason, TICKET_OFFER]),
+            reason,
             "Tell staff why, and offer to open a ticket.",
             suggests="create_ticket",
         )
@@ -63,6 +62,7 @@ def check_reason(allowed: Sequence[str], reason: str, rule: str) -> str:
     raise Refusal(
         _("The reason must be {reasons} (rule {rule}.reasons).", reasons=choices, rule=rule),
         "Use the one that means what staff said. If none does, ask them.",
+        suggests="reason",
     )
 
 

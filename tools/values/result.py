@@ -23,7 +23,7 @@ class Failed:
     reason: str  # a sentence for staff, in our wording: an exception's text can hold personal data
     retryable: bool = False  # the shop is in trouble, as opposed to a rule or an argument saying no
     advice: str = ""  # for the model alone: what to ask or call next
-    suggests: str | None = None  # the tool that `reason` offers in place of this one
+    suggests: str | None = None  # what would get past it: another tool, or an argument of this one
 
 
 Result: TypeAlias = Ok[T_co] | Empty | Failed

@@ -46,7 +46,7 @@ async def _cancel(case: Case) -> str:
     reason = _reason(case)
     proposed = case.call_each("cancel_order", [{"order_id": o.order_id, "reason": reason} for o in orders])
     refusals = paragraphs(*(s.refusal for s in [*looked_up, *proposed] if s.status not in ("ok", "pending")))
-    if "reason must be" in refusals:
+    if any(step.suggests == "reason" for step in proposed):
         case.ask(Question.REASON, before=refusals)
     return paragraphs(refusals, skipped)
 

@@ -31,7 +31,7 @@ async def _quote(case: Case) -> str:
     if not (place := place or before.get("destination")):
         case.ask(Question.COUNTRY)
     step = case.call(_TOOL, destination=place, weight_kg=weight)
-    if "destination's country" in step.reason:
+    if step.suggests == "destination":
         case.ask(Question.COUNTRY)
     if step.status != "ok":
         return step.refusal

@@ -25,9 +25,8 @@ def figures_blocks(today: Figures) -> list[Block]:
         wait = format_timedelta(timedelta(seconds=today.median_wait), locale=spoken())
     decided = [
         say("{count} prepared", count=events[Event.PROPOSED]),
-        say(
-            "{count} done, {own} of them self-approved", count=events[Event.EXECUTED], own=today.self_approved
-        ),
+        say("{count} done, {own} of them self-approved", count=today.done.total(), own=today.self_approved),
+        say("{count} with an unpaid refund", count=today.unpaid) if today.unpaid else None,
         say("{count} rejected", count=events[Event.REJECTED]),
         say("{count} expired", count=events[Event.EXPIRED]),
     ]

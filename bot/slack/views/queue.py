@@ -72,10 +72,12 @@ def _summary(queue: Queue) -> str:
         "*Last {hours} hours:* {made} prepared, {done} done, {rejected} rejected, {expired} expired.",
         hours=SHIFT_HOURS,
         made=events[Event.PROPOSED],
-        done=events[Event.EXECUTED],
+        done=queue.shift.done.total(),
         rejected=events[Event.REJECTED],
         expired=events[Event.EXPIRED],
     )
+    if unpaid := queue.shift.unpaid:
+        past += " " + say("Approved, with an unpaid refund: {count}.", count=unpaid)
     waiting = say(
         "*Waiting:* cards {cards}, hand-offs {hand_offs}, tickets {tickets}.",
         cards=totals["card"],
