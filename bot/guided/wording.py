@@ -5,7 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from bot.locale import say, worded
 from bot.memory.records import Recalled
+from tools.lookups.policy import ALL_PRODUCTS, OUR_RULES
 from tools.lookups.products import VariantView
+from tools.lookups.shipping import EXAMPLE_RATES, OWN_RATES
 from tools.lookups.views import (
     CandidatesView,
     CustomerView,
@@ -31,6 +33,12 @@ _UNPAID_REFUNDS = {
     "failed": _("failed: no money went back"),
     "manual": _("manual: a person has to pay it"),
 }
+_OUR_WORDS: dict[str, str] = {each: each for each in (ALL_PRODUCTS, OUR_RULES, EXAMPLE_RATES, OWN_RATES)}
+
+
+def our_words(value: str) -> str:
+    """A result arrives as JSON, in which a fixed phrase of a look-up is no longer a `Text`."""
+    return _OUR_WORDS.get(value, value)
 
 
 def paragraphs(*parts: str) -> str:

@@ -3,6 +3,7 @@
 import pytest
 
 from bot.approvals import timing
+from bot.approvals.recent import RecentAudit
 from bot.approvals.record import Event
 from bot.cards.outcomes import outcome_note
 from bot.evals.idle import eventually
@@ -73,6 +74,8 @@ async def test_a_pending_refund_is_followed_across_a_restart(desk, bots, shop, b
     assert told in thread.answer
     assert (AGENT in thread.replies[-1].pings) == (ending != "settled")
     assert [each.event async for _, each in bots.stores.audit.entries()][-1] == f"refund_{ending}"
+    today = await RecentAudit(bots.stores.redis).since(0)
+    assert (today.done.total(), today.unpaid) == ((1, 0) if ending == "settled" else (0, 1))
     assert told in (await history_of(desk, thread)).rpartition("(Card outcome)")[2]
     assert len(shop.writes) == 1
 
@@ -88,6 +91,9 @@ async def test_nothing_calls_an_unpaid_refund_done(desk, bots, bank, refund, cav
     note = outcome_note(card, await bots.stores.approvals.details(card))
 
     assert entry.marks == (f"refund_{refund}",)
+    assert card.standing == f"refund_{refund}"
+    today = await RecentAudit(bots.stores.redis).since(0)
+    assert (today.done.total(), today.unpaid, today.amounts) == (0, 1, {})
     said = [thread.card.all_text, thread.answer, note]
     for text in (*said, (await history_of(desk, thread)).rpartition("(Card outcome)")[2]):
         assert caveat in text

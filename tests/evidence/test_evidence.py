@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.evidence import needs_status, objection
-from bot.memory.records import BotMessage, Facts, StaffMessage, SummaryLine, ToolMessage
+from bot.memory.records import BotMessage, Facts, Note, StaffMessage, SummaryLine, ToolMessage
 from tests.evidence.evidence_scenes import card_outcome, corpus, set_up
 
 ASKED = [StaffMessage(text="any news on #W1000002?")]
@@ -56,6 +56,18 @@ def test_a_change_that_has_left_the_window_counts_only_if_code_marked_it():
         card = card_outcome("change_order_address", "#W1000002") if executed else None
         facts = Facts(summary=[SummaryLine(text=text, source="1", at=1, executed=executed, card=card)])
         assert (check("I changed the address.", facts=facts) is None) == executed
+
+
+def test_an_outcome_counts_by_its_facts_and_not_by_its_words():
+    text = 'The card "Cancel order #W1000002" was approved and carried out.'
+
+    def passes(reply, card):
+        return check(reply, [Note(text=text, executed=True, card=card), *ASKED]) is None
+
+    assert not passes("I cancelled it.", None)  # as format 1 stored it
+    assert not passes("I cancelled it.", card_outcome("change_order_address", "#W1000002"))
+    assert passes("I cancelled it.", card_outcome("end_subscription", "#W1000002", counts_as=["cancel"]))
+    assert passes("I cancelled it.", card_outcome("billing_cancel_plan", None))  # of an MCP server
 
 
 def test_a_compressed_return_is_no_refund():

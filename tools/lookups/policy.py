@@ -14,12 +14,15 @@ from tools.rules.settings import Returns
 from tools.values.countries import folded
 from tools.values.text import ShownText, _, all_of, one_of
 
+ALL_PRODUCTS = _("all products")
+OUR_RULES = _("the shop's rules in Countersign")
+
 
 class PolicyView(View, frozen=True):
     applies_to: ShownText  # a product, a category, or "all products"
     returnable: bool
     terms: tuple[ShownText, ...]  # sentences for staff
-    source: ShownText = _("the shop's rules in Countersign")
+    source: ShownText = OUR_RULES
 
 
 @tool(effect="read")
@@ -35,7 +38,7 @@ async def return_policy(
     rules = context.rules.returns
     if not states_allowing(context.rules, "return"):
         return PolicyView(
-            applies_to=_("all products"), returnable=False, terms=(_("This shop takes no returns."),)
+            applies_to=ALL_PRODUCTS, returnable=False, terms=(_("This shop takes no returns."),)
         )
 
     names = await _names_for(context, category) if category else []
@@ -70,9 +73,7 @@ async def return_policy(
         terms.append(_("An order can have only one return or exchange."))
     if rules.reasons:
         terms.append(_("The reason must be {reasons}.", reasons=one_of(rules.reasons)))
-    return PolicyView(
-        applies_to=names[0] if names else _("all products"), returnable=True, terms=tuple(terms)
-    )
+    return PolicyView(applies_to=names[0] if names else ALL_PRODUCTS, returnable=True, terms=tuple(terms))
 
 
 async def _names_for(context: Context, asked: str) -> list[str]:

@@ -20,6 +20,9 @@ from tools.values.money import formatted
 from tools.values.result import Refusal
 from tools.values.text import ShownText, _
 
+EXAMPLE_RATES = _("example rates, as the shop has not set its own")
+OWN_RATES = _("the shop's rate table")
+
 
 class RateView(View, frozen=True):
     service: str
@@ -65,9 +68,7 @@ async def quote_shipping(
             )
             for rate, price in prices
         ),
-        source=_("example rates, as the shop has not set its own")
-        if is_example
-        else _("the shop's rate table"),
+        source=EXAMPLE_RATES if is_example else OWN_RATES,
     )
 
 

@@ -1,6 +1,6 @@
 from bot.guided.action import Action, Case
 from bot.guided.names import thing_words
-from bot.guided.wording import bullets, paragraphs
+from bot.guided.wording import bullets, our_words, paragraphs
 from bot.guided.words import pattern
 from bot.locale import say
 from tools.lookups.knowledge import KnowledgeView, PassageView
@@ -41,8 +41,8 @@ def _quoted(passage: PassageView) -> str:
 
 
 def _rules(policy: PolicyView) -> str:
-    heading = say("Return rules for {goods}:", goods=say(policy.applies_to))
-    return f"{heading}\n{bullets(policy.terms)}\n{say('Source: {source}', source=say(policy.source))}"
+    heading = say("Return rules for {goods}:", goods=our_words(policy.applies_to))
+    return f"{heading}\n{bullets(policy.terms)}\n{say('Source: {source}', source=our_words(policy.source))}"
 
 
 POLICY = Action(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from bot.guided.action import Action, Case
 from bot.guided.questions import Question
 from bot.guided.thread import Turn
-from bot.guided.wording import bullets
+from bot.guided.wording import bullets, our_words
 from bot.guided.words import Words, pattern
 from bot.locale import say
 from tools.lookups.shipping import QuoteView
@@ -40,7 +40,7 @@ async def _quote(case: Case) -> str:
     rates = bullets(
         f"{r.service}: **{r.price}**" + (f", {r.transit}" if r.transit else "") for r in quote.rates
     )
-    return f"{heading}\n{rates}\n{say('Source: {source}', source=say(quote.source))}"
+    return f"{heading}\n{rates}\n{say('Source: {source}', source=our_words(quote.source))}"
 
 
 def _weight(words: Words) -> float | None:
