@@ -7,7 +7,7 @@ from bot.locale import say, worded
 from bot.memory.records import Recalled
 from tools.lookups.policy import ALL_PRODUCTS, OUR_RULES
 from tools.lookups.products import VariantView
-from tools.lookups.shipping import EXAMPLE_RATES, OWN_RATES
+from tools.lookups.shipping import EXAMPLE_SOURCE, OWN_SOURCE
 from tools.lookups.views import (
     CandidatesView,
     CustomerView,
@@ -33,7 +33,7 @@ _UNPAID_REFUNDS = {
     "failed": _("failed: no money went back"),
     "manual": _("manual: a person has to pay it"),
 }
-_OUR_WORDS: dict[str, str] = {each: each for each in (ALL_PRODUCTS, OUR_RULES, EXAMPLE_RATES, OWN_RATES)}
+_OUR_WORDS: dict[str, str] = {each: each for each in (ALL_PRODUCTS, OUR_RULES, EXAMPLE_SOURCE, OWN_SOURCE)}
 
 
 def our_words(value: str) -> str:

@@ -143,7 +143,11 @@ async def test_all_her_pending_orders_get_a_card_and_the_rest_a_reason():
 async def test_a_shop_that_insists_on_a_reason_makes_it_ask():
     def strict(name, arguments):
         if name == "cancel_order" and arguments["reason"] != "ordered by mistake":
-            return {"status": "failed", "reason": 'The reason must be "ordered by mistake".'}
+            return {
+                "status": "failed",
+                "reason": 'The reason must be "ordered by mistake".',
+                "suggests": "reason",
+            }
         return run_tool(name, arguments)
 
     thread = thread_where_the_model_says("cancel", run=strict)

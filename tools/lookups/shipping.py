@@ -20,8 +20,8 @@ from tools.values.money import formatted
 from tools.values.result import Refusal
 from tools.values.text import ShownText, _
 
-EXAMPLE_RATES = _("example rates, as the shop has not set its own")
-OWN_RATES = _("the shop's rate table")
+EXAMPLE_SOURCE = _("example rates, as the shop has not set its own")
+OWN_SOURCE = _("the shop's rate table")
 
 
 class RateView(View, frozen=True):
@@ -68,7 +68,7 @@ async def quote_shipping(
             )
             for rate, price in prices
         ),
-        source=EXAMPLE_RATES if is_example else OWN_RATES,
+        source=EXAMPLE_SOURCE if is_example else OWN_SOURCE,
     )
 
 
