@@ -1,21 +1,46 @@
 """Conversations in Redis. History, facts and vault share one key, so they change and expire together."""
 
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from dataclasses import dataclass, field
 from typing import Any
 
+from pydantic import BaseModel
 from redis.asyncio import Redis
 
 from bot.memory.conversation import Conversation
 from bot.memory.erased import ErasedCustomers
-from bot.memory.photo_links import PhotoLinks
 from bot.privacy.keyring import Keyring
 from bot.privacy.vault import Vault
 from bot.storage.keys import every, key
 from bot.trace import recording, subjects
 
 _KIND = "conversation"
+
+
+MAX_PHOTOS = 20
+
+
+class Photo(BaseModel):
+    source: str
+    url: str
+    order_id: str | None  # the order in hand when it was sent
+
+
+class PhotoLinks(BaseModel):
+    photos: list[Photo] = []
+
+    def add(self, source: str, url: str, order_id: str | None) -> None:
+        self.photos = [*self.photos, Photo(source=source, url=url, order_id=order_id)][-MAX_PHOTOS:]
+
+    def for_card(self, order_id: str | None) -> tuple[str, ...]:
+        """A photo that came before any order belongs to the first that gets a card."""
+        for photo in self.photos:
+            photo.order_id = photo.order_id or order_id
+        return tuple(dict.fromkeys(each.url for each in self.photos if each.order_id == order_id))
+
+    def keep_only(self, sources: Collection[str]) -> None:
+        self.photos = [each for each in self.photos if each.source in sources]
 
 
 @dataclass

@@ -6,10 +6,9 @@ from redis.exceptions import ConnectionError as RedisConnectionError
 
 from bot.evals.idle import eventually
 from bot.inbox import worker
-from bot.inbox.backlog import Backlog
 from bot.inbox.jobs import Review
 from bot.inbox.lanes import card_lane, command_lane
-from bot.inbox.queue import Inbox, Lease, LeaseLost, Postpone
+from bot.inbox.queue import Backlog, Inbox, Lease, LeaseLost, Postpone
 from bot.inbox.running_job import RunningJob
 from bot.inbox.ui_actions import Act, UiAction, lane_of
 from bot.inbox.worker import Worker

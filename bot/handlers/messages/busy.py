@@ -5,9 +5,8 @@ from contextlib import suppress
 
 from redis.exceptions import RedisError
 
-from bot.inbox.backlog import Backlog
 from bot.inbox.jobs import IncomingMessage, Job
-from bot.inbox.queue import Inbox, Postpone
+from bot.inbox.queue import Backlog, Inbox, Postpone
 from bot.runtime.tasks import alongside
 from bot.slack.client.outbox import Outbox
 from bot.slack.views.blocks import notice
