@@ -43,7 +43,8 @@ class HostedModel:
         self._apis = {api.name: api for api in (ChatCompletions(), Responses(), AnthropicMessages())}
         self._api = self._apis[endpoint.api or "chat"]
         self._api_is_settled = endpoint.api is not None
-        self._client = open_client(timeout=httpx.Timeout(None, connect=5))
+        # The router caps the calls; a second cap here would only turn waiting into timeouts.
+        self._client = open_client(connections=None, timeout=httpx.Timeout(None, connect=5))
 
     async def close(self) -> None:
         await self._client.aclose()

@@ -10,10 +10,15 @@ from tools.http.policy import proxy_for
 
 
 def open_client(
-    transport: httpx.AsyncBaseTransport | None = None, *, idle_seconds: float = 4, **options: Any
+    transport: httpx.AsyncBaseTransport | None = None,
+    *,
+    idle_seconds: float = 4,
+    connections: int | None = 100,
+    **options: Any,
 ) -> httpx.AsyncClient:
     """`options` are httpx's. Every failure to get an answer is an `httpx.HTTPError`."""
-    return httpx.AsyncClient(transport=transport or _Routes(idle_seconds), trust_env=False, **options)
+    limits = httpx.Limits(max_connections=connections, keepalive_expiry=idle_seconds)
+    return httpx.AsyncClient(transport=transport or _Routes(limits), trust_env=False, **options)
 
 
 class _SendsOnce(AiohttpTransport):
@@ -25,9 +30,8 @@ class _SendsOnce(AiohttpTransport):
 
 
 class _Routes(httpx.AsyncBaseTransport):
-    def __init__(self, idle_seconds: float) -> None:
-        # Callers cap their own requests; a second cap here would only turn waiting into timeouts.
-        self._limits = httpx.Limits(max_connections=None, keepalive_expiry=idle_seconds)
+    def __init__(self, limits: httpx.Limits) -> None:
+        self._limits = limits
         self._by_proxy: dict[str | None, _SendsOnce] = {None: _SendsOnce(limits=self._limits)}
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:

@@ -51,6 +51,7 @@ class Api:
             transport,
             # Node closes an idle connection after 5 s; a write sent just then would have an unknown outcome.
             idle_seconds=2,
+            connections=50,
             base_url=settings.admin_url,
             auth=(settings.api_key.get_secret_value(), ""),
             timeout=REQUEST_SECONDS,
