@@ -9,6 +9,7 @@ from bot.guided.engine import ChatMessage, Engine
 from bot.guided.likeness import Likeness, generic
 from bot.guided.words import Words
 from bot.models.protocol import ModelUnavailable
+from tools.values.text import _
 
 _CLEAR_LEAD = 0.2
 _FAMILIAR = 0.35  # below this score, a message is like no example, and a lead means little
@@ -82,5 +83,5 @@ class Chooser:
             [*chat, {"role": "user", "content": text}], list(options)
         )
         if name not in options:
-            raise ModelUnavailable("The local model gave an answer that I could not use.")
+            raise ModelUnavailable(_("The local model gave an answer that I could not use."))
         return Verdict(options[name], list(nearest_examples), input_tokens=read, output_tokens=written)

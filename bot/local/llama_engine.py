@@ -58,16 +58,16 @@ class LlamaEngine:
                     continue
                 except TimeoutError:
                     await self._kill()
-                    raise ModelUnavailable("The local model took too long to answer.") from None
+                    raise ModelUnavailable(_("The local model took too long to answer.")) from None
                 except SetupError as error:
                     if not self._closed:
                         log.error("the local model could not be started again", reason=str(error))
-                    raise ModelUnavailable("The local model is not running.") from error
+                    raise ModelUnavailable(_("The local model is not running.")) from error
                 if "error" in answer:
                     log.error("the local model failed", error=answer["error"])
-                    raise ModelUnavailable("The local model could not handle that message.")
+                    raise ModelUnavailable(_("The local model could not handle that message."))
                 return Completion(*answer["result"])
-        raise ModelUnavailable("The local model keeps stopping; the machine may be short of memory.")
+        raise ModelUnavailable(_("The local model keeps stopping; the machine may be short of memory."))
 
     async def close(self) -> None:
         self._closed = True

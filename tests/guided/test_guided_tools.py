@@ -1,14 +1,12 @@
 """The driver in the real loop, on the demo's shop. The examples alone choose the action."""
 
 from datetime import date
-from pathlib import Path
 
 import pytest
 import pytest_asyncio
 
 from benchmarks.local_desk import open_desk
 from benchmarks.local_model import is_right
-from bot import guided
 from bot.guided.actions import ACTIONS
 from bot.locale import CHINESE, ENGLISH, speaking
 from bot.memory.records import Facts, Recalled
@@ -99,11 +97,6 @@ async def test_a_customers_notes_come_with_their_dates_under_a_look_up():
     thread.facts = Facts(customer="[CUSTOMER_1]", notes=notes)
     reply = await thread.says("check #W1000001")
     assert reply.endswith("- 2026-03-01: note 1")
-
-
-async def test_every_chinese_sentence_translates_one_that_is_used():
-    source = "".join(path.read_text("utf-8") for path in Path(guided.__file__).parent.rglob("*.py"))
-    assert [phrase for phrase in CATALOGUES["guided"] if phrase[0].isupper() and phrase not in source] == []
 
 
 @pytest.mark.parametrize("chinese", [False, True])

@@ -15,6 +15,7 @@ from tools.model.orders import Customer, Item, Order
 from tools.rules.ledger import pick_items, unit_id
 from tools.values.address import LABELS, labelled_address
 from tools.values.postal import Address
+from tools.values.reasons import reason_text
 from tools.values.text import _
 
 MOST_OPTIONS = 100  # what Slack shows in one menu
@@ -86,7 +87,8 @@ def reason_input(rule: str, usual: Sequence[str], *, required: bool = True) -> I
 
     async def fields(form: Form) -> list[FormField]:
         own: Sequence[str] = getattr(form.context.rules, rule).reasons
-        listed = choice("reason", _("Reason"), [Option(value=each, label=each) for each in own or usual])
+        options = [Option(value=each, label=reason_text(each)) for each in own or usual]
+        listed = choice("reason", _("Reason"), options)
         if not form.change:
             remark = FormField(name="remark", label=_("Details"), kind="text", required=False)
             return [listed] if own else [listed, remark]

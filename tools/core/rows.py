@@ -10,6 +10,7 @@ from tools.model.orders import Case, CaseKind, Item, Order, RefundStatus, Transa
 from tools.rules.ledger import earlier_refunds, line_ids
 from tools.values.money import formatted
 from tools.values.postal import Address
+from tools.values.reasons import reason_text
 from tools.values.text import Text, _, all_of, joined
 from tools.values.wording import counted, day
 
@@ -54,7 +55,7 @@ def items_detail(order: Order, items: Sequence[Item], label: str | None = None) 
 
 
 def reason_details(reason: str | None) -> list[Detail]:
-    return [Detail(label=_("Reason"), value=reason)] if reason else []
+    return [Detail(label=_("Reason"), value=reason_text(reason))] if reason else []
 
 
 def address_details(old: Address | None, new: Address) -> list[Detail]:

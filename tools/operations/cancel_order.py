@@ -12,6 +12,7 @@ from tools.rules.eligibility import check_reason, check_undisputed
 from tools.rules.ledger import back_to_origin, refundable, shipping_left
 from tools.rules.settings import UNPACKED, UNSHIPPED, StateRule
 from tools.values.money import formatted
+from tools.values.reasons import FOR_CANCELLING
 from tools.values.statuses import status_text
 from tools.values.text import _, joined
 
@@ -43,11 +44,7 @@ def _check_open(context: Context, order: Order) -> None:
         strict=("pending",),
     ),
     check_open=_check_open,
-    form=[
-        reason_input(
-            "cancellations", [_("no longer needed"), _("ordered by mistake"), _("takes too long"), _("other")]
-        )
-    ],
+    form=[reason_input("cancellations", FOR_CANCELLING)],
 )
 async def cancel_order(context: Context, order: Order, reason: Reason) -> Draft:
     """Propose to cancel a whole order that has not shipped, and refund it."""

@@ -23,6 +23,7 @@ from tools.rules.ledger import free_items, was_replaced
 from tools.rules.settings import ARRIVED, StateRule
 from tools.rules.windows import first_to_close, presumed_delivered, window_for
 from tools.values.personal import Personal
+from tools.values.reasons import FOR_RETURNS
 from tools.values.result import Refusal
 from tools.values.text import _, joined
 
@@ -30,16 +31,6 @@ from tools.values.text import _, joined
 class ReturnItems(ItemsRefund, frozen=True):
     kind: Literal["return_items"] = "return_items"
     reason: str | None = None
-
-
-_USUAL_REASONS = (
-    _("no longer needed"),
-    _("does not fit"),
-    _("not as described"),
-    _("damaged"),
-    _("wrong item"),
-    _("other"),
-)
 
 
 def _outlook(context: Context, order: Order) -> str:
@@ -79,7 +70,7 @@ def _outlook(context: Context, order: Order) -> str:
     check_states=check_delivered,
     check_open=can_go_back,
     outlook=_outlook,
-    form=[items_input, reason_input("returns", _USUAL_REASONS, required=False), destination_input],
+    form=[items_input, reason_input("returns", FOR_RETURNS, required=False), destination_input],
 )
 async def return_items(
     context: Context,

@@ -10,14 +10,13 @@ from tools.core.rows import case_line
 from tools.model.orders import Item, Order
 from tools.rules.eligibility import check_is_goods, check_left_the_shop, check_reason, check_undisputed
 from tools.rules.ledger import pick_items
+from tools.values.reasons import FOR_CLAIMS
 from tools.values.text import _, joined
 
 CLAIMS_LISTED = 10
 NOTHING_COMES_BACK = _("No goods come back.")
 
-claim_reason_input = reason_input(
-    "claims", [_("damaged"), _("missing from the parcel"), _("wrong item"), _("lost in transit")]
-)
+claim_reason_input = reason_input("claims", FOR_CLAIMS)
 
 
 def check_claim(order: Order, items: Sequence[Item], *, shipped: bool = False) -> None:

@@ -43,8 +43,10 @@ async def _remember(case: Case) -> str:
         fact = case.earlier[-1].words.typed  # "remember that"
     about = "customer" if _is_about_a_customer(case) else "channel" if _FOR_EVERYONE.search(fact) else None
     noted = case.read(NotedView, "remember", fact=fact[:500], about=about)
-    return say(
-        "Noted for this customer." if noted.remembered_for == "customer" else "Noted for this channel."
+    return (
+        say("Noted for this customer.")
+        if noted.remembered_for == "customer"
+        else say("Noted for this channel.")
     )
 
 
