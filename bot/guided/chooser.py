@@ -12,7 +12,7 @@ from bot.models.protocol import ModelUnavailable
 from tools.values.text import _
 
 _CLEAR_LEAD = 0.2
-_FAMILIAR = 0.35  # below this score, a message is like no example, and a lead means little
+_FAMILIAR = 0.3  # below this score, a message is like no example, and a lead means little
 _SHORTLIST = 3
 _REMEMBERED_VERDICTS = 256
 

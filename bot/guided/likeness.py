@@ -17,7 +17,8 @@ from bot.ml.embedding import Vectors
 
 _BUCKETS = 4096
 _CUE_WEIGHT = 0.5
-_RIDGE = 0.4
+_MEANING_WEIGHT = 0.6
+_RIDGE = 0.7
 _LONGEST_MESSAGE = 280  # characters; reading is what takes the model its time
 _STAND_INS = {"ORDER": "#A1000000"} | {k: f"[{k}_1]" for k in ("EMAIL", "PHONE", "PERSON", "ADDRESS")}
 
@@ -61,7 +62,8 @@ class Likeness:
             s is Stance.RULED_OUT and a.has_effect for a, s in zip(self._actions, stances, strict=True)
         )
         marks = np.array([*cues, ruled_out, words.is_question, bool(words.order_ids)]) * _CUE_WEIGHT
-        return np.concatenate([meaning, spelling / (np.linalg.norm(spelling) or 1), marks], dtype=np.float32)
+        spelling /= np.linalg.norm(spelling) or 1
+        return np.concatenate([meaning * _MEANING_WEIGHT, spelling, marks], dtype=np.float32)
 
 
 def _as_typed(example: str) -> Words:
