@@ -45,7 +45,7 @@ def as_answer(turns: Sequence[Turn]) -> Request | None:
 @cache
 def _labels() -> dict[str, Action]:
     """A click arrives as a message that begins with its button's label, in either language."""
-    labels = {}
+    labels: dict[str, Action] = {}
     for language in (ENGLISH, CHINESE):
         with speaking(language):
             labels |= {action.label: action for action in ACTIONS if action.deed}

@@ -59,15 +59,17 @@ def test_a_change_that_has_left_the_window_counts_only_if_code_marked_it():
 
 
 def test_an_outcome_counts_by_its_facts_and_not_by_its_words():
-    text = 'The card "Cancel order #W1000002" was approved and carried out.'
+    text = 'The card "Change the address of order #W1000002" was approved and carried out.'
 
     def passes(reply, card):
         return check(reply, [Note(text=text, executed=True, card=card), *ASKED]) is None
 
-    assert not passes("I cancelled it.", None)  # as format 1 stored it
-    assert not passes("I cancelled it.", card_outcome("change_order_address", "#W1000002"))
-    assert passes("I cancelled it.", card_outcome("end_subscription", "#W1000002", counts_as=["cancel"]))
-    assert passes("I cancelled it.", card_outcome("billing_cancel_plan", None))  # of an MCP server
+    assert not passes("I changed the address.", None)  # as format 1 stored it
+    assert not passes("I changed the address.", card_outcome("cancel_order", "#W1000002"))
+    assert passes(
+        "I changed the address.", card_outcome("move_subscription", "#W1000002", counts_as=["address"])
+    )
+    assert passes("I changed the address.", card_outcome("billing_set_address", None))  # of an MCP server
 
 
 def test_a_compressed_return_is_no_refund():
