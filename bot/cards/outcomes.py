@@ -2,9 +2,9 @@
 
 from bot.approvals.record import Approval, Details, Event, State
 from bot.inbox.jobs import Outcome
-from bot.memory.records import CardOutcome
 from bot.slack.views.outcome import UNPAID_REFUNDS
 from tools import OPERATIONS
+from tools.core.outcome import CardOutcome
 
 # For the model, and for an internal note on the ticket. An event that is not here is no outcome.
 _FATES = {

@@ -6,8 +6,9 @@ from enum import Enum, auto
 
 from bot.evidence.sources import Evidence, Json, children, strings
 from bot.evidence.statuses import current_states
-from bot.memory.records import CardOutcome, Note
+from bot.memory.records import Note
 from tools import OPERATIONS
+from tools.core.outcome import CardOutcome
 from tools.lookups.views import NOT_SHIPPED
 
 

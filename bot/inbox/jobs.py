@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field, model_validator
 
 from bot.inbox.ui_actions import UiAction
 from bot.locale import ENGLISH, Language
-from bot.memory.records import CardOutcome
+from tools.core.outcome import CardOutcome
 
 MAX_MESSAGE_CHARACTERS = 12_000
 API_CALLER = "api"  # stands where a Slack member id would

@@ -1,13 +1,12 @@
 """What a conversation remembers. Every text in it is scrubbed."""
 
 from datetime import date
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, JsonValue
 
 from bot.privacy.scrubbed import Scrubbed
-from tools.model.orders import RefundStatus
-from tools.values.money import Money
+from tools.core.outcome import CardOutcome
 
 
 class Call(BaseModel, frozen=True):
@@ -44,23 +43,6 @@ class ToolMessage(BaseModel, frozen=True):
     call_id: str
     name: Scrubbed
     text: Scrubbed
-
-
-class CardOutcome(BaseModel, frozen=True):
-    """What became of a card, for code to read. Its `FREE_TEXTS` are scrubbed on their way into history."""
-
-    FREE_TEXTS: ClassVar = ("title", "items", "reference")
-
-    tool: str
-    title: str
-    counts_as: tuple[str, ...] = ()  # see `Operation`
-    order_id: str | None
-    state: str  # the card's, such as "pending", "done" or "rejected"
-    unfinished: bool = False
-    items: str | None = None
-    amount: Money
-    refund: RefundStatus | None = None
-    reference: str | None = None
 
 
 class Note(BaseModel, frozen=True):

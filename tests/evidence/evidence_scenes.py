@@ -8,13 +8,14 @@ from uuid import uuid4
 
 from bot.agent.prompt import INSTRUCTIONS, briefing
 from bot.evidence import needs_status, objection
-from bot.memory.records import BotMessage, Call, CardOutcome, Facts, Note, StaffMessage, ToolMessage
+from bot.memory.records import BotMessage, Call, Facts, Note, StaffMessage, ToolMessage
 from bot.privacy.scrubber import Scrubber
 from bot.privacy.vault import Vault
 from tests.support import small_shop as small
 from tests.support.counter import RecordingTeam
 from tools import TOOLS, Context, Empty, Failed, Money, Proposal, Rules, read_only
 from tools.core.context import Passage
+from tools.core.outcome import CardOutcome
 from tools.helpdesks.builtin import BuiltinHelpdesk
 from tools.lookups.views import View
 from tools.shops.builtin import BuiltinShop
