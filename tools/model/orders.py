@@ -203,7 +203,7 @@ class Case(BaseModel, frozen=True):
 class Order(BaseModel, frozen=True):
     id: str
     customer: Customer
-    status: str  # the shop's own word, for staff
+    status: ShownText  # the shop's own word, for staff
     state: OrderState  # what the rules go by
     currency: str
     address: Address

@@ -69,4 +69,4 @@ def settings_blocks(rules: Returns, limit: Money, documents: Sequence[tuple[str,
 
 
 def _days(days: int | str) -> str:
-    return worded(days) if isinstance(days, str) else say("{days} days", days=days)
+    return say("unlimited") if days == "unlimited" else say("{days} days", days=days)
