@@ -48,7 +48,7 @@ class LlamaEngine:
 
     async def choose(self, chat: Sequence[ChatMessage], options: Sequence[str]) -> Completion:
         async with self._one_at_a_time:
-            for _ in range(2):
+            for _attempt in range(2):
                 try:
                     process = await self._running()
                     async with asyncio.timeout(_HUNG_SECONDS):
