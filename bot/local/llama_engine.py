@@ -17,6 +17,7 @@ from bot.models.protocol import ModelUnavailable
 from bot.runtime import child
 from bot.runtime.errors import SetupError
 from bot.runtime.fairness import FairLock
+from tools.values.text import _
 
 log = structlog.get_logger()
 
