@@ -150,7 +150,8 @@ def tools_page() -> str:
         return [f"`{tool.name}({', '.join(arguments)})`", tool.description]
 
     handled = {
-        shop: import_module(f"tools.shops.{folder}.writes.base").writes.kinds for shop, folder in SHOPS.items()
+        shop: import_module(f"tools.shops.{folder}.writes.base").writes.kinds
+        for shop, folder in SHOPS.items()
     }
     operations = [
         [*row(each), ", ".join(shop for shop in SHOPS if name in handled[shop])]

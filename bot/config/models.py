@@ -40,42 +40,48 @@ class _Table(BaseModel, extra="forbid", frozen=True):
 class EndpointOptions(_Table):
     """Without a `url` it is another model on the main model's server, with that server's key and API."""
 
-    model: Annotated[str, Field(min_length=1), AfterValidator(_hosted)]
-    url: WebAddress | None = None
-    key_env: Annotated[str, AfterValidator(_variable_name)] | None = None
-    api: ModelApi | None = None
-    stream: bool | None = None
-    timeout_seconds: float | None = Field(default=None, gt=0, allow_inf_nan=False)
-    options: Annotated[dict[str, Any], AfterValidator(_as_json)] = {}
-    omit: tuple[str, ...] = ()  # TOML has no null
+    model: Annotated[str, Field(min_length=1), AfterValidator(_hosted)] = Field(
+        description="The model's name"
+    )
+    url: WebAddress | None = Field(None, description="Unset, it shares the main model's server and key")
+    key_env: Annotated[str, AfterValidator(_variable_name)] | None = Field(
+        None, description="The key's variable"
+    )
+    api: ModelApi | None = Field(None, description="As COUNTERSIGN_MODEL_API")
+    stream: bool | None = Field(None, description="As COUNTERSIGN_MODEL_STREAM")
+    timeout_seconds: float | None = Field(None, gt=0, allow_inf_nan=False, description="For one reply")
+    options: Annotated[dict[str, Any], AfterValidator(_as_json)] = Field(
+        {}, description="Request fields to add"
+    )
+    omit: tuple[str, ...] = Field((), description="Request fields to leave out")
 
 
 class Price(_Table):
-    input: PerMillionTokens
-    output: PerMillionTokens
-    cached_input: PerMillionTokens | None = None
-    cache_write: PerMillionTokens | None = None
+    input: PerMillionTokens = Field(description="Per million tokens, by the model's name")
+    output: PerMillionTokens = Field(description="Per million tokens")
+    cached_input: PerMillionTokens | None = Field(None, description="Unset, as input")
+    cache_write: PerMillionTokens | None = Field(None, description="Unset, as input")
 
 
 class Temperatures(_Table):
-    decide: Temperature | None = None
-    answer: Temperature | None = None
-    retry: Temperature | None = None
+    decide: Temperature | None = Field(None, description="For choosing what to do")
+    answer: Temperature | None = Field(None, description="For wording the answer")
+    retry: Temperature | None = Field(None, description="For rewording a reply that was held back")
 
 
 class Split(_Table):
-    endpoint: str
-    share: float = Field(default=0.5, ge=0, le=1)
+    endpoint: str = Field(description="The endpoint to compare with")
+    share: float = Field(0.5, ge=0, le=1, description="Its share of conversations")
 
 
 class ModelOptions(_Table):
     endpoints: dict[str, EndpointOptions] = {}
     prices: dict[str, Price] = {}  # by the model's name
-    fallback: str | None = None
-    cheap: str | None = None
+    fallback: str | None = Field(None, description="The endpoint that takes over after a failure")
+    cheap: str | None = Field(None, description="The endpoint for simple questions")
     split: Split | None = None
     temperatures: Temperatures = Temperatures()
-    max_concurrent_calls: int = Field(default=200, ge=1)
+    max_concurrent_calls: int = Field(200, ge=1, description="Per process; further calls wait")
 
     @property
     def roles(self) -> dict[str, str]:

@@ -52,42 +52,44 @@ class Table(BaseModel, extra="forbid", frozen=True):
 class Authority(Table):
     """Who may confirm. A key that is left out keeps the value of the wider scope."""
 
-    approvers: People | None = None
-    self_approval_limit: Decimal | None = Field(default=None, ge=0)
+    approvers: People | None = Field(None, description="The approvers here")
+    self_approval_limit: Decimal | None = Field(None, ge=0, description="The limit here")
 
 
 class ApprovalOptions(Table):
-    self_approval_limit: Decimal | None = Field(default=None, ge=0)
-    change_rules_in_slack: bool = True
-    channel: ChannelId | None = None
-    remind_after_minutes: float = Field(default=60, gt=0)
-    backup: People = ()
-    backup_after_minutes: float = Field(default=240, gt=0)
+    self_approval_limit: Decimal | None = Field(None, ge=0, description="Replaces the environment's")
+    change_rules_in_slack: bool = Field(True, description="Approvers may change rules in App Home")
+    channel: ChannelId | None = Field(None, description="Also gets the cards that need an approver")
+    remind_after_minutes: float = Field(60, gt=0, description="When a waiting card gets a reminder")
+    backup: People = Field((), description="Members or groups who may confirm a neglected card")
+    backup_after_minutes: float = Field(240, gt=0, description="When the backup is called")
     actions: dict[ToolName, Authority] = {}
 
 
 class ToolOptions(Table):
-    off: tuple[ToolName, ...] = ()
-    approvers_only: tuple[ToolName, ...] = ()
+    off: tuple[ToolName, ...] = Field((), description="Tools that nobody may use")
+    approvers_only: tuple[ToolName, ...] = Field(
+        (), description="Only approvers may ask for or confirm these"
+    )
 
 
 class ChannelOptions(Authority):
-    tools: tuple[ToolName, ...] | None = None
-    shared_history: bool = False
+    tools: tuple[ToolName, ...] | None = Field(None, description="The only tools in this channel")
+    shared_history: bool = Field(False, description="All its threads share one history")
     actions: dict[ToolName, Authority] = {}
 
 
 class HandOffOptions(Table):
-    people: People = ()
-    channel: ChannelId | None = None
+    people: People = Field((), description="Who gets hand-offs; by default the approvers")
+    channel: ChannelId | None = Field(None, description="Where they go; by default the thread")
 
 
 class Retention(Table):
-    conversation_days: float = Field(default=7, gt=0, le=3660)
-    notes_days: float = Field(default=365, gt=0, le=3660)
-    audit_days: float = Field(default=730, gt=0, le=36600)
-    trace_days: float = Field(default=7, gt=0, le=3660)
-    max_traces: int = Field(default=20_000, gt=0, le=10_000_000)
+    conversation_days: float = Field(7, gt=0, le=3660, description="For history, after its last message")
+    notes_days: float = Field(365, gt=0, le=3660, description="For notes and past cases")
+    audit_days: float = Field(730, gt=0, le=36600, description="For the audit trail")
+    trace_days: float = Field(7, gt=0, le=3660, description="For traces")
+    max_traces: int = Field(20_000, gt=0, le=10_000_000, description="Past this, the oldest go")
 
     @property
     def trace_seconds(self) -> int:
@@ -110,7 +112,7 @@ _ANY_CHANNEL = ChannelOptions()
 
 
 class Policy(Table):
-    format: Literal[1] = 1
+    format: Literal[1] = Field(1, description="This file's version")
     rules: Rules = Field(default_factory=Rules)
     privacy: DetectionOptions = DetectionOptions()
     agent: Voice = Voice()

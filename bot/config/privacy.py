@@ -5,11 +5,11 @@ from pydantic import BaseModel, Field, field_validator
 
 
 class DetectionOptions(BaseModel, extra="forbid"):
-    patterns: dict[str, str] = Field(default_factory=dict)
-    """Further kinds of personal data: a name, which becomes the placeholder's, and a regular expression."""
+    patterns: dict[str, str] = Field(
+        default_factory=dict, description="More personal data: a name and a regex"
+    )
 
-    allow: list[str] = Field(default_factory=list)
-    """Words and values that are not personal, in any letter case."""
+    allow: list[str] = Field(default_factory=list, description="Values that are not personal, in any case")
 
     @field_validator("patterns")
     @classmethod

@@ -13,14 +13,18 @@ LONGEST_NAME = 64  # what the models' APIs take
 
 
 class ServerOptions(BaseModel, extra="forbid", frozen=True):
-    command: tuple[str, ...] = ()
-    env: tuple[str, ...] = ()  # the names of the variables that the command is given
-    url: str | None = None
-    token_variable: str | None = None
-    tools: tuple[str, ...] = ()
-    read_only: tuple[str, ...] = ()
-    staff_may_confirm: tuple[str, ...] = ()
-    timeout_seconds: float = Field(default=10, gt=0, le=25)
+    command: tuple[str, ...] = Field(
+        (), description="A stdio program and its arguments; each worker runs one"
+    )
+    env: tuple[str, ...] = Field((), description="The names of the variables that the command is given")
+    url: str | None = Field(None, description="In place of a command, a Streamable HTTP endpoint")
+    token_variable: str | None = Field(None, description="The variable with that URL's bearer token")
+    tools: tuple[str, ...] = Field((), description="The tools that the bot may use")
+    read_only: tuple[str, ...] = Field(
+        (), description="These need no click. The server's own hints are ignored"
+    )
+    staff_may_confirm: tuple[str, ...] = Field((), description="These need no approver; the others do")
+    timeout_seconds: float = Field(10, gt=0, le=25, description="For one call; at most 25")
 
     @model_validator(mode="before")
     @classmethod

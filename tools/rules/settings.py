@@ -96,10 +96,10 @@ def _declared_states(given: object) -> States:
 
 
 class HolidayWindow(Section, frozen=True):
-    name: str = "holiday"
-    bought_from: date
-    bought_until: date
-    return_until: date
+    name: str = Field("holiday", description="What the window is called")
+    bought_from: date = Field(description="For orders from this day")
+    bought_until: date = Field(description="Up to this day")
+    return_until: date = Field(description="Their last day to go back")
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -111,38 +111,46 @@ class HolidayWindow(Section, frozen=True):
 class Returns(Section, frozen=True):
     """For exchanges too. A category may also be a tag, or the name of a product."""
 
-    window_days: Days = 30
-    transit_days: Days = 7  # after which a parcel that no carrier reports on counts as delivered
-    category_window_days: dict[str, Days] = {}
+    window_days: Days = Field(30, description='Days to return or exchange, or "unlimited"')
+    transit_days: Days = Field(
+        7, description="Days until a parcel with no carrier reports counts as delivered"
+    )
+    category_window_days: dict[str, Days] = Field({}, description="Windows by category, tag or product")
     holiday_windows: tuple[HolidayWindow, ...] = ()
-    excluded_categories: tuple[str, ...] = ()
-    once_per_order: bool = False
-    exchange_for_same_item: bool = True
-    reasons: tuple[str, ...] = ()  # none: any reason, or no reason
+    excluded_categories: tuple[str, ...] = Field((), description="What cannot go back")
+    once_per_order: bool = Field(False, description="Only one return or exchange for an order")
+    exchange_for_same_item: bool = Field(True, description="Allows like for like")
+    reasons: tuple[str, ...] = Field((), description="The allowed reasons. Empty: any, or none")
 
 
 class Refunds(Section, frozen=True):
-    to: tuple[RefundTarget, ...] = Field(("original", "gift_card", "store_credit"), min_length=1)
-    gifts_to_store_credit: bool = True
-    shipping_with_returns: bool = False  # once everything that was sent has come back
-    duties_with_returns: bool = False
+    to: tuple[RefundTarget, ...] = Field(
+        ("original", "gift_card", "store_credit"),
+        min_length=1,
+        description="Where refunds may go. The first is the default",
+    )
+    gifts_to_store_credit: bool = Field(True, description="A returned gift becomes its recipient's credit")
+    shipping_with_returns: bool = Field(False, description="Refund shipping once everything has come back")
+    duties_with_returns: bool = Field(False, description="Refund a return's duties. A claim always does")
 
 
 class Payments(Section, frozen=True):
-    gift_card_cover: Literal["whole amount", "not accepted"] = "whole amount"
+    gift_card_cover: Literal["whole amount", "not accepted"] = Field(
+        "whole amount", description='A gift card must cover a whole charge, or is "not accepted"'
+    )
 
 
 class Reasons(Section, frozen=True):
-    reasons: tuple[str, ...] = ()  # none: any reason
+    reasons: tuple[str, ...] = Field((), description="The allowed reasons. Empty: any")
 
 
 class Rate(Section, frozen=True):
-    service: str
-    countries: tuple[Country, ...] = ()  # none: every country that no other rate names
-    base: Decimal = Field(ge=0)
-    per_kg: Decimal = Field(Decimal(0), ge=0)  # for each kilogram begun
-    max_kg: Decimal = Field(Decimal(30), gt=0)
-    transit: str | None = None
+    service: str = Field(description="The service's name")
+    countries: tuple[Country, ...] = Field((), description="Empty: all that no other rate names")
+    base: Decimal = Field(ge=0, description="The base price")
+    per_kg: Decimal = Field(Decimal(0), ge=0, description="Added for each kilogram begun")
+    max_kg: Decimal = Field(Decimal(30), gt=0, description="The heaviest parcel")
+    transit: str | None = Field(None, description="The delivery time, in words")
 
 
 EXAMPLE_RATES = (
@@ -155,8 +163,8 @@ EXAMPLE_RATES = (
 
 
 class Shipping(Section, frozen=True):
-    urge_handling_hours: int = Field(24, gt=0)
-    rates: tuple[Rate, ...] = EXAMPLE_RATES
+    urge_handling_hours: int = Field(24, gt=0, description="The handling time that staff are told")
+    rates: tuple[Rate, ...] = Field(EXAMPLE_RATES, description="For quotes; one table for each rate")
 
 
 def _strict_preset() -> dict[str, dict[str, Any]]:
@@ -174,7 +182,7 @@ def _strict_preset() -> dict[str, dict[str, Any]]:
 
 
 class Rules(Section, frozen=True):
-    preset: Literal["standard", "strict"] = "standard"
+    preset: Literal["standard", "strict"] = Field("standard", description="Which defaults to start from")
     states: Annotated[SerializeAsAny[States], BeforeValidator(_declared_states)] = Field(
         default_factory=lambda: _declared_states({})
     )
