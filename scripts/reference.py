@@ -20,27 +20,28 @@ SHOPS = {"Built-in": "builtin", "Shopify": "shopify", "Medusa": "medusa"}
 
 SETTINGS = """# Settings
 
-Every setting, with its default. `countersign init` writes the required ones, and `countersign doctor` checks them all.
-Both files are UTF-8, and are read from the working folder.
+Every setting, with its default. `countersign init` writes the required ones, and `countersign doctor`
+checks them all. Both files are UTF-8, and are read from the working folder.
 
 ## Environment
 
-Put these in `.env`, and restart after a change. The environment wins over the file, and an empty value counts as unset.
-A misspelt name or an unreadable line stops the start.
+Put these in `.env`, and restart after a change. The environment wins over the file, and an empty value
+counts as unset. A misspelt name or an unreadable line stops the start.
 
 {environment}
 
 ## countersign.toml
 
-This file is optional. `retention.trace_days` means the key `trace_days` under `[retention]`; `NAME` is a channel id, a tool
-or a name of your own. A running bot follows changes, except under `[models]`. After a mistake it logs the key and keeps the
-last good file. Emptying or deleting the file takes a restart.
+This file is optional. `retention.trace_days` means the key `trace_days` under `[retention]`; `NAME` is a
+channel id, a tool or a name of your own. A running bot follows changes, except under `[models]`. After a
+mistake it logs the key and keeps the last good file. Emptying or deleting the file takes a restart.
 
 {policy}
 
 ## Rules
 
-[Shop rules](rules.md) explains these. "Strict" shows where `preset = "strict"` differs; keys that you set win over it.
+[Shop rules](rules.md) explains these. "Strict" shows where `preset = "strict"` differs; keys that you set
+win over it.
 
 {rules}
 
@@ -49,14 +50,16 @@ last good file. Emptying or deleting the file takes a restart.
 
 TOOL_LIST = """# Tools
 
-What the bot can do. Staff never need these names: they ask in plain words. Admins use them in `countersign.toml`:
+What the bot can do. Staff never need these names: they ask in plain words. Admins use them in
+`countersign.toml`:
 
 ```toml
 [tools]
 off = ["change_order_payment"]
 ```
 
-Each description is the one that the model reads. A `?` marks an optional argument. `item_ids` has one id for each unit.
+Each description is the one that the model reads. A `?` marks an optional argument. `item_ids` has one id
+for each unit.
 
 ## Look-ups
 
@@ -167,7 +170,7 @@ def tools_page() -> str:
 
 
 def pages() -> dict[Path, str]:
-    note = "\n<!-- Written by `python -m scripts.reference`. Change the code or .env.example, not this page. -->\n"
+    note = "\n<!-- Written by `python -m scripts.reference`. Change the code, not this page. -->\n"
     return {ROOT / "docs/settings.md": settings_page() + note, ROOT / "docs/tools.md": tools_page() + note}
 
 
