@@ -9,6 +9,8 @@ import pytest
 
 from tests.support.data import ROOT
 
+CONTRACT = "tests/tools/shops/test_builtin_contract.py"
+
 
 @pytest.mark.packaging
 def test_the_operation_on_the_page_passes_its_test(tmp_path):
@@ -19,8 +21,10 @@ def test_the_operation_on_the_page_passes_its_test(tmp_path):
     files = dict(re.findall(r"```python\n# (\S+)\n(.*?)```", page, re.S))
     for name, code in files.items():
         (tmp_path / name).write_text(code)
-    *_, test = files
+    tests = [*(name for name in files if name.startswith("tests/")), CONTRACT]
 
-    ran = subprocess.run([sys.executable, "-m", "pytest", test], cwd=tmp_path, capture_output=True, text=True)
+    command = [sys.executable, "-m", "pytest", "-v", "-k", "mark_urgent", *tests]
+    ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
 
-    assert "1 passed" in ran.stdout, ran.stdout + ran.stderr
+    assert ran.returncode == 0, ran.stdout + ran.stderr
+    assert "at_the_click PASSED" in ran.stdout and "is_cut[mark_urgent] PASSED" in ran.stdout
