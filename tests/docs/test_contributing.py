@@ -23,8 +23,8 @@ def test_the_operation_on_the_page_passes_its_test(tmp_path):
         (tmp_path / name).write_text(code)
     tests = [*(name for name in files if name.startswith("tests/")), CONTRACT]
 
-    command = [sys.executable, "-m", "pytest", "-v", "-k", "mark_urgent", *tests]
+    command = [sys.executable, "-m", "pytest", "-v", "-k", "mark_as_gift", *tests]
     ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
 
     assert ran.returncode == 0, ran.stdout + ran.stderr
-    assert "at_the_click PASSED" in ran.stdout and "is_cut[mark_urgent] PASSED" in ran.stdout
+    assert "at_the_click PASSED" in ran.stdout and "is_cut[mark_as_gift] PASSED" in ran.stdout

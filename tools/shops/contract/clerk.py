@@ -139,6 +139,7 @@ class Clerk:
         customer = await self.shop.get_customer(order.customer.id)
         return {
             "state": order.state,
+            "gift": order.gift,
             "address": order.address,
             "customer's address": customer and customer.address,
             "items": Counter(item.item_id for item in order.items),
