@@ -23,6 +23,7 @@ from tools.model.orders import (
     Transfer,
     Variant,
 )
+from tools.model.search import OrderQuery, OrderSearch, OrdersFound
 from tools.model.shop import (
     Abilities,
     CustomerQuery,
@@ -98,6 +99,9 @@ __all__ = [
     "Option",
     "Order",
     "OrderChange",
+    "OrderQuery",
+    "OrderSearch",
+    "OrdersFound",
     "Parcel",
     "Party",
     "Passage",

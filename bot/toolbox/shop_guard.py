@@ -11,6 +11,9 @@ from tools import (
     Customer,
     CustomerQuery,
     Order,
+    OrderQuery,
+    OrderSearch,
+    OrdersFound,
     Product,
     ShopNeedsFix,
     ShopReader,
@@ -96,6 +99,9 @@ class _Reader:
 
     async def customer_orders(self, customer_id: str) -> list[Order]:
         return await self._cached(self._guard.shop.customer_orders, customer_id, long=True)
+
+    async def search_orders(self, query: OrderQuery, limit: int) -> OrdersFound:
+        return await self._cached(cast(OrderSearch, self._guard.shop).search_orders, query, limit, long=True)
 
     async def get_product(self, product_id: str) -> Product | None:
         return await self._cached(self._guard.shop.get_product, product_id)

@@ -24,6 +24,7 @@ class _Reads:
         self.search_products = shop.search_products
         self.quote_refund = shop.quote_refund
         self.quote_swap = shop.quote_swap
+        self.search_orders = getattr(shop, "search_orders", None)
 
     @property
     def currency(self) -> str:

@@ -47,6 +47,7 @@ class Abilities:
     time_zone: str = "UTC"  # the shop's own, in which days are counted
     history_days: int | None = None  # `customer_orders` looks no further back than this,
     history_orders: int | None = None  # and gives no more orders than this
+    finds_orders: bool = False  # it has `OrderSearch.search_orders`
     read_only: bool = False  # set by the operator, never by a connector
 
 
