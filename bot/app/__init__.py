@@ -53,6 +53,7 @@ async def run_bot(
     model: Model | None = None,
     observe: Observer = log_turn,
     detector: Callable[[Progress], Finder] = load_detector,
+    embedder: Embedder | None = None,
     listens: bool = True,
 ) -> AsyncIterator[Bot]:
     """A worker and, if it `listens`, an ingress."""
@@ -68,8 +69,9 @@ async def run_bot(
         scrubber_progress = warmup.expect(SCRUBBER)
         scanner = Scanner(lambda: detector(scrubber_progress), lambda: stores.policy.current.privacy)
         model_progress = warmup.expect(MODEL)
-        embedder = Embedder(report)
-        stack.push_async_callback(embedder.close)
+        if embedder is None:
+            embedder = Embedder(report)
+            stack.push_async_callback(embedder.close)
         model = model or build_model(
             settings, stores.policy.current.models, lambda name: local_model(name, embedder, model_progress)
         )

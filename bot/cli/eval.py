@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -17,7 +17,9 @@ from bot.runtime.errors import SetupError
 
 if TYPE_CHECKING:
     from bot.evals.candidate import Candidate
-    from bot.evals.results import Run
+    from bot.evals.results import Attempt, Run
+    from bot.evals.stage import Stage
+    from bot.evals.tau2.tasks import Task
 
 INTERRUPTED = 130
 
@@ -38,6 +40,7 @@ KeyVariables = Annotated[
     list[str] | None, typer.Option("--key-env", help="The environment variable that holds its key.")
 ]
 Repeat = Annotated[int, typer.Option(min=1, max=100, help="Try each so many times, for pass^k.")]
+Jobs = Annotated[int, typer.Option(min=1, max=100, help="Play so many at once, each with its own bot.")]
 Threshold = Annotated[
     float, typer.Option(min=0, max=1, help="Exit with 1 if a smaller share passes, such as 0.9.")
 ]
@@ -58,6 +61,7 @@ def run_scenarios(
         list[str] | None, typer.Option("--tag", help="Only scenarios with this tag or name. Repeatable.")
     ] = None,
     repeat: Repeat = 1,
+    jobs: Jobs = 1,
     threshold: Threshold = 0,
     out: Out = None,
     save: Save = False,
@@ -83,7 +87,7 @@ def run_scenarios(
         return
     _evaluate(
         candidates(load_settings(), models or [], urls or [], key_variables or []),
-        lambda run, model: fill_run(run, model, scene, scenarios, play, repeat, report),
+        lambda run, model: fill_run(run, model, scene, scenarios, play, repeat, report, jobs),
         threshold,
         out,
         save,
@@ -129,7 +133,14 @@ def compare(first: Path, second: Path) -> None:
 @app.command()
 def tau2(
     folder: Annotated[Path, typer.Argument(help="It holds db.json and a tasks file.")],
-    user_model: Annotated[str, typer.Option(help="The model that plays the customer.")],
+    user_model: Annotated[str, typer.Option(help="The model that plays the customer.")] = "",
+    notes: Annotated[
+        bool, typer.Option("--notes", help="No customer: hand each task over as one message of call notes.")
+    ] = False,
+    writes_only: Annotated[
+        bool, typer.Option("--writes-only", help="Only tasks that change the shop.")
+    ] = False,
+    only: Annotated[list[str] | None, typer.Option("--task", help="Only this task id. Repeatable.")] = None,
     user_url: Annotated[str, typer.Option(help="Its base URL. By default that of the first model.")] = "",
     user_key_env: Annotated[str, typer.Option(help="The environment variable that holds its key.")] = "",
     tasks: Annotated[Path | None, typer.Option(help="The tasks file, if the folder has several.")] = None,
@@ -138,23 +149,36 @@ def tau2(
     urls: Urls = None,
     key_variables: KeyVariables = None,
     repeat: Repeat = 1,
+    jobs: Jobs = 1,
     threshold: Threshold = 0,
     out: Out = None,
     save: Save = False,
 ) -> None:
-    """Run τ²-bench retail with a simulated user, scored on the final database."""
+    """Run τ²-bench retail with a simulated user or as call notes, scored on the final database."""
     from bot.evals.candidate import candidates, user_settings
     from bot.evals.running import fill_run
     from bot.evals.stage import Scene
-    from bot.evals.tau2.playing import play_task
+    from bot.evals.tau2.gold import has_writes
+    from bot.evals.tau2.playing import play_notes, play_task
     from bot.evals.tau2.tasks import load_shop, load_tasks
 
-    scene, chosen = Scene(load_shop(folder), "strict", documents=False), load_tasks(folder, tasks)[:limit]
+    if notes == bool(user_model):
+        raise SetupError("Give either --user-model, for a simulated customer, or --notes.")
+    scene, found = Scene(load_shop(folder), "strict", documents=False), load_tasks(folder, tasks)
+    if unknown := sorted({*(only or ())} - {task.id for task in found}):
+        raise SetupError(f"--task is wrong: there is no task {', '.join(unknown)}.")
+    chosen = [
+        each for each in found if (not only or each.id in only) and (not writes_only or has_writes(each))
+    ]
+    if not (chosen := chosen[:limit]):
+        raise SetupError("None of these tasks changes the shop: leave out --writes-only.")
     agents = candidates(load_settings(), models or [], urls or [], key_variables or [])
-    play = partial(play_task, user_settings(agents[0], user_model, user_url, user_key_env))
+    play: Callable[[Stage, Task], Awaitable[Attempt]] = play_notes
+    if user_model:
+        play = partial(play_task, user_settings(agents[0], user_model, user_url, user_key_env))
     _evaluate(
         agents,
-        lambda run, model: fill_run(run, model, scene, chosen, play, repeat, report),
+        lambda run, model: fill_run(run, model, scene, chosen, play, repeat, report, jobs),
         threshold,
         out,
         save,

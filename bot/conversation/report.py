@@ -32,6 +32,7 @@ class TurnReport:
     ended: Literal["answered", "stopped"]
     model: str = ""
     variant: str | None = None
+    replied: bool = False  # a reply of the model's passed the check
 
 
 Observer = Callable[[TurnReport], None]
@@ -52,6 +53,7 @@ def report_of(trace_id: str, turn: Turn, outcome: Answered | Stopped, seconds: f
         ended="answered" if isinstance(outcome, Answered) else "stopped",
         model=budget.last.model,
         variant=budget.last.variant,
+        replied=isinstance(outcome, Answered) and bool(outcome.text and budget.steps),
     )
 
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import Awaitable, Sequence
 from dataclasses import replace
 
+from bot.approvals.record import Approval, Identity
 from bot.evals.observation import Observation, SeenCard, terms_of
 from bot.evals.scenario import Persona
 from bot.evals.stage import PEOPLE, Stage
@@ -12,6 +13,7 @@ from bot.evals.wording import mentions
 from bot.fake_slack.message import Message
 from bot.slack.client import outbox
 from bot.slack.views.buttons import Button, approval_id_in
+from tools import Proposal
 
 _CARD_BUTTONS = {"approve": Button.APPROVE, "reject": Button.REJECT}
 # So many posts of one answer go out without waiting for Slack's pacing.
@@ -51,6 +53,11 @@ class StaffChannel:
 
     def cards(self, thread: str = "main") -> list[Message]:
         return [message for message in self._from_bot(thread) if message in self._cards]
+
+    async def asks_to_verify(self, card: Message) -> bool:
+        """Whether the requester must vouch for the customer before an approver's click counts."""
+        approval, proposal = await self._record(card)
+        return proposal.changes_address and approval.identity is Identity.NOT_GIVEN
 
     def _choice(self, label: str, thread: str) -> tuple[Message, str]:
         for message in reversed(self._from_bot(thread)):
@@ -99,13 +106,17 @@ class StaffChannel:
         await asyncio.sleep(max(0, self._paced_until - allowance - time.monotonic()))
 
     async def _note_card(self, message: Message) -> SeenCard:
-        self._cards[message] = value = message.buttons[Button.APPROVE]["value"]
+        self._cards[message] = message.buttons[Button.APPROVE]["value"]
+        approval, proposal = await self._record(message)
+        return SeenCard(approval.tool, terms_of(proposal), approval.needs_approver is not None)
+
+    async def _record(self, card: Message) -> tuple[Approval, Proposal]:
         approvals = self._stage.bot.stores.approvals
-        approval = await approvals.get(approval_id_in(value))
+        approval = await approvals.get(approval_id_in(self._cards[card]))
         assert approval is not None
         details = await approvals.details(approval)
         assert details is not None
-        return SeenCard(approval.tool, terms_of(details.proposal), approval.needs_approver is not None)
+        return approval, details.proposal
 
 
 def _choices(message: Message) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """Waiting for the bot, from outside it."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
@@ -15,9 +16,11 @@ _WAITING = [f"{shard_prefix(shard)}waiting" for shard in range(SHARDS)]
 
 async def eventually(check: Callable[[], Awaitable[T]], seconds: float = 20) -> T:
     """The first true value of `check`. Raises TimeoutError."""
+    started = time.monotonic()
     async with asyncio.timeout(seconds):
         while not (value := await check()):  # noqa: ASYNC110
-            await asyncio.sleep(0.02)
+            # Ever less often, so that many bots that wait for a slow model cost no CPU.
+            await asyncio.sleep(min(1, max(0.02, (time.monotonic() - started) / 50)))
     return value
 
 

@@ -19,6 +19,8 @@ class Figures:
     pass_k: dict[int, float]
     tool_accuracy: float | None
     argument_accuracy: float | None
+    replies: int
+    sent_back: int
     # Means for one attempt.
     steps: float
     input_tokens: float
@@ -46,6 +48,8 @@ def figures(attempts: Sequence[Attempt]) -> Figures:
         pass_k={k: _pass_k(tries, k) for k in range(1, min(map(len, tries)) + 1)},
         tool_accuracy=_accuracy(attempts, "tool"),
         argument_accuracy=_accuracy(attempts, "arguments"),
+        replies=sum(each.replies for each in exchanges),
+        sent_back=sum(each.sent_back for each in exchanges),
         steps=sum(each.steps for each in exchanges) / len(attempts),
         input_tokens=sum(each.input_tokens for each in exchanges) / len(attempts),
         output_tokens=sum(each.output_tokens for each in exchanges) / len(attempts),

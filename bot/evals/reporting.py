@@ -37,6 +37,7 @@ def describe_run(run: Run) -> str:
         f"{run.model}: {passed} of {len(run.attempts)} passed{'' if run.finished else ' (cut short)'}",
         *_aligned(table_of(run)),
         "Steps, tokens and cost are means for a scenario. Times are for a message.",
+        f"The evidence check sent back {overall.sent_back} of {overall.replies} replies.",
     ]
     if max(overall.pass_k) > 1:
         lines.append("  ".join(f"pass^{each} {share:.1%}" for each, share in overall.pass_k.items()))
@@ -81,6 +82,7 @@ def _cells(row: Figures, k: int) -> dict[str, str]:
         **({f"pass^{k}": _share(row.pass_k[k])} if k > 1 else {}),
         "tools": _share(row.tool_accuracy),
         "arguments": _share(row.argument_accuracy),
+        "sent back": _share(row.sent_back / row.replies if row.replies else None),
         "steps": f"{row.steps:.1f}",
         "tokens in/out": f"{row.input_tokens:.0f}/{row.output_tokens:.0f}",
         "cost": f"{row.cost:.4f}",

@@ -2,9 +2,11 @@
 
 import asyncio
 import tempfile
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, field
+import threading
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Literal, cast
 
@@ -24,6 +26,7 @@ from bot.fake_slack import Channel, Person, Workspace
 from bot.knowledge import KnowledgeBase, add_sample_policy
 from bot.ml.downloads import Progress
 from bot.ml.embedding import Embedder, EmbedderUnavailable
+from bot.privacy.detection import DetectionOptions, Span
 from bot.privacy.scanner import Finder, load_detector
 from bot.runtime.errors import SetupError
 from bot.storage.connection import FORMAT_KEY
@@ -37,7 +40,7 @@ PEOPLE: dict[Persona, Person] = {
     "colleague": Person("U0COLLEAGUE", "Colleague"),
     "lead": Person("U0LEAD", "Lead"),
 }
-# Far beyond the bot's own limits on a turn: only a bot that hangs gets here.
+# On top of the bot's own limit on a turn: only a bot that hangs gets here.
 PATIENCE_SECONDS = 900
 
 
@@ -61,10 +64,11 @@ class Stage:
     reports: list[TurnReport] = field(default_factory=list)
 
     async def settled(self) -> None:
+        patience = PATIENCE_SECONDS + self.bot.stores.policy.current.limits.turn_seconds
         try:
-            await until_idle(self.bot.stores.redis, PATIENCE_SECONDS)
+            await until_idle(self.bot.stores.redis, patience)
         except TimeoutError:
-            raise SetupError(f"The bot was still busy after {PATIENCE_SECONDS} s, so the run ends.") from None
+            raise SetupError(f"The bot was still busy after {patience:g} s, so the run ends.") from None
 
     def new_channel(self) -> str:
         """Slack's pacing, and a channel's notes and budget, start afresh with it."""
@@ -110,8 +114,47 @@ class Stage:
             await redis.delete(*names)
 
 
+class _SharedDetector:
+    """Loaded once for all stages, and used by one at a time."""
+
+    def __init__(self, load: Callable[[Progress], Finder]) -> None:
+        self._load, self._lock = load, threading.Lock()
+        self._finder: Finder | None = None
+
+    def load(self, progress: Progress) -> Finder:
+        with self._lock:
+            self._finder = self._finder or self._load(progress)
+        return self
+
+    def find(
+        self, texts: Sequence[str], options: DetectionOptions, vocabulary: frozenset[str]
+    ) -> list[list[Span]]:
+        assert self._finder is not None
+        with self._lock:
+            return self._finder.find(texts, options, vocabulary)
+
+
 @asynccontextmanager
 async def open_stage(model: Candidate, scene: Scene, report: Progress) -> AsyncIterator[Stage]:
+    async with open_stages(model, scene, report) as open_one, open_one() as stage:
+        yield stage
+
+
+@asynccontextmanager
+async def open_stages(
+    model: Candidate, scene: Scene, report: Progress
+) -> AsyncIterator[Callable[[], AbstractAsyncContextManager[Stage]]]:
+    """Gives an opener. Its stages share the scrubber's and the search's models, which are their bulk."""
+    embedder = Embedder(report)
+    scene = replace(scene, detector=_SharedDetector(scene.detector).load)
+    try:
+        yield partial(_open, model, scene, report, embedder)
+    finally:
+        await embedder.close()
+
+
+@asynccontextmanager
+async def _open(model: Candidate, scene: Scene, report: Progress, embedder: Embedder) -> AsyncIterator[Stage]:
     workspace, app = Workspace(PEOPLE.values(), []), web.Application()
     workspace.attach(app)
     reports: list[TurnReport] = []
@@ -120,7 +163,7 @@ async def open_stage(model: Candidate, scene: Scene, report: Progress) -> AsyncI
         shop = FlakyShop(data_dir)
         shop.real.import_data(scene.shop)
         if scene.documents:
-            await _add_documents(data_dir, report)
+            await _add_documents(data_dir, embedder)
         async with (
             listening(app, HOST, 0) as port,
             run_bot(
@@ -129,6 +172,7 @@ async def open_stage(model: Candidate, scene: Scene, report: Progress) -> AsyncI
                 shop=cast(Shop, shop),
                 observe=reports.append,
                 detector=scene.detector,
+                embedder=embedder,
             ) as bot,
         ):
             await _until_ready(bot)
@@ -154,9 +198,8 @@ def _settings(model: Candidate, scene: Scene, workspace: Workspace, port: int, d
     )
 
 
-async def _add_documents(data_dir: Path, report: Progress) -> None:
+async def _add_documents(data_dir: Path, embedder: Embedder) -> None:
     """Embedded ahead, so that no scenario's time includes that."""
-    embedder = Embedder(report)
     base = KnowledgeBase(data_dir, embedder)
     try:
         await add_sample_policy(base)
@@ -164,7 +207,6 @@ async def _add_documents(data_dir: Path, report: Progress) -> None:
             await base.embed_missing()
     finally:
         await base.close()
-        await embedder.close()
 
 
 async def _until_ready(bot: Bot) -> None:

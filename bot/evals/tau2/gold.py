@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from bot.evals.tau2.tasks import GoldCall
+from bot.evals.tau2.tasks import GoldCall, Task
 from bot.toolbox.tool_runner import Nobody
 from tools import TOOLS, Context, Ok, Proposal, Rules, read_only
 from tools.core.proposal import ToolCall
@@ -24,6 +24,10 @@ WRITES = {
 }
 _ADDRESS_FIELDS = ("address1", "address2", "city", "state", "zip", "country")
 _COMPARED = ("products", "users", "orders")
+
+
+def has_writes(task: Task) -> bool:
+    return any(call.name in WRITES for call in task.gold_calls)
 
 
 async def gold_shop(shop: Json, calls: Sequence[GoldCall], folder: Path) -> Json:

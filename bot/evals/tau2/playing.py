@@ -1,4 +1,4 @@
-"""Plays one τ²-bench task: the simulated customer talks to the bot, and the shop is scored."""
+"""Plays one τ²-bench task: as a chat with a simulated customer or as call notes, and scores the shop."""
 
 import aiohttp
 
@@ -6,6 +6,7 @@ from bot.config.settings import Settings
 from bot.evals.channel import StaffChannel
 from bot.evals.observation import Observation
 from bot.evals.results import Attempt, Check, Exchange
+from bot.evals.scenario import Persona
 from bot.evals.stage import Stage
 from bot.evals.tau2.customer import END, Customer
 from bot.evals.tau2.gold import differences, gold_shop
@@ -14,12 +15,35 @@ from bot.slack.views.buttons import Button
 
 MAX_MESSAGES = 30
 MAX_MESSAGE_CHARACTERS = 8000
+_HAND_OVER = (
+    "Here are my notes of a call with a customer, whom they address as 'you'. The customer has hung up and "
+    "has confirmed everything. Please prepare each cancellation, return, exchange or change that they "
+    "want in the end, and answer their questions.\n"
+)
 
 
 async def play_task(user_model: Settings, stage: Stage, task: Task) -> Attempt:
     await stage.reset()
     async with aiohttp.ClientSession() as session:
         exchanges, ended = await _converse(StaffChannel(stage), Customer(user_model, session, task.brief))
+    return await _scored(stage, task, exchanges, ended)
+
+
+async def play_notes(stage: Stage, task: Task) -> Attempt:
+    """An agent hands the whole call over in one message, and every card is approved."""
+    await stage.reset()
+    channel, notes = StaffChannel(stage), _HAND_OVER + task.brief
+    exchanges = [Exchange.of(f"agent says: {notes}", await channel.say([notes]))]
+    for number, card in enumerate(channel.cards(), 1):
+        clickers: list[Persona] = ["agent", "lead"] if await channel.asks_to_verify(card) else ["lead"]
+        for who in clickers:
+            if Button.APPROVE in card.buttons:
+                outcome = await channel.click("approve", who, card=number)
+                exchanges.append(Exchange.of(f"{who} clicks approve", outcome))
+    return await _scored(stage, task, exchanges, ended=True)
+
+
+async def _scored(stage: Stage, task: Task, exchanges: list[Exchange], ended: bool) -> Attempt:
     gold = await gold_shop(stage.scene.shop, task.gold_calls, stage.data_dir / "gold")
     checks = [
         Check(aspect="shop", passed=False, expected=f"{field} {wanted}", happened=f"{field} {found}")
@@ -48,6 +72,8 @@ async def _converse(channel: StaffChannel, customer: Customer) -> tuple[list[Exc
                 button = (
                     "approve" if await customer.approves(f"{shown}\n\n{card.all_text}".strip()) else "reject"
                 )
+                if button == "approve" and await channel.asks_to_verify(card):
+                    await channel.click(button, "agent", card=number)
                 # An approver clicks for the customer, so that the limit on amounts is never what decides.
                 outcome = await channel.click(button, "lead", card=number)
                 exchanges.append(Exchange.of(f"customer clicks {button}", outcome))
