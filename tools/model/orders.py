@@ -171,6 +171,14 @@ class Transaction(Transfer, frozen=True):
     by_card: bool = False  # a card of ours made it
 
 
+class Label(BaseModel, frozen=True):
+    """Prepaid postage for goods that come back."""
+
+    carrier: str
+    tracking_number: str
+    url: str  # of the file to print
+
+
 class Case(BaseModel, frozen=True):
     """A return, an exchange, or a claim that was settled by a replacement or a refund."""
 
@@ -183,6 +191,8 @@ class Case(BaseModel, frozen=True):
     new_items_value: Decimal = ZERO  # at the prices that were agreed
     refunds: tuple[Transfer, ...] = ()  # paid out on completion; while it is open, what is still owed
     charge: Transfer | None = None  # taken on completion
+    fee: Decimal = ZERO  # what the shop keeps of a return; `refunds` are already less it
+    label: Label | None = None
     reason: str | None = None
     opened_by_card: bool = False  # and not in the shop itself, so its amount has met the approval limit
     obstacle: ShownText | None = None  # a sentence that says why it cannot be completed from here yet

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from pydantic import BaseModel
 
 from tools.model.changes import Change
-from tools.model.orders import Customer, Order, Product, RefundStatus
+from tools.model.orders import Customer, Label, Order, Product, RefundStatus
 from tools.values.text import StoredText
 
 
@@ -43,6 +43,10 @@ class Abilities:
     silent_changes: frozenset[str] = frozenset()  # kinds that it tells no customer of, even if it notifies
     changes_country: bool = True  # an order's new address may be in another country
     restocks: bool = False  # it heeds `CompleteReturn.restock`
+    return_fees: bool = False  # it heeds `ReturnItems.fee`
+    exchanges_products: bool = False  # an exchange's new item may be of another product
+    waives_differences: bool = False  # it heeds `ExchangeItems.waived`
+    labels: bool = False  # a label service is configured. Set by the operator, never by a connector
     address_moves_tax: bool = False  # it works the tax out anew when an order's address changes
     time_zone: str = "UTC"  # the shop's own, in which days are counted
     history_days: int | None = None  # `customer_orders` looks no further back than this,
@@ -96,6 +100,14 @@ class ShopReader(Protocol):
 
     async def quote_swap(self, order: Order, item_ids: Sequence[str], new_item_ids: Sequence[str]) -> Decimal:
         """The price difference, with the shop's taxes and discounts. Above zero, the customer pays."""
+
+
+@runtime_checkable
+class TakesLabels(Protocol):
+    """Optional. Labels are bought and voided for every shop; this lets the shop's own admin show them."""
+
+    async def attach_label(self, order_id: str, reference: str, label: Label) -> None:
+        """To the open return or exchange. Called again, it adds no second one. It tells no customer."""
 
 
 class Shop(ShopReader, Protocol):

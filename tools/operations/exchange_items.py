@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import Literal
 
 from tools.core.arguments import DifferenceMethod, ItemIds, MakeException, NewItemIds
@@ -12,12 +13,15 @@ from tools.proposals.going_back import REPLACED, can_go_back, check_can_go_back,
 from tools.proposals.swaps import price_swap, variants_input
 from tools.rules.ledger import came_by_exchange, was_replaced
 from tools.rules.settings import ARRIVED, StateRule
+from tools.values.money import ZERO
 from tools.values.result import Refusal
 from tools.values.text import _
 
 
 class ExchangeItems(Swap, frozen=True):
     kind: Literal["exchange_items"] = "exchange_items"
+    waived: Decimal = ZERO  # what the customer would have paid; `difference` is then zero
+    label: bool = False
 
 
 @operation(

@@ -1,3 +1,4 @@
+from decimal import Decimal
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -22,6 +23,7 @@ from tools.rules.eligibility import check_reason
 from tools.rules.ledger import free_items, was_replaced
 from tools.rules.settings import ARRIVED, StateRule
 from tools.rules.windows import first_to_close, presumed_delivered, window_for
+from tools.values.money import ZERO
 from tools.values.personal import Personal
 from tools.values.reasons import FOR_RETURNS
 from tools.values.result import Refusal
@@ -31,6 +33,8 @@ from tools.values.text import _, joined
 class ReturnItems(ItemsRefund, frozen=True):
     kind: Literal["return_items"] = "return_items"
     reason: str | None = None
+    fee: Decimal = ZERO  # what the shop keeps; `refunds` are already less it
+    label: bool = False
 
 
 def _outlook(context: Context, order: Order) -> str:
