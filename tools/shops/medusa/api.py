@@ -63,15 +63,19 @@ class Api:
     async def first(self, shape: type[T], collection: str, query: dict[str, Any], limit: int) -> list[T]:
         return (await self._page(shape, collection, query | {"limit": limit}))[0]
 
-    async def each(self, shape: type[T], collection: str, query: dict[str, Any]) -> AsyncIterator[T]:
+    async def pages(self, shape: type[T], collection: str, query: dict[str, Any]) -> AsyncIterator[list[T]]:
         """Reads the next page only when the caller gets to it."""
         for offset in range(0, MOST_PAGES * PAGE_SIZE, PAGE_SIZE):
             rows, count = await self._page(shape, collection, query | {"limit": PAGE_SIZE, "offset": offset})
-            for row in rows:
-                yield row
+            yield rows
             if offset + PAGE_SIZE >= count:
                 return
         raise TooMany(f"Medusa's list of {collection} is too long to search")
+
+    async def each(self, shape: type[T], collection: str, query: dict[str, Any]) -> AsyncIterator[T]:
+        async for rows in self.pages(shape, collection, query):
+            for row in rows:
+                yield row
 
     async def every(self, shape: type[T], collection: str, query: dict[str, Any]) -> list[T]:
         return [row async for row in self.each(shape, collection, query)]

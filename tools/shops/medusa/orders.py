@@ -30,8 +30,8 @@ class Orders:
     async def of_customers(self, customer_ids: list[str]) -> list[Sale]:
         return await self._read({"customer_id[]": customer_ids})
 
-    async def with_id(self, order_id: str) -> list[Sale]:
-        return await self._read({"id": order_id}) if is_id(order_id) else []
+    async def with_ids(self, order_ids: list[str]) -> list[Sale]:
+        return await self._read({"id[]": order_ids}) if all(map(is_id, order_ids)) else []
 
     async def _search(self, name: str) -> str | None:
         """Medusa cannot filter by number. Its search also matches inside numbers, emails and addresses."""

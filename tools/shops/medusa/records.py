@@ -249,6 +249,12 @@ class Fulfillment(Record):
     canceled_at: datetime | None = None
     labels: list[Label] = []
     items: list[Packed] = []
+    requires_shipping: bool = True
+
+    @property
+    def carrier(self) -> str | None:
+        provider = self.provider_id.partition("_")[0]
+        return None if provider in ("", "manual") else provider
 
 
 class ShippedFor(Record):
@@ -323,6 +329,22 @@ class Buyer(Identified):
     customer_id: str = ""
     shipping_address: Address = Address()
     billing_address: Address = Address()
+
+
+class OutlineLine(Record):
+    product_id: str = ""
+
+
+class Outline(Identified):
+    """Enough of an order to rule it out of a search."""
+
+    FIELDS = "id,status,created_at,items.product_id,returns.id,*fulfillments,*fulfillments.labels"
+
+    status: str
+    created_at: datetime
+    items: list[OutlineLine] = []
+    returns: list[Identified] = []
+    fulfillments: list[Fulfillment] = []
 
 
 class Summary(Record):

@@ -257,7 +257,6 @@ class Sale:
             # A kit is packed as its parts, so a line can have several rows, and more pieces than units.
             if pieces := [each.quantity for each in fulfillment.items if each.line_item_id == line.id]:
                 item_ids += [line.item_id] * min(*pieces, line.detail.fulfilled_quantity)
-        carrier = fulfillment.provider_id.partition("_")[0]
         links = (each.tracking_url for each in fulfillment.labels)  # the admin writes "#" for none
         return Parcel(
             tracking_numbers=tuple(
@@ -265,7 +264,7 @@ class Sale:
             ),
             item_ids=tuple(item_ids),
             status="delivered" if fulfillment.delivered_at else "shipped",
-            carrier=None if carrier in ("", "manual") else carrier,
+            carrier=fulfillment.carrier,
             shipped_at=fulfillment.shipped_at,
             delivered_at=fulfillment.delivered_at,
             tracking_url=next((link for link in links if link.startswith(("https://", "http://"))), None),

@@ -7,12 +7,14 @@ import httpx
 
 from tools.model.changes import Change
 from tools.model.orders import Customer, Order, Product
+from tools.model.search import OrderQuery, OrdersFound
 from tools.model.shop import Abilities, CustomerQuery, Receipt, ShopNeedsFix
 from tools.shops.medusa import records
 from tools.shops.medusa.api import Api
 from tools.shops.medusa.catalogue import Catalogue, to_product
 from tools.shops.medusa.customers import Customers
 from tools.shops.medusa.orders import Orders
+from tools.shops.medusa.search import search
 from tools.shops.medusa.settings import MedusaSettings
 from tools.shops.medusa.swaps import difference, price_swap
 from tools.shops.medusa.writes.base import Backend, writes
@@ -26,6 +28,7 @@ class MedusaShop:
             notifies_customers=None,  # that depends on the subscribers that a shop has written
             changes_country=False,
             restocks=True,
+            finds_orders=True,
             time_zone=settings.time_zone.key,
         )
         self.currency = "USD"
@@ -58,8 +61,11 @@ class MedusaShop:
     async def customer_orders(self, customer_id: str) -> list[Order]:
         ids = await self._customers.ids_of_person(customer_id)
         # An order without a customer is its own.
-        sales = await (self._orders.of_customers(ids) if ids else self._orders.with_id(customer_id))
+        sales = await (self._orders.of_customers(ids) if ids else self._orders.with_ids([customer_id]))
         return [sale.order for sale in sales]
+
+    async def search_orders(self, query: OrderQuery, limit: int) -> OrdersFound:
+        return await search(self._api, self._orders, query, limit)
 
     async def get_product(self, product_id: str) -> Product | None:
         record = await self._catalogue.get(product_id)

@@ -121,7 +121,9 @@ class Merchant:
         for variant in product.variants:
             self.post(f"products/{product.id}/variants/{variant.item_id}?fields=id", prices=prices)
 
-    def sell(self, seed, *, provider=CARD, capture=True, name=None, arrives=True):
+    def sell(
+        self, seed, *, provider=CARD, capture=True, name=None, arrives=True, tracking="1Z999AA10123456784"
+    ):
         """Returns Medusa's own record of the order."""
         currency, (first, last) = (seed.currency or "usd").lower(), seed.name.split()
         address = {
@@ -156,7 +158,7 @@ class Merchant:
             {"id": lines[each.item_id], "quantity": each.delivered} for each in seed.lines if each.delivered
         ]:
             parcel = self.pack(order, arrived)
-            label = {"tracking_number": "1Z999AA10123456784", "tracking_url": self.url, "label_url": self.url}
+            label = {"tracking_number": tracking, "tracking_url": self.url, "label_url": self.url}
             self.post(f"{parcel}/shipments?fields=id", items=arrived, labels=[label])
             if arrives:
                 self.post(f"{parcel}/mark-as-delivered?fields=id")
