@@ -1,10 +1,12 @@
 """Argument types that several tools share. A title is what staff are asked for when the value is wrong."""
 
+from decimal import Decimal
 from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
 from pydantic_core import PydanticCustomError
 
+from tools.values.figures import Figure
 from tools.values.order_ids import normalize_order_id
 from tools.values.personal import AddressLine, CustomerId, FreeText
 from tools.values.text import _
@@ -54,4 +56,16 @@ RefundMethod = Annotated[
 ]
 MakeException = Annotated[
     bool, Field(description="True only when staff ask for an exception to a rule that refused this.")
+]
+Amount = Annotated[
+    Decimal | None,
+    Field(gt=0, lt=10**12, title=_("the amount"), description="Only as staff typed it."),
+    BeforeValidator(Figure.AMOUNT.entered),
+    Figure.AMOUNT,
+]
+Percent = Annotated[
+    Decimal | None,
+    Field(gt=0, le=100, title=_("a percentage up to 100")),
+    BeforeValidator(Figure.PERCENT.entered),
+    Figure.PERCENT,
 ]

@@ -52,6 +52,17 @@ def text_input(name: str, label: str, *, required: bool = True) -> Input:
     return fields
 
 
+def switch_input(name: str, label: str, *, no: str, yes: str) -> Input:
+    """For an argument that is true or false, and by default false."""
+
+    async def fields(form: Form) -> list[FormField]:
+        options = (Option(value="false", label=no), Option(value="true", label=yes))
+        chosen = "true" if form.change and getattr(form.change, name) else "false"
+        return [FormField(name=name, label=label, kind="one", options=options, values=(chosen,))]
+
+    return fields
+
+
 async def items_input(form: Form) -> list[FormField]:
     order = form.order
     if form.change:

@@ -47,6 +47,7 @@ class Draft:
     rule: str | None = None  # in place of the sentence about the order's state
     conditions: Sequence[str] = ()  # further sentences of the rule
     needs_approver: str | None = None  # why, whatever the amount
+    usually_approver: str | None = None  # see `Operation`
     exception: str | None = None  # the rule that an approver would set aside
     basis: Sequence[str] = ()  # what else must stay as it is for the card to hold
     counts_as: tuple[str, ...] = ()  # in place of the declaration's
@@ -71,6 +72,7 @@ class Operation(Tool):
     check_open: Callable[[Context, Order], Sequence[Item] | None] | None = None
     outlook: Callable[[Context, Order], str] | None = None  # a line for the order's card
     needs_approver: str | None = None  # why every one of its cards does
+    usually_approver: str | None = None  # why they do unless the shop sets a limit for this very action
     counts_as: tuple[str, ...] = ()  # what a reply may claim once it is carried out, such as "refund"
     command: str | None = None  # the slash command's word that opens its form
     position: int = 100  # of its button
@@ -143,9 +145,11 @@ class Operation(Tool):
         state_rule = self._state_rule(context, order) if order else None
         draft: Draft = await self._function(context, **arguments)
         draft = replace(draft, needs_approver=self.needs_approver or draft.needs_approver)
+        usually = draft.usually_approver or self.usually_approver
         if order and not self.changes_address:
             draft = _with_earlier_refunds(draft, order)
         amount = Money(amount=draft.amount, currency=(order or context.shop).currency)
+        always = draft.needs_approver or _why_an_approver(draft, amount, context.shop.currency)
         abilities = context.shop.abilities
         return Proposal(
             change=draft.change,
@@ -163,7 +167,8 @@ class Operation(Tool):
             and self.name not in abilities.silent_changes
             and not draft.gift,
             rule=joined([draft.rule or state_rule, *draft.conditions]),
-            needs_approver=draft.needs_approver or _why_an_approver(draft, amount, context.shop.currency),
+            needs_approver=always or usually,
+            own_limit_lifts=bool(usually and not always),
             exception=draft.exception,
             changes_address=self.changes_address,
             counted_before=draft.counted_before,

@@ -82,6 +82,7 @@ class Terms(BaseModel, frozen=True):
     amount: Money
     customer_id: str
     needs_approver: bool
+    own_limit_lifts: bool
     is_exception: bool
     basis: tuple[str, ...] | None
 
@@ -90,6 +91,7 @@ class Terms(BaseModel, frozen=True):
         return (
             (self.change, self.amount, self.customer_id) == (fresh.change, fresh.amount, fresh.customer_id)
             and self.needs_approver >= fresh.needs_approver
+            and (fresh.own_limit_lifts or not (self.own_limit_lifts and fresh.needs_approver))
             and self.is_exception >= fresh.is_exception
             and self.basis in (None, fresh.basis)
         )
@@ -108,6 +110,7 @@ class Proposal(BaseModel, frozen=True):
     notifies_customer: bool | None  # None when that is unknown
     rule: StoredText  # the rule that allows it
     needs_approver: StoredText | None = None  # why, whatever the amount
+    own_limit_lifts: bool = False  # a limit that the shop sets for this very action takes that reason away
     exception: StoredText | None = None  # the rule that an approver would set aside
     changes_address: bool = False
     counted_before: bool = False  # the amount was approved when its return was opened
@@ -129,6 +132,7 @@ class Proposal(BaseModel, frozen=True):
             amount=self.amount,
             customer_id=self.customer.id,
             needs_approver=self.needs_approver is not None,
+            own_limit_lifts=self.own_limit_lifts,
             is_exception=self.exception is not None,
             basis=self.basis,
         )

@@ -3,22 +3,47 @@
 A change states the amounts that its card showed. A shop moves exactly those or refuses.
 """
 
+from collections.abc import Iterable
 from decimal import Decimal
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field, GetCoreSchemaHandler
 from pydantic_core import CoreSchema, core_schema
 
-from tools.model.orders import Transfer
+from tools.model.orders import GIFT_CREDIT, STORE_CREDIT, Transfer
 from tools.values.money import ZERO
 
 CHANGES: dict[str, type["Change"]] = {}
+
+
+class Movement(BaseModel, frozen=True):
+    """Money or goods that a change moved, in the currency of its card.
+
+    "credited" is store credit or a code, "given" the value of free goods, "invoiced" what is left owing.
+    """
+
+    kind: Literal["refunded", "charged", "credited", "given", "invoiced"]
+    amount: Decimal
+
+
+def paid_back(refunds: Iterable[Transfer]) -> tuple[Movement, ...]:
+    credit = (STORE_CREDIT, GIFT_CREDIT)
+    return tuple(
+        Movement(kind="credited" if each.payment_method_id in credit else "refunded", amount=each.amount)
+        for each in refunds
+        if each.amount
+    )
 
 
 class Change(BaseModel, frozen=True):
     """A field of this type loads the subclass that the stored `kind` names."""
 
     kind: str
+
+    @property
+    def movements(self) -> tuple[Movement, ...]:
+        """What moves at the click, as far as the change itself says."""
+        return ()
 
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:

@@ -7,7 +7,7 @@ from typing import Protocol, runtime_checkable
 
 from pydantic import BaseModel
 
-from tools.model.changes import Change
+from tools.model.changes import Change, Movement
 from tools.model.orders import Customer, Label, Order, Product, RefundStatus
 from tools.values.text import StoredText
 
@@ -32,6 +32,8 @@ class Receipt(BaseModel, frozen=True):
     summary: StoredText  # a sentence without personal data
     unfinished: bool = False  # only a part took effect; the summary says which, and what is left to do
     refund: RefundStatus | None = None  # of the money that went back. While "sent", it is asked for again
+    movements: tuple[Movement, ...] | None = None  # None: those of the change, unless it is unfinished
+    pay_link: str | None = None  # where the customer pays what they now owe
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Abilities:
     changes: frozenset[str]  # the kinds of change that `apply` takes
     notifies_customers: bool | None  # whether the shop tells a customer of a change; None is unknown
     charges: bool = False  # it can take a price difference itself; otherwise the customer is left owing it
+    invoices: bool = False  # it sends its own invoice or gives a pay link for what added items cost
     store_credit: bool = False  # it can refund to store credit and gift cards, not only to what paid
     silent_changes: frozenset[str] = frozenset()  # kinds that it tells no customer of, even if it notifies
     changes_country: bool = True  # an order's new address may be in another country
@@ -99,7 +102,10 @@ class ShopReader(Protocol):
         """
 
     async def quote_swap(self, order: Order, item_ids: Sequence[str], new_item_ids: Sequence[str]) -> Decimal:
-        """The price difference, with the shop's taxes and discounts. Above zero, the customer pays."""
+        """The price difference, with the shop's taxes and discounts. Above zero, the customer pays.
+
+        With no `item_ids`, it is what adding the new items costs.
+        """
 
 
 @runtime_checkable

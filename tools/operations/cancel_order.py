@@ -6,7 +6,7 @@ from tools.core.forms import reason_input
 from tools.core.operation import Draft, operation
 from tools.core.proposal import Detail
 from tools.core.rows import in_the_refund, items_detail, reason_details, refund_sentence
-from tools.model.changes import OrderChange
+from tools.model.changes import Movement, OrderChange, paid_back
 from tools.model.orders import Order, Transfer
 from tools.rules.eligibility import check_reason, check_undisputed
 from tools.rules.ledger import back_to_origin, refundable, shipping_left
@@ -21,6 +21,10 @@ class CancelOrder(OrderChange, frozen=True):
     kind: Literal["cancel_order"] = "cancel_order"
     reason: str
     refunds: tuple[Transfer, ...]
+
+    @property
+    def movements(self) -> tuple[Movement, ...]:
+        return paid_back(self.refunds)
 
 
 def _check_open(context: Context, order: Order) -> None:

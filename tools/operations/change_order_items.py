@@ -6,8 +6,8 @@ from tools.core.arguments import DifferenceMethod, ItemIds, NewItemIds
 from tools.core.context import Context
 from tools.core.operation import Draft, operation, states_allowing
 from tools.core.rows import items_detail
-from tools.model.changes import Swap
-from tools.model.orders import Item, Order
+from tools.model.changes import Movement, Swap, paid_back
+from tools.model.orders import Item, Order, Transfer
 from tools.proposals.swaps import price_swap, variants_input
 from tools.rules.ledger import pick_items
 from tools.rules.settings import UNPACKED, UNSHIPPED, StateRule
@@ -17,6 +17,12 @@ from tools.values.text import _
 
 class ChangeOrderItems(Swap, frozen=True):
     kind: Literal["change_order_items"] = "change_order_items"
+
+    @property
+    def movements(self) -> tuple[Movement, ...]:
+        if self.difference > 0:  # a shop that charges it says so in its receipt
+            return (Movement(kind="invoiced", amount=self.difference),)
+        return paid_back([Transfer(payment_method_id=self.payment_method_id, amount=-self.difference)])
 
 
 @operation(

@@ -7,7 +7,7 @@ from tools.core.forms import Form, method_field
 from tools.core.operation import Draft, operation
 from tools.core.proposal import Detail, FormField
 from tools.core.rows import refund_sentence
-from tools.model.changes import OrderChange
+from tools.model.changes import Movement, OrderChange, paid_back
 from tools.model.orders import STORE_CREDIT, Order, Transfer
 from tools.rules.eligibility import check_undisputed
 from tools.rules.ledger import back_to_origin, original_methods, refundable
@@ -22,6 +22,10 @@ class ChangeOrderPayment(OrderChange, frozen=True):
     kind: Literal["change_order_payment"] = "change_order_payment"
     charge: Transfer
     refunds: tuple[Transfer, ...]
+
+    @property
+    def movements(self) -> tuple[Movement, ...]:
+        return (Movement(kind="charged", amount=self.charge.amount), *paid_back(self.refunds))
 
 
 def _methods(order: Order) -> list[str]:

@@ -12,7 +12,7 @@ from tools.core.rows import (
     same_item_details,
     units_of,
 )
-from tools.model.changes import ItemsRefund
+from tools.model.changes import ItemsRefund, Movement, paid_back
 from tools.model.orders import Item, Order
 from tools.proposals.claims import (
     NOTHING_COMES_BACK,
@@ -33,6 +33,10 @@ class RefundItems(ItemsRefund, frozen=True):
     kind: Literal["refund_items"] = "refund_items"
     reason: str
 
+    @property
+    def movements(self) -> tuple[Movement, ...]:
+        return paid_back(self.refunds)
+
 
 _NOTHING_LEFT = _("Nothing that was paid for those items of order {order} is left to refund.")
 
@@ -51,7 +55,7 @@ def _check_open(context: Context, order: Order) -> list[Item]:
     asked_by="refund|退款",
     done=_("The items of order {order} are refunded."),
     counts_as=("refund",),
-    needs_approver=NOTHING_COMES_BACK,
+    usually_approver=NOTHING_COMES_BACK,
     states=StateRule(
         _("items can be refunded without a return"),
         _("Items can be refunded without a return when the order is {state}."),
@@ -65,9 +69,7 @@ def _check_open(context: Context, order: Order) -> list[Item]:
 async def refund_items(
     context: Context, order: Order, item_ids: ItemIds, reason: Reason, payment_method_id: RefundMethod = None
 ) -> Draft:
-    """Propose to refund items at once, with no return, when they were damaged, missing, wrong or lost.
-    No tool refunds a free amount or gives a discount: offer hand_off for those.
-    """
+    """Propose to refund items at once, with no return, when they were damaged, missing, wrong or lost."""
     items, reason = claimed(context, order, item_ids, reason)
     # The buyer is the one out of pocket when a gift never arrives, so the money goes back to them by default.
     refund = await price_refund(context, order, items, payment_method_id, claim=True)

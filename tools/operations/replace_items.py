@@ -18,6 +18,7 @@ from tools.proposals.swaps import load_product_of
 from tools.rules.eligibility import check_is_goods, check_undisputed
 from tools.rules.settings import SHIPPED, StateRule
 from tools.values.money import ZERO, formatted
+from tools.values.postal import Address
 from tools.values.result import Refusal
 from tools.values.text import _
 
@@ -25,6 +26,12 @@ from tools.values.text import _
 class ReplaceItems(ItemsChange, frozen=True):
     kind: Literal["replace_items"] = "replace_items"
     reason: str
+    new_item_ids: tuple[str, ...] = ()  # in step with `item_ids`, where other variants are sent
+    address: Address | None = None  # where it is not the order's
+
+    @property
+    def sent_item_ids(self) -> tuple[str, ...]:
+        return self.new_item_ids or self.item_ids
 
 
 def _check_open(context: Context, order: Order) -> list[Item]:
@@ -39,7 +46,7 @@ def _check_open(context: Context, order: Order) -> list[Item]:
     asked_by="replace|another|resend|补发|重发",
     done=_("The items of order {order} are sent again."),
     counts_as=("replace",),
-    needs_approver=NOTHING_COMES_BACK,
+    usually_approver=NOTHING_COMES_BACK,
     states=StateRule(
         _("items can be replaced without a return"),
         _("Items can be replaced without a return when the order is {state}."),

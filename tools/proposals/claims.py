@@ -1,4 +1,4 @@
-"""Damaged, missing, wrong or lost goods: made good with nothing coming back, so always by an approver."""
+"""Damaged, missing, wrong or lost goods: made good with nothing coming back, so as a rule by an approver."""
 
 from collections.abc import Sequence
 

@@ -53,7 +53,7 @@ async def price_refund(
     shipping = ZERO
     if (claim or rules.shipping_with_returns) and completes_what_was_sent(order, items, kinds):
         shipping = min(shipping_left(order), refundable(order) - goods - duties)
-    refund = _send(context, order, goods + duties + shipping, method_id, gift=gift, exception=exception)
+    refund = send_refund(context, order, goods + duties + shipping, method_id, gift=gift, exception=exception)
 
     parts = [in_the_refund(order, _("Shipping"), shipping)] if order.shipping else []
     if any(item.duties for item in items):
@@ -64,8 +64,14 @@ async def price_refund(
     return replace(refund, details=(*refund.details, *parts), shipping=shipping, duties=duties)
 
 
-def _send(
-    context: Context, order: Order, amount: Decimal, method_id: str | None, *, gift: bool, exception: bool
+def send_refund(
+    context: Context,
+    order: Order,
+    amount: Decimal,
+    method_id: str | None,
+    *,
+    gift: bool = False,
+    exception: bool = False,
 ) -> PricedRefund:
     rules = possible_rules(context.rules, context.shop.abilities).refunds
     if not context.shop.abilities.store_credit and (

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from decimal import ROUND_FLOOR, Decimal
 
 from tools.model.orders import Item, Order, Transaction, Transfer
+from tools.rules.settings import SHIPPED
 from tools.values.money import ZERO, coin, formatted, rounded, total
 from tools.values.result import Refusal
 from tools.values.statuses import status_text
@@ -262,3 +263,26 @@ def shares(amount: Decimal, weights: Sequence[Decimal], currency: str) -> list[D
     for index in by_remainder[: int((amount - total(parts)) / coin(currency))]:
         parts[index] += coin(currency)
     return parts
+
+
+def unshipped_items(order: Order) -> list[Item]:
+    """The units that are in no parcel: all before shipping, and afterwards the back-ordered ones."""
+    parcels = [parcel for parcel in order.parcels if parcel.status != "cancelled"]
+    if order.state in ("delivered", "cancelled") or (order.state in SHIPPED and not parcels):
+        return []
+    if any(not parcel.item_ids for parcel in parcels):  # the shop does not say what is in it
+        return []
+    gone = Counter(item_id for parcel in parcels for item_id in parcel.item_ids)
+    gone.update(
+        each
+        for case in order.cases
+        if not case.is_open and case.kind == "exchange"
+        for each in case.new_item_ids
+    )
+    gone.subtract(item.item_id for item in order.items)
+    waiting, found = -gone, []
+    for item in reversed(free_items(order)):
+        if item.ships and waiting[item.item_id] > 0:
+            waiting[item.item_id] -= 1
+            found.append(item)
+    return found[::-1]

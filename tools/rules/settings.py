@@ -140,6 +140,17 @@ class Payments(Section, frozen=True):
     )
 
 
+class DiscountCodes(Section, frozen=True):
+    enabled: bool = Field(True, description="Allows one-use codes for a customer")
+    valid_days: int = Field(90, gt=0, le=3650, description="Days until a code expires")
+
+
+class Customers(Section, frozen=True):
+    editable: tuple[Literal["name", "email", "phone"], ...] = Field(
+        ("name", "email", "phone"), description="The details that can be changed"
+    )
+
+
 class Reasons(Section, frozen=True):
     reasons: tuple[str, ...] = Field((), description="The allowed reasons. Empty: any")
 
@@ -177,6 +188,8 @@ def _strict_preset() -> dict[str, dict[str, Any]]:
             "exchange_for_same_item": False,
         },
         "refunds": {"to": ["original", "gift_card"], "gifts_to_store_credit": False},
+        "discount_codes": {"enabled": False},
+        "customers": {"editable": []},
         "cancellations": {"reasons": ["no longer needed", "ordered by mistake"]},
     }
 
@@ -189,6 +202,8 @@ class Rules(Section, frozen=True):
     returns: Returns = Returns()
     refunds: Refunds = Refunds()
     payments: Payments = Payments()
+    discount_codes: DiscountCodes = DiscountCodes()
+    customers: Customers = Customers()
     cancellations: Reasons = Reasons()
     claims: Reasons = Reasons()
     shipping: Shipping = Shipping()

@@ -57,11 +57,12 @@ class Writes:
     async def apply(self, shop: object, action_id: str, change: Change) -> Receipt:
         if (handler := self._handlers.get(change.kind)) is None:
             raise ShopRefused(_("The shop cannot make that change."))
-        return await handler(shop, action_id, change).apply()
+        return _with_movements(await handler(shop, action_id, change).apply(), change)
 
     async def find_receipt(self, shop: object, action_id: str, change: Change) -> Receipt | None:
         handler = self._handlers.get(change.kind)
-        return await handler(shop, action_id, change).find_receipt() if handler else None
+        receipt = await handler(shop, action_id, change).find_receipt() if handler else None
+        return _with_movements(receipt, change) if receipt else None
 
     @cached_property
     def _handlers(self) -> dict[str, type[Write[Any, Any]]]:
@@ -69,3 +70,10 @@ class Writes:
             for module in pkgutil.iter_modules(import_module(self._package).__path__):
                 import_module(f"{self._package}.{module.name}")
         return self._registered
+
+
+def _with_movements(receipt: Receipt, change: Change) -> Receipt:
+    """Where only a part took effect, the handler alone knows what moved."""
+    if receipt.movements is not None or (receipt.unfinished and receipt.refund != "manual"):
+        return receipt
+    return receipt.model_copy(update={"movements": change.movements})
