@@ -8,7 +8,7 @@ from tools.core.abilities import possible_rules
 from tools.core.context import Context
 from tools.core.forms import Form, method_field
 from tools.core.proposal import Detail, FormField
-from tools.core.rows import destinations, in_the_refund
+from tools.core.rows import in_the_refund
 from tools.model.orders import GIFT_CREDIT, Item, Order, Transfer
 from tools.rules.ledger import completes_what_was_sent, line_ids, refund_value, refundable, shipping_left
 from tools.rules.payments import is_store_credit, plan_refund, refund_destinations
@@ -83,13 +83,12 @@ def send_refund(
     is_gift = (gift or method_id == GIFT_CREDIT) and rules.gifts_to_store_credit
     if is_gift and (method_id is None or is_store_credit(method_id)):
         credit = (Transfer(payment_method_id=GIFT_CREDIT, amount=amount),)
-        details = (_detail(order, credit),)
         if order.gift:
-            return PricedRefund(amount, credit, details, to_recipient=True)
+            return PricedRefund(amount, credit, (), to_recipient=True)
         warning = Detail(
             label=_("Gift"), value=joined([NOT_A_GIFT, _("The refund would not go to the person who paid.")])
         )
-        return PricedRefund(amount, credit, (*details, warning), to_recipient=True, needs_approver=NOT_A_GIFT)
+        return PricedRefund(amount, credit, (warning,), to_recipient=True, needs_approver=NOT_A_GIFT)
     if is_gift and not exception:
         raise Refusal(
             GIFT_RULE, "Leave out payment_method_id. If the buyer wants the money back, offer exception=true."
@@ -97,15 +96,9 @@ def send_refund(
 
     transfers = plan_refund(rules, order, amount, method_id)
     if gift and context.rules.refunds.gifts_to_store_credit and not is_gift:
-        warned = (_detail(order, transfers), Detail(label=_("Gift"), value=NO_GIFT_CREDIT))
+        warned = (Detail(label=_("Gift"), value=NO_GIFT_CREDIT),)
         return PricedRefund(amount, transfers, warned, needs_approver=NO_GIFT_CREDIT)
-    return PricedRefund(
-        amount, transfers, (_detail(order, transfers),), exception=GIFT_RULE if is_gift else None
-    )
-
-
-def _detail(order: Order, transfers: Sequence[Transfer]) -> Detail:
-    return Detail(label=_("Refund"), value=destinations(order, transfers))
+    return PricedRefund(amount, transfers, (), exception=GIFT_RULE if is_gift else None)
 
 
 async def destination_input(form: Form) -> list[FormField]:
