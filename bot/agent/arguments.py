@@ -15,7 +15,17 @@ MAX_BRACKETS = 200
 
 # These choose an order or a person, or say where goods go, and a made-up one can look valid. Other
 # arguments, such as item ids, are checked by the tool against the order itself.
-_NEED_A_SOURCE = ("order_id", "ticket_id", "customer", "email", "phone", "name", "postcode", "address")
+_NEED_A_SOURCE = (
+    "order_id",
+    "ticket_id",
+    "customer",
+    "email",
+    "phone",
+    "name",
+    "postcode",
+    "address",
+    "line2",
+)
 _NUMBER = re.compile(r"\d+")
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\W\d_\u3400-\u9fff]{3,}")
 

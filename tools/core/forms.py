@@ -93,21 +93,25 @@ async def items_input(form: Form) -> list[FormField]:
     ]
 
 
-def reason_input(rule: str, usual: Sequence[str], *, required: bool = True) -> Input:
-    """`rule` names the table with the shop's own reasons. Where that lists none, the usual are offered."""
+@dataclass(frozen=True)
+class ReasonInput:
+    rule: str  # the table with the shop's own reasons
+    usual: Sequence[str]  # offered where that lists none
+    required: bool = True
 
-    async def fields(form: Form) -> list[FormField]:
-        own: Sequence[str] = getattr(form.context.rules, rule).reasons
-        options = [Option(value=each, label=reason_text(each)) for each in own or usual]
+    async def __call__(self, form: Form) -> list[FormField]:
+        own: Sequence[str] = getattr(form.context.rules, self.rule).reasons
+        options = [Option(value=each, label=reason_text(each)) for each in own or self.usual]
         listed = choice("reason", _("Reason"), options)
         if not form.change:
             remark = FormField(name="remark", label=_("Details"), kind="text", required=False)
             return [listed] if own else [listed, remark]
         if own:
             return [listed.model_copy(update={"values": (form.change.reason,)})]
-        return await text_input("reason", _("Reason"), required=required)(form)
+        return await text_input("reason", _("Reason"), required=self.required)(form)
 
-    return fields
+
+reason_input = ReasonInput  # named as the other inputs are
 
 
 async def address_input(form: Form) -> list[FormField]:

@@ -78,6 +78,7 @@ class Operation(Tool):
     position: int = 100  # of its button
     picks_items_first: bool = False  # its blank form has two steps
     changes_address: bool = False
+    rare: bool = False  # see `Tool`
 
     def __call__(self, function: ToolFunction) -> "Operation":
         name = function.__name__

@@ -29,6 +29,8 @@ class Tool:
     `NotFound` or `Refusal`. Its docstring and its arguments' descriptions are written for the model.
     """
 
+    rare: bool = False  # where room is short, a model has to search for it
+
     def __init__(self, function: ToolFunction, effect: Effect) -> None:
         self._function = function
         self.name = function.__name__
