@@ -45,6 +45,7 @@ class Abilities:
     store_credit: bool = False  # it can refund to store credit and gift cards, not only to what paid
     silent_changes: frozenset[str] = frozenset()  # kinds that it tells no customer of, even if it notifies
     changes_country: bool = True  # an order's new address may be in another country
+    one_address: bool = False  # a replacement goes to the order's address, so another one changes that
     restocks: bool = False  # it heeds `CompleteReturn.restock`
     return_fees: bool = False  # it heeds `ReturnItems.fee`
     exchanges_products: bool = False  # an exchange's new item may be of another product
