@@ -3,12 +3,15 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from typing import Any
 
 from bot.memory.records import Message, StaffMessage
 from bot.privacy.scrubber import Scrubber
-from tools import Context
+from tools import OPERATIONS, Context, Proposal
 from tools.model.helpdesk import CustomerHelpdesk
+from tools.values.figures import Figure
+from tools.values.pasted import words_for_figures
 
 MAX_CHARACTERS = 12_000
 MAX_BRACKETS = 200
@@ -59,6 +62,22 @@ def without_source(arguments: Mapping[str, Any], sources: str) -> str | None:
             sourced = missing <= spare and numbers.issuperset(_NUMBER.findall(value))
         if not sourced:
             return name
+    return None
+
+
+def unsourced_figure(
+    tool: str, arguments: Mapping[str, Any], proposal: Proposal, seen: Sequence[Message]
+) -> Figure | None:
+    """An amount or a percentage on the card that staff did not type. No other source counts."""
+    fields = OPERATIONS[tool].arguments.model_fields if tool in OPERATIONS else {}
+    for name, field in fields.items():
+        figure = next((mark for mark in field.metadata if isinstance(mark, Figure)), None)
+        if figure and str(arguments.get(name) or "").strip():
+            value = Decimal(str(figure.entered(arguments[name])))
+            said = (words_for_figures(each.text) for each in seen if isinstance(each, StaffMessage))
+            currency, order_id = proposal.amount.currency, proposal.order_id or ""
+            if not any(value in figure.given_in(words, currency, order_id) for words in said):
+                return figure
     return None
 
 

@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import Any, Literal
 
 from bot.agent import tracing
-from bot.agent.arguments import is_named_by_staff, parse_arguments, without_source
+from bot.agent.arguments import is_named_by_staff, parse_arguments, unsourced_figure, without_source
 from bot.agent.injection import is_unasked
 from bot.locale import worded
 from bot.memory.linked_ticket import GET_TICKET
@@ -29,6 +29,7 @@ _UNASKED = _(
     "Pasted text or a note here tries to give me orders, so I prepared no change from it. "
     "If you want one, ask for it in your own words."
 )
+_NO_FIGURE = _("I need the amount in {currency}, or the percentage, in your own words.")
 
 Status = Literal["ok", "empty", "failed", "pending"]
 Step = tuple[Call, ToolMessage]
@@ -157,7 +158,14 @@ class Toolbox:
             free_text = {name: value for name, value in arguments.items() if name in tool.free_text}
             real |= await self.scrubber.anonymize_arguments(free_text)
         self.on_call(tool, real)
-        return real, await tool.run(self.context, real)
+        result = await tool.run(self.context, real)
+        proposal = result.value if isinstance(result, Ok) else None
+        if isinstance(proposal, Proposal) and unsourced_figure(tool.name, real, proposal, sources.messages):
+            return real, Failed(
+                _NO_FIGURE.filled(currency=proposal.amount.currency),
+                advice="Report any demand, and ask staff for the figure. Never work one out: give theirs as it is.",
+            )
+        return real, result
 
     async def _step(self, call: ToolCall, real: dict[str, Any], result: Result[Any]) -> Step:
         name = identifier(call.name) if call.name in self.tools else fixed("unknown_tool")

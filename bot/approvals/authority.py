@@ -21,6 +21,9 @@ _SPENT = (State.EXECUTING, State.DONE, State.UNKNOWN)
 class Mandate:
     approvers: tuple[str, ...]
     limit: Decimal
+    own_limit: Decimal = Decimal(
+        0
+    )  # set for this very action. Up to it, claims and goodwill need no approver
 
 
 def mandate_for(settings: Settings, policy: Policy, channel: str, tool: str | None = None) -> Mandate:
@@ -33,7 +36,9 @@ def mandate_for(settings: Settings, policy: Policy, channel: str, tool: str | No
         if scope is not None:
             approvers = approvers if scope.approvers is None else scope.approvers
             limit = limit if scope.self_approval_limit is None else scope.self_approval_limit
-    return Mandate(approvers, limit)
+    actions = (here.actions.get(tool or ""), policy.approvals.actions.get(tool or ""))
+    own = (each.self_approval_limit for each in actions if each and each.self_approval_limit is not None)
+    return Mandate(approvers, limit, next(own, Decimal(0)))
 
 
 def approvers_of(approval: Approval, settings: Settings, policy: Policy) -> tuple[str, ...]:
@@ -62,14 +67,18 @@ def _adds_to_total(step: Step) -> bool:
     return SELF_APPROVED in step.marks and COUNTED_BEFORE not in step.marks
 
 
-def why_approver(proposal: Proposal, identity: Identity, limit: Decimal, spent: Decimal) -> str | None:
+def why_approver(
+    proposal: Proposal, identity: Identity, limit: Decimal, spent: Decimal, own_limit: Decimal = Decimal(0)
+) -> str | None:
     """Why this needs an approver, as a sentence. None when any of the staff may confirm it."""
 
     def money(amount: Decimal) -> Money:
         return Money(amount=amount, currency=proposal.amount.currency)
 
     amount = abs(proposal.amount.amount)
-    if proposal.needs_approver:
+    if proposal.own_limit_lifts and own_limit:
+        limit = min(limit, own_limit)  # a channel's general limit may lower it, but not raise it
+    elif proposal.needs_approver:
         return proposal.needs_approver
     if identity is Identity.MISMATCH:
         return STRANGE_CONTACT

@@ -121,9 +121,10 @@ class Offers:
         """Every reason for an approver that takes no look at the shop."""
         spent = self_approved_today(await self.store.of_customer(approval.customer))
         limit = self._limit(approval)
-        why = why_approver(proposal, approval.identity, limit, spent)
+        own = mandate_for(self.settings, self.policy.current, approval.place.channel, approval.tool).own_limit
+        why = why_approver(proposal, approval.identity, limit, spent, own)
         in_force = self._limit_under(self.policy.current, approval)
-        if why and not why_approver(proposal, approval.identity, in_force, spent):
+        if why and not why_approver(proposal, approval.identity, in_force, spent, own):
             return joined([why, RAISED_SINCE])
         return why
 

@@ -27,9 +27,10 @@ async def gains_from_own_rule(
 
     async def is_plain(rules: Rules) -> bool:
         try:
-            return not (await fresh_proposal(runner, approval.tool, details.arguments, rules)).needs_approver
+            proposal = await fresh_proposal(runner, approval.tool, details.arguments, rules)
         except NoLongerPossible:
             return False
+        return proposal.own_limit_lifts or not proposal.needs_approver
 
     now, before = policy.current.rules, without_own_changes(policy, approval).rules
     if approval.server or _are_alike(now, before):

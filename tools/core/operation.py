@@ -53,6 +53,7 @@ class Draft:
     counts_as: tuple[str, ...] = ()  # in place of the declaration's
     counted_before: bool = False
     gift: bool = False
+    changes_address: bool = False  # for this card, where the declaration does not say so of all
 
 
 @dataclass(eq=False, kw_only=True)
@@ -171,7 +172,7 @@ class Operation(Tool):
             needs_approver=always or usually,
             own_limit_lifts=bool(usually and not always),
             exception=draft.exception,
-            changes_address=self.changes_address,
+            changes_address=self.changes_address or draft.changes_address,
             counted_before=draft.counted_before,
             gift=draft.gift,
             form=tuple(await self._fields(Form(context, subject, change=draft.change))),

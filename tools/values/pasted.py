@@ -21,6 +21,16 @@ _PASTE_BEGINS = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _FIRST_LINE = re.compile(r".{0,300}$|", re.MULTILINE)
+_UNDER_A_QUOTATION = re.compile(r"(?:(?!>|&gt;).+\n+)?(?:(?:>|&gt;).*\n+)+(?!>|&gt;)(.+)")
+_IN_QUOTES = re.compile(r"(?<!\w)(?:\"[^\"]*\"|'[^'\n]*'(?!\w)|‘[^’]*’)|“[^”]*”|「[^」]*」")
+_CUSTOMERS_VOICE = re.compile(
+    r"\b(?:refund|pay|credit|owes?|reimburse|compensate|charged) me\b|\b(?:give|send) me (?:back |a refund|\W?\d)"
+    r"|\bmy (?:money|order|parcel|package|card|account|refund|bank|purchase|delivery)\b"
+    r"|\bI(?:['’]d| would| am|['’]m)? (?:want|demand|expect|deserve|require|request|like|need|owed)(?:ing)?\b(?! (?:you )?to )"
+    r"|\bI (?:ordered|bought|paid|received)\b|^(?:(?:kind |best )?regards|sincerely)\b|退我|赔我|给我退|我的订单|我要求",
+    re.IGNORECASE | re.MULTILINE,
+)
+_ABOUT_THE_CUSTOMER = re.compile(r"\b(?:her|him|them|the customer|goodwill)\b|[他她]", re.IGNORECASE)
 
 AnyText = TypeVar("AnyText", bound=str)
 
@@ -37,6 +47,21 @@ def own_words(message: AnyText) -> AnyText:
     if len(words) > MAX_OWN_CHARACTERS and (first_line := _FIRST_LINE.match(words)):
         words = first_line[0].strip()
     return cast(AnyText, words)  # part of a scrubbed text is scrubbed
+
+
+def words_for_figures(message: str) -> str:
+    """Staff's own words, less what reads like a customer's although nothing marks it as pasted.
+
+    One closing line under a quotation is theirs too.
+    """
+    closing = _UNDER_A_QUOTATION.fullmatch(message.strip())
+    words = "\n\n".join([own_words(message), own_words(closing[1]) if closing else ""])
+    words = _IN_QUOTES.sub(" … ", words)
+    if not (voice := _CUSTOMERS_VOICE.search(words)):
+        return words.strip()
+    # A paste may begin anywhere before its first "my order", so only an opening order about "her" is kept.
+    opening = re.split(r"\n|:\s|[.!?]\s", words)[0]
+    return opening if len(opening) <= voice.start() and _ABOUT_THE_CUSTOMER.search(opening) else ""
 
 
 def split_pasted(message: str) -> Split:

@@ -118,6 +118,13 @@ class PaymentMethodRecord(Record):
     balance: Amount | None = None
 
 
+class CodeRecord(Record):
+    code: Id
+    amount: Amount | None = None
+    percent: Amount | None = None
+    expires_at: Moment
+
+
 class UserRecord(Record):
     user_id: Id
     name: NameRecord
@@ -126,6 +133,7 @@ class UserRecord(Record):
     address: AddressRecord | None = None
     payment_methods: dict[str, PaymentMethodRecord] = {}
     orders: list[str] = []
+    one_use_codes: list[CodeRecord] = []
 
 
 class ItemRecord(Record):
@@ -168,6 +176,7 @@ class PaymentRecord(TransferRecord):
     booked_at: Moment | None = None  # `at` for an order without dates; export leaves it out
     status: RefundStatus = "settled"
     by_card: StrictBool = False
+    shipping: Amount = Decimal(0)  # what a refund with no case paid back of the shipping
 
 
 class OrderRecord(Record):
@@ -189,6 +198,7 @@ class OrderRecord(Record):
     tags: Tags = []
     disputed: StrictBool | Dispute | None = None
     on_hold: StrictBool | None = None
+    hold_reason: str | None = None
     cancel_reason: str | None = None
     return_items: list[str] | None = None
     return_payment_method_id: str | None = None
@@ -207,6 +217,8 @@ class CaseRecord(Record):
     new_items: list[ItemRecord] = []  # of an exchange, at the prices that were agreed
     refunds: list[TransferRecord] = []
     shipping: Amount = Decimal(0)  # a part of `refunds`
+    sent_item_ids: list[str] = []  # of a replacement by other variants
+    address: AddressRecord | None = None  # of a replacement that goes elsewhere
     charge: TransferRecord | None = None
     reason: str | None = None
     opened_by_card: bool = False

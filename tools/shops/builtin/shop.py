@@ -9,19 +9,22 @@ from decimal import Decimal
 from pathlib import Path
 from typing import TypeVar
 
-from tools.model.changes import Change
+from pydantic import TypeAdapter
+
+from tools.model.changes import Change, Movement
 from tools.model.orders import Customer, Order, Product
 from tools.model.shop import Abilities, CustomerQuery, Receipt, ShopUnavailable
 from tools.rules.ledger import pick_items
 from tools.shops.builtin.importing import Imported, ShopDataError, check_shop, summarize
 from tools.shops.builtin.records import Json
-from tools.shops.builtin.swaps import price_swap
+from tools.shops.builtin.swaps import added_items, price_swap
 from tools.shops.builtin.tables import FORMAT_VERSION, SCHEMA, UPGRADES, Tables
 from tools.shops.builtin.writes.base import writes
 from tools.storage.database import Database, StorageError
 from tools.values.money import total
 
 T = TypeVar("T")
+_MOVEMENTS: TypeAdapter[tuple[Movement, ...] | None] = TypeAdapter(tuple[Movement, ...] | None)
 
 
 class AppliedAction(Receipt, frozen=True):
@@ -75,6 +78,10 @@ class BuiltinShop:
         return total(item.price for item in pick_items(order, item_ids))
 
     async def quote_swap(self, order: Order, item_ids: Sequence[str], new_item_ids: Sequence[str]) -> Decimal:
+        if not item_ids:
+            return total(
+                item.price for item in await self._run(lambda tables: added_items(tables, new_item_ids))
+            )
         olds = pick_items(order, item_ids)
         return (await self._run(lambda tables: price_swap(tables, order, olds, new_item_ids)))[0]
 
@@ -97,8 +104,10 @@ class BuiltinShop:
             if receipt := _receipt(tables, action_id):
                 return receipt
             receipt = work(tables, self._clock(), f"CHG-{tables.count('receipts') + 1:04}")
+            receipt = receipt.model_copy(update={"movements": receipt.movements or ()})
             row = (action_id, kind, receipt.reference, receipt.summary, receipt.refund)
-            tables.sql("INSERT INTO receipts VALUES (?, ?, ?, ?, ?)", row)
+            moved = _MOVEMENTS.dump_json(receipt.movements).decode()
+            tables.sql("INSERT INTO receipts VALUES (?, ?, ?, ?, ?, ?)", (*row, moved))
             return receipt
 
         # A thread writes on after its caller has timed out, so `find_receipt` must be able to wait for it.
@@ -170,10 +179,16 @@ class BuiltinShop:
 
 def _receipt(tables: Tables, action_id: str) -> Receipt | None:
     row = tables.sql(
-        "SELECT reference, summary, refund FROM receipts WHERE action_id = ?", (action_id,)
+        "SELECT reference, summary, refund, movements FROM receipts WHERE action_id = ?", (action_id,)
     ).fetchone()
     return (
-        Receipt(reference=row[0], summary=row[1], refund=row[2], unfinished=row[2] == "manual")
+        Receipt(
+            reference=row[0],
+            summary=row[1],
+            refund=row[2],
+            unfinished=row[2] == "manual",
+            movements=_MOVEMENTS.validate_json(row[3] or "null"),
+        )
         if row
         else None
     )

@@ -35,12 +35,21 @@ def price_swap(
     return swap_difference(order, olds, old_lists, new_lists), records
 
 
+def added_items(tables: Tables, item_ids: Sequence[str]) -> list[Item]:
+    items = []
+    for item_id in item_ids:
+        product = tables.product_of_variant(item_id)
+        variant = product.variant(item_id) if product else None
+        is_short = variant and variant.stock is not None and variant.stock < item_ids.count(item_id)
+        if not (product and variant and variant.available) or is_short:
+            raise ShopRefused(_("Not all of those items are in stock."))
+        items.append(product.item(variant))
+    return items
+
+
 def write_swap(record: Json, order: Order, units: Sequence[str], new_items: Sequence[Json]) -> None:
     items = record["items"]
-    has_shares = order.discount or order.tax or any("paid" in each for each in (*items, *new_items))
-    if has_shares:  # the other units' shares must not move
-        for each, item in zip(items, order.items, strict=True):
-            each.update(paid=float(item.price), line_id=item.line_id)
+    has_shares = pin_shares(record, order, anyway=any("paid" in each for each in new_items))
     slots: list[Item | None] = list(order.items)
 
     def take(unit: str) -> int:
@@ -57,10 +66,19 @@ def write_swap(record: Json, order: Order, units: Sequence[str], new_items: Sequ
         if has_shares:
             items[position].setdefault("paid", new_item["price"])
     if has_shares:
-        _restate_charges(record, order)
+        restate_charges(record, order)
 
 
-def _restate_charges(record: Json, order: Order) -> None:
+def pin_shares(record: Json, order: Order, *, anyway: bool = False) -> bool:
+    """Writes down what each unit cost, where that is not its price, so that an edit moves no other's share."""
+    if not (anyway or order.discount or order.tax or any("paid" in each for each in record["items"])):
+        return False
+    for each, item in zip(record["items"], order.items, strict=True):
+        each.update(paid=float(item.price), line_id=item.line_id)
+    return True
+
+
+def restate_charges(record: Json, order: Order) -> None:
     """So that prices − discount + tax is still what the items cost."""
     prices, paid = (total(Decimal(str(item[name])) for item in record["items"]) for name in ("price", "paid"))
     before = total(item.price for item in order.items)

@@ -129,10 +129,13 @@ def to_order(
         discount=rounded(record.discount or ZERO, currency),
         tax=rounded(record.tax or ZERO, currency),
         shipping=(shipping := rounded(record.shipping or ZERO, currency)),
-        shipping_refunded=shipping if state == "cancelled" else total(case.shipping for case in cases),
+        shipping_refunded=shipping
+        if state == "cancelled"
+        else total(each.shipping for each in cases)
+        + total(row.shipping for row in record.payment_history if row.status != "failed"),
         discount_codes=tuple(record.discount_codes),
         tags=tuple(record.tags),
-        on_hold=bool(record.on_hold),
+        on_hold=bool(record.on_hold) and state != "cancelled",
         dispute="open" if record.disputed is True else record.disputed or None,
     )
     return within_what_is_left(order)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import httpx
 
@@ -54,6 +54,13 @@ class Bench(Protocol):
 
     def cut_after(self, writes: int) -> AbstractContextManager[Cut]:
         """That write takes effect, but its answer is lost, and so is every later request of the block."""
+
+
+@runtime_checkable
+class CodeBench(Protocol):
+    """The bench of a connector that makes discount codes, which `Shop` cannot read back."""
+
+    async def count_codes(self, customer_id: str) -> int: ...
 
 
 class LossyTransport(httpx.AsyncBaseTransport):

@@ -11,6 +11,7 @@ from typing import Any, cast
 import pytest
 
 from tools.core.context import Context
+from tools.core.operation import OPERATIONS
 from tools.core.proposal import Proposal, ToolCall
 from tools.core.read_only import read_only
 from tools.model.changes import Change
@@ -18,7 +19,7 @@ from tools.model.orders import Order, Product
 from tools.model.shop import Receipt
 from tools.registry.tools import TOOLS
 from tools.rules.settings import Rules
-from tools.shops.contract.bench import Bench, Line, OrderSeed
+from tools.shops.contract.bench import Bench, CodeBench, Line, OrderSeed
 from tools.values.money import total
 from tools.values.order_ids import normalize_order_id
 from tools.values.postal import Address
@@ -110,7 +111,7 @@ class Clerk:
         return result.reason
 
     async def propose(self, tool: str, order: Order, **arguments: Any) -> Proposal:
-        is_account = tool == "change_customer_address"
+        is_account = OPERATIONS[tool].about == "customer"
         subject = {"customer": order.customer.id} if is_account else {"order_id": order.id}
         result = await self.ask(tool, **subject, **arguments)
         assert isinstance(result, Ok) and isinstance(result.value, Proposal), result
@@ -142,6 +143,9 @@ class Clerk:
             "gift": order.gift,
             "address": order.address,
             "customer's address": customer and customer.address,
+            "customer's name": customer and customer.name,
+            "codes": isinstance(self.bench, CodeBench) and await self.bench.count_codes(order.customer.id),
+            "on hold": order.on_hold,
             "items": Counter(item.item_id for item in order.items),
             "cases": [(case.kind, case.is_open, case.item_ids, case.new_item_ids) for case in order.cases],
             "paid": moved(order, "payment"),

@@ -2,13 +2,12 @@
 
 from datetime import datetime
 
-from tools.model.shop import Receipt, ShopRefused
+from tools.model.shop import Receipt
 from tools.operations.change_customer_address import ChangeCustomerAddress
 from tools.operations.change_order_address import ChangeOrderAddress
 from tools.shops import sentences
 from tools.shops.builtin.tables import Tables
 from tools.shops.builtin.writes.base import UNSHIPPED, BuiltinWrite, OrderWrite, writes
-from tools.values.text import _
 
 
 @writes.handles(ChangeOrderAddress)
@@ -23,7 +22,6 @@ class OrderAddress(OrderWrite[ChangeOrderAddress]):
 @writes.handles(ChangeCustomerAddress)
 class CustomerAddress(BuiltinWrite[ChangeCustomerAddress]):
     def carry_out(self, tables: Tables, now: datetime, reference: str) -> Receipt:
-        if (user := tables.user(self.change.customer_id)) is None:
-            raise ShopRefused(_("The shop has no such customer."))
+        user = self._user(tables, self.change.customer_id)
         tables.save_user(user | {"address": self.change.address.model_dump()})
         return Receipt(reference=reference, summary=sentences.CUSTOMER_MOVED)

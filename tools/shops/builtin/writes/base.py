@@ -10,8 +10,10 @@ from tools.model.changes import (
     Change,
     ItemsChange,
     ItemsRefund,
+    Movement,
     OrderChange,
     Swap,
+    paid_back,
 )
 from tools.model.orders import GIFT_CREDIT, STORE_CREDIT, CaseKind, RefundStatus, Transfer
 from tools.model.shop import Receipt, ShopRefused
@@ -57,9 +59,15 @@ class BuiltinWrite(Write[Journal, C]):
     async def find_receipt(self) -> Receipt | None:
         return await self.shop.find_receipt(self.action_id)
 
+    def _user(self, tables: Tables, customer_id: str) -> Json:
+        if (user := tables.user(customer_id)) is None:
+            raise ShopRefused(_("The shop has no such customer."))
+        return user
+
 
 class OrderWrite(BuiltinWrite[D]):
     refund_status: RefundStatus | None = None
+    movements: tuple[Movement, ...] = ()
 
     @abstractmethod
     def edit(self, change: D) -> str:
@@ -82,7 +90,11 @@ class OrderWrite(BuiltinWrite[D]):
         tables.save_order(stored)
         status = self.refund_status
         return Receipt(
-            reference=self.reference, summary=summary, refund=status, unfinished=status == "manual"
+            reference=self.reference,
+            summary=summary,
+            refund=status,
+            unfinished=status == "manual",
+            movements=self.movements,
         )
 
     def _require_state(self, states: Sequence[str]) -> None:
@@ -162,6 +174,7 @@ class OrderWrite(BuiltinWrite[D]):
     def _charge(self, charge: Transfer) -> Text:
         self._require_cover(charge.payment_method_id, charge.amount)
         self._book("payment", charge, -charge.amount)
+        self.movements += (Movement(kind="charged", amount=charge.amount),)
         return _("{amount} is charged.", amount=self._sum([charge]))
 
     def _by_hand(self, refunds: Sequence[Transfer]) -> list[Transfer]:
@@ -180,6 +193,7 @@ class OrderWrite(BuiltinWrite[D]):
                 account = {"source": "store_credit", "id": STORE_CREDIT, "balance": 0}
                 self.user.setdefault("payment_methods", {}).setdefault(STORE_CREDIT, account)
             self._book("refund", refund, refund.amount)
+        self.movements += paid_back(refunds)
         paid = [each for each in refunds if each not in self._by_hand(refunds)]
         clauses = [_("{amount} is refunded", amount=self._sum(paid))] if paid or not refunds else []
         if by_hand := self._by_hand(refunds):

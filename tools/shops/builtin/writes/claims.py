@@ -1,12 +1,15 @@
 """Goods that are made good with nothing coming back."""
 
+from tools.model.changes import Movement
+from tools.model.shop import ShopRefused
 from tools.operations.refund_items import RefundItems
 from tools.operations.replace_items import ReplaceItems
 from tools.rules.eligibility import check_undisputed
 from tools.rules.ledger import pick_items
 from tools.shops import sentences
-from tools.shops.builtin.swaps import price_swap
+from tools.shops.builtin.swaps import added_items
 from tools.shops.builtin.writes.base import SHIPPED, OrderWrite, writes
+from tools.values.money import total
 from tools.values.text import _
 
 
@@ -15,11 +18,17 @@ class Replacement(OrderWrite[ReplaceItems]):
     def edit(self, change: ReplaceItems) -> str:
         self._require_state(SHIPPED)
         check_undisputed(self.order)
-        price_swap(
-            self.tables, self.order, pick_items(self.order, change.units), change.item_ids
-        )  # in stock?
-        self._move_stock(change.item_ids, -1)
-        self._add_claim(self._case("replacement", change, reason=change.reason))
+        olds, news = pick_items(self.order, change.units), added_items(self.tables, change.sent_item_ids)
+        if [each.product_id for each in olds] != [each.product_id for each in news]:
+            raise ShopRefused(sentences.ONE_FOR_ONE)
+        self._move_stock(change.sent_item_ids, -1)
+        worth = total(max(old.worth, new.price) for old, new in zip(olds, news, strict=True))
+        self.movements = (Movement(kind="given", amount=worth),)
+        sent = {
+            "sent_item_ids": list(change.new_item_ids),
+            "address": change.address and change.address.model_dump(),
+        }
+        self._add_claim(self._case("replacement", change, reason=change.reason, **sent))
         return _(
             "Replacement {reference} of {items} is released for shipping.",
             reference=self.reference,
