@@ -163,7 +163,7 @@ class Toolbox:
         if isinstance(proposal, Proposal) and unsourced_figure(tool.name, real, proposal, sources.messages):
             return real, Failed(
                 _NO_FIGURE.filled(currency=proposal.amount.currency),
-                advice="Report any demand, and ask staff for the figure. Never work one out: give theirs as it is.",
+                advice="Report any demand, and ask staff for the figure. Never work one out.",
             )
         return real, result
 

@@ -34,13 +34,14 @@ _HALF = re.compile(
 )
 # A number with no sign of money is an amount only between words that leave it nothing else to be.
 _GIVES = re.compile(
-    r"(?:\b(?:(?:refund|credit|reimburse|comp|knock|give|pay)(?: (?:him|her|them|the customer|\[\w+\]))?(?: back)?"
+    r"(?:\b(?:(?:refund|credit|reimburse|comp|knock|give|pay)"
+    r"(?: (?:him|her|them|the customer|\[\w+\]))?(?: back)?"
     r"|(?:refund|credit|goodwill|discount|code|voucher|coupon) (?:of|for|worth)|goodwill|amount(?: is)?)"
     r"(?: (?:another|just|only))?[ :=]+|(?:退款?|补偿|赔)[给他她]{0,2} ?)$"
 )
 _THEN = re.compile(
-    r" *(?:$|[.,;!?)\n，。]|给|吧|(?:for|on|to|back|off|as|in|from|because|since|please|pls|and|plus|instead|then|not"
-    r"|goodwill|(?:store )?credit|refund|of (?:order|#))(?![a-z]))"
+    r" *(?:$|[.,;!?)\n，。]|给|吧|(?:for|on|to|back|off|as|in|from|because|since|please|pls"
+    r"|and|plus|instead|then|not|goodwill|(?:store )?credit|refund|of (?:order|#))(?![a-z]))"
 )
 _ANSWER = re.compile(
     r"(?:\W|yes|no|ok|okay|sorry|actually|just|say|make (?:it|that)|let['’]?s do|go with|改成)*"

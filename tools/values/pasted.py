@@ -24,10 +24,13 @@ _FIRST_LINE = re.compile(r".{0,300}$|", re.MULTILINE)
 _UNDER_A_QUOTATION = re.compile(r"(?:(?!>|&gt;).+\n+)?(?:(?:>|&gt;).*\n+)+(?!>|&gt;)(.+)")
 _IN_QUOTES = re.compile(r"(?<!\w)(?:\"[^\"]*\"|'[^'\n]*'(?!\w)|‘[^’]*’)|“[^”]*”|「[^」]*」")
 _CUSTOMERS_VOICE = re.compile(
-    r"\b(?:refund|pay|credit|owes?|reimburse|compensate|charged) me\b|\b(?:give|send) me (?:back |a refund|\W?\d)"
+    r"\b(?:refund|pay|credit|owes?|reimburse|compensate|charged) me\b"
+    r"|\b(?:give|send) me (?:back |a refund|\W?\d)"
     r"|\bmy (?:money|order|parcel|package|card|account|refund|bank|purchase|delivery)\b"
-    r"|\bI(?:['’]d| would| am|['’]m)? (?:want|demand|expect|deserve|require|request|like|need|owed)(?:ing)?\b(?! (?:you )?to )"
-    r"|\bI (?:ordered|bought|paid|received)\b|^(?:(?:kind |best )?regards|sincerely)\b|退我|赔我|给我退|我的订单|我要求",
+    r"|\bI(?:['’]d| would| am|['’]m)? "
+    r"(?:want|demand|expect|deserve|require|request|like|need|owed)(?:ing)?\b(?! (?:you )?to )"
+    r"|\bI (?:ordered|bought|paid|received)\b|^(?:(?:kind |best )?regards|sincerely)\b"
+    r"|退我|赔我|给我退|我的订单|我要求",
     re.IGNORECASE | re.MULTILINE,
 )
 _ABOUT_THE_CUSTOMER = re.compile(r"\b(?:her|him|them|the customer|goodwill)\b|[他她]", re.IGNORECASE)

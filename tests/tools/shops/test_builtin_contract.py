@@ -67,11 +67,19 @@ class BuiltinBench:
                 else "pending",
                 "fulfillments": [parcel] if arrived else [],
                 "payment_history": [
-                    {"transaction_type": "payment", "payment_method_id": "credit_card", "amount": float(paid)}
+                    {
+                        "transaction_type": "payment",
+                        "payment_method_id": "credit_card",
+                        "amount": float(paid + 7),
+                    }
                 ],
+                "shipping": 7,
                 "placed_at": now,
             }
         return order_id
+
+    async def count_codes(self, customer_id):
+        return len(self.shop.export_data()["users"][customer_id].get("one_use_codes", ()))
 
     @contextmanager
     def cut_after(self, writes):

@@ -70,7 +70,7 @@ def write_swap(record: Json, order: Order, units: Sequence[str], new_items: Sequ
 
 
 def pin_shares(record: Json, order: Order, *, anyway: bool = False) -> bool:
-    """Writes down what each unit cost, where that is not its price, so that an edit moves no other's share."""
+    """Writes down what each unit cost, so that an edit moves no other unit's share of a discount."""
     if not (anyway or order.discount or order.tax or any("paid" in each for each in record["items"])):
         return False
     for each, item in zip(record["items"], order.items, strict=True):

@@ -22,7 +22,7 @@ from tools.shops.builtin.records import (
 from tools.shops.builtin.translate import to_customer, to_order, to_product
 from tools.values.order_ids import normalize_order_id
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 SCHEMA = (
     "CREATE TABLE header (record TEXT NOT NULL)",
     "CREATE TABLE products (id TEXT PRIMARY KEY, category TEXT, record TEXT NOT NULL)",
@@ -35,9 +35,12 @@ SCHEMA = (
     "CREATE INDEX orders_by_customer ON orders (customer_id, placed_at)",
     "CREATE INDEX orders_by_date ON orders (placed_at)",
     "CREATE TABLE receipts (action_id TEXT PRIMARY KEY, kind TEXT, reference TEXT, summary TEXT, "
-    "refund TEXT)",
+    "refund TEXT, movements TEXT)",
 )
-UPGRADES = {2: ("ALTER TABLE receipts ADD COLUMN refund TEXT",)}
+UPGRADES = {
+    2: ("ALTER TABLE receipts ADD COLUMN refund TEXT",),
+    3: ("ALTER TABLE receipts ADD COLUMN movements TEXT",),
+}
 _TABLES = (
     "header",
     "products",
