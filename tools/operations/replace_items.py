@@ -32,6 +32,7 @@ from tools.rules.eligibility import check_is_goods, check_undisputed
 from tools.rules.ledger import pick_items
 from tools.rules.settings import SHIPPED, StateRule
 from tools.values.address import parse_address
+from tools.values.countries import country_code
 from tools.values.money import ZERO, formatted, total
 from tools.values.personal import Personal
 from tools.values.postal import Address
@@ -128,7 +129,7 @@ async def replace_items(
         given = parse_address(address, [order.address, *await known_addresses(context, order.customer)])
         if given != order.address:
             elsewhere = given
-            details += address_details(order.address, given)
+            details += _elsewhere_details(context, order, given)
     change = ReplaceItems(**units_of(order, items), reason=reason, new_item_ids=others, address=elsewhere)
     return Draft(
         change,
@@ -169,3 +170,12 @@ async def _to_send(context: Context, items: Sequence[Item], new_item_ids: Sequen
                 "Offer another variant, or a refund with no return.",
             )
     return [in_stock(product, item_id) for product, item_id in zip(products, wanted, strict=True)]
+
+
+def _elsewhere_details(context: Context, order: Order, address: Address) -> list[Detail]:
+    abilities, details = context.shop.abilities, address_details(order.address, address)
+    if not abilities.one_address:
+        return details
+    if not abilities.changes_country and country_code(address.country) != country_code(order.address.country):
+        raise Refusal(_("This shop cannot move an order to another country."), "Offer a refund instead.")
+    return [*details, Detail(label=_("Note"), value=_("In this shop, the order's own address changes too."))]

@@ -74,6 +74,7 @@ class BuiltinBench:
                     }
                 ],
                 "shipping": 7,
+                "discount": float(sum(unit.price for unit in units) - paid),
                 "placed_at": now,
             }
         return order_id

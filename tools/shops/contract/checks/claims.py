@@ -7,6 +7,8 @@ from tools.model.orders import Order
 from tools.rules.ledger import free_items
 from tools.shops.contract.bench import Line
 from tools.shops.contract.clerk import (
+    NEW_HOME,
+    PRICES,
     Clerk,
     change_of,
     moved,
@@ -42,3 +44,14 @@ class Checks:
         assert (case.kind, case.item_ids, case.is_open) == (kind, (clerk.medium,), False)
         assert moved(order, "refund") == (card.amount.amount if kind == "refund" else 0)
         assert len(free_items(order)) == (1 if kind == "refund" else 2)
+
+    async def test_a_replacement_can_be_another_variant_and_go_elsewhere(self, clerk: Clerk) -> None:
+        clerk.needs("replace_items")
+        order = await clerk.sell(Line(clerk.medium, delivered=1))
+        sent = {"new_item_ids": [clerk.large], "address": NEW_HOME}
+        card = await clerk.carry_out("replace_items", order, item_ids=[clerk.medium], reason="lost", **sent)
+        assert card.amount.amount >= PRICES["L"]
+        after = await clerk.reread(order)
+        assert [(case.kind, case.item_ids) for case in after.cases] == [("replacement", (clerk.medium,))]
+        assert (after.address != order.address) == clerk.shop.abilities.one_address
+        assert (moved(after, "payment"), moved(after, "refund")) == (moved(order, "payment"), 0)
