@@ -3,9 +3,11 @@
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from typing import cast
 
 from redis.asyncio import Redis
 
+from bot.app.labels import open_karrio
 from bot.app.rotation import open_renewed_keyring
 from bot.approvals.audit import AuditTrail
 from bot.approvals.store import ApprovalStore
@@ -23,6 +25,7 @@ from bot.runtime.errors import SetupError
 from bot.storage.connection import open_redis
 from bot.trace.store import TraceStore
 from tools import Shop, ShopNeedsFix
+from tools.carriers.labelled_shop import LabelledShop
 from tools.core.read_only import WritesRefused
 from tools.shops.connectors import open_shop
 
@@ -58,6 +61,8 @@ async def open_stores(
                 shop = await stack.enter_async_context(opening)
             except ShopNeedsFix as error:
                 raise SetupError(str(error)) from None
+            if karrio := await stack.enter_async_context(open_karrio()):
+                shop = cast(Shop, LabelledShop(shop, karrio))
         elif settings.read_only:
             shop = WritesRefused(shop)
         if settings.redis_url is None:

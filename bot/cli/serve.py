@@ -1,4 +1,5 @@
 import asyncio
+from contextlib import AsyncExitStack
 from enum import StrEnum
 from typing import Annotated
 
@@ -34,6 +35,7 @@ def serve(
 
 async def _serve(settings: Settings, role: Role) -> None:
     from bot.app import run_bot, run_ingress
+    from bot.app.labels import open_karrio, serve_labels
     from bot.app.web import Routes, listening
     from bot.console import mount
 
@@ -45,7 +47,11 @@ async def _serve(settings: Settings, role: Role) -> None:
         if role is Role.INGRESS
         else run_bot(settings, report, listens=role is Role.ALL)
     )
-    async with listening(routes.app, settings.host, settings.port), service as routes.service:
+    async with AsyncExitStack() as stack:
+        if karrio := await stack.enter_async_context(open_karrio()):
+            serve_labels(routes.app, karrio)
+        await stack.enter_async_context(listening(routes.app, settings.host, settings.port))
+        routes.service = await stack.enter_async_context(service)
         mode = "socket" if settings.slack_app_token else "http"
         log.info("serving", role=role.value, mode=mode, host=settings.host, port=settings.port)
         if not settings.approvers:

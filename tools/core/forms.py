@@ -56,9 +56,9 @@ def switch_input(name: str, label: str, *, no: str, yes: str) -> Input:
     """For an argument that is true or false, and by default false."""
 
     async def fields(form: Form) -> list[FormField]:
-        options = (Option(value="false", label=no), Option(value="true", label=yes))
-        chosen = "true" if form.change and getattr(form.change, name) else "false"
-        return [FormField(name=name, label=label, kind="one", options=options, values=(chosen,))]
+        return [
+            flag_field(name, label, {False: no, True: yes}, bool(form.change and getattr(form.change, name)))
+        ]
 
     return fields
 
@@ -132,6 +132,13 @@ async def address_input(form: Form) -> list[FormField]:
 def choice(name: str, label: str, options: Sequence[Option]) -> FormField:
     only = (options[0].value,) if len(options) == 1 else ()
     return FormField(name=name, label=label, kind="one", options=tuple(options[:MOST_OPTIONS]), values=only)
+
+
+def flag_field(name: str, label: str, meanings: Mapping[bool, str], chosen: bool | None) -> FormField:
+    """For an argument that is true or false."""
+    options = tuple(Option(value=str(each).lower(), label=meaning) for each, meaning in meanings.items())
+    values = () if chosen is None else (str(chosen).lower(),)
+    return FormField(name=name, label=label, kind="one", options=options, values=values)
 
 
 def method_field(label: str, order: Order, method_ids: Sequence[str], chosen: str) -> FormField:

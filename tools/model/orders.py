@@ -187,12 +187,14 @@ class Case(BaseModel, frozen=True):
     stage: CaseStage
     item_ids: tuple[str, ...]
     line_ids: tuple[str, ...] = ()  # in step with `item_ids`, where the items have them
+    item_names: tuple[str, ...] = ()  # likewise, where they are exchanged for other products
     new_item_ids: tuple[str, ...] = ()
     new_items_value: Decimal = ZERO  # at the prices that were agreed
     refunds: tuple[Transfer, ...] = ()  # paid out on completion; while it is open, what is still owed
     charge: Transfer | None = None  # taken on completion
     fee: Decimal = ZERO  # what the shop keeps of a return; `refunds` are already less it
     label: Label | None = None
+    label_unknown: bool = False  # the label service could not be asked
     reason: str | None = None
     opened_by_card: bool = False  # and not in the shop itself, so its amount has met the approval limit
     obstacle: ShownText | None = None  # a sentence that says why it cannot be completed from here yet
@@ -258,7 +260,8 @@ class Order(BaseModel, frozen=True):
 
     def names(self, item_ids: Iterable[str]) -> tuple[str, ...]:
         names = {item.item_id: item.name for item in self.items}
-        for case in reversed(self.cases):  # an exchanged item has left the order, but its product has not
+        for case in reversed(self.cases):  # an exchanged item has left the order
+            names = dict(zip(case.item_ids, case.item_names, strict=False)) | names
             for old, new in zip(case.item_ids, case.new_item_ids, strict=False):
                 if new in names:
                     names.setdefault(old, names[new])

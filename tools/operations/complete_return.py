@@ -6,12 +6,13 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from tools.core.context import Context
-from tools.core.forms import Form, choice
+from tools.core.forms import Form, flag_field
 from tools.core.operation import Draft, operation
-from tools.core.proposal import Detail, FormField, Option
-from tools.core.rows import NO_MONEY, case_line, left_owing, refund_sentence
+from tools.core.proposal import Detail, FormField
+from tools.core.rows import NO_MONEY, left_owing, refund_sentence
 from tools.model.changes import OrderChange
 from tools.model.orders import GIFT_CREDIT, Case, CaseKind, Order
+from tools.proposals.open_cases import case_field, case_meant, open_cases
 from tools.rules.eligibility import check_undisputed
 from tools.rules.payments import check_payer
 from tools.values.money import ZERO, formatted, total
@@ -26,9 +27,9 @@ class CompleteReturn(OrderChange, frozen=True):
     restock: bool = True  # False writes the goods off
 
 
-_BROKEN = re.compile(r"damag|broke|smash|crack|fault|defect|torn|损坏|破|坏", re.IGNORECASE)
+# Only what the card starts from when nobody has said. The card tells so, and its form asks.
+_BROKEN = re.compile(r"\b(?:damag|broke|smash|crack|fault|defect|torn)|破|坏", re.IGNORECASE)
 _CONDITIONS = {True: _("Fit to sell: goes back into stock"), False: _("Not fit to sell: written off")}
-_NONE_OPEN = _("Order {order} has no open return or exchange.")
 _TITLES: dict[CaseKind, Text] = {
     "return": _("Complete return {reference} of order {order}"),
     "exchange": _("Complete exchange {reference} of order {order}"),
@@ -38,8 +39,7 @@ _TITLES: dict[CaseKind, Text] = {
 
 
 def _check_open(context: Context, order: Order) -> None:
-    if not any(case.is_open for case in order.cases):
-        raise Refusal(_NONE_OPEN.filled(order=order.id))
+    open_cases(order)
 
 
 def _restocks(context: Context, case: Case) -> bool:
@@ -47,16 +47,13 @@ def _restocks(context: Context, case: Case) -> bool:
 
 
 async def _case_input(form: Form) -> list[FormField]:
-    """A blank form asks which return, and a card's what state the goods are in."""
-    order = form.order
-    if not form.change:
-        cases = [Option(value=c.reference, label=case_line(order, c)) for c in order.cases if c.is_open]
-        return [choice("reference", _("Goods that came back"), cases)]
-    if not _restocks(form.context, _open_case(order, form.change.reference)):
-        return []
-    options = tuple(Option(value=str(each).lower(), label=label) for each, label in _CONDITIONS.items())
-    chosen = str(form.change.restock).lower()
-    return [FormField(name="restock", label=_("Condition"), kind="one", options=options, values=(chosen,))]
+    """A blank form asks which return, and leaves the goods' state for whoever has them in hand."""
+    order, change = form.order, form.change
+    fields = [] if change else [case_field(_("Goods that came back"), order)]
+    cases = [case_meant(order, change.reference)] if change else open_cases(order)
+    if any(_restocks(form.context, case) for case in cases):
+        fields.append(flag_field("restock", _("Condition"), _CONDITIONS, change.restock if change else None))
+    return fields
 
 
 @operation(
@@ -82,15 +79,19 @@ async def complete_return(
     """Propose to finish an open return or exchange whose goods are back: pays the refund or releases the
     new items.
     """
-    case = _open_case(order, reference)
+    case = case_meant(order, reference)
     if case.obstacle:
         raise Refusal(case.obstacle)
     amount = total(refund.amount for refund in case.refunds)
     if amount or case.kind == "exchange":
         check_undisputed(order)
     restocks = _restocks(context, case)
+    is_presumed = restock is None
     if restock is None or not restocks:
         restock = not (restocks and _BROKEN.search(case.reason or ""))
+    condition = _CONDITIONS[restock]
+    if is_presumed:
+        condition = joined([condition, _("Presumed, as nobody has said. Edit changes it.")], "lines")
     money = refund_sentence(order, case.refunds, now=True) if case.refunds else NO_MONEY
     if case.charge:
         amount, method_id = case.charge.amount, case.charge.payment_method_id
@@ -118,7 +119,7 @@ async def complete_return(
                 value=all_of(counted(order.names(case.item_ids))),
                 goods=True,
             ),
-            *([Detail(label=_("Condition"), value=_CONDITIONS[restock])] if restocks else []),
+            *([Detail(label=_("Condition"), value=condition)] if restocks else []),
             Detail(label=_("Stage"), before=_("open"), value=outcome),
         ],
         amount=amount,
@@ -141,26 +142,3 @@ async def _list_value(context: Context, order: Order, item_ids: Sequence[str]) -
     return total(
         variant.price for product, each in products if product and (variant := product.variant(each))
     )
-
-
-def _open_case(order: Order, reference: str | None) -> Case:
-    open_cases = [case for case in order.cases if case.is_open]
-    if not open_cases:
-        done = (
-            _("{reference} is already completed.", reference=order.cases[-1].reference) if order.cases else ""
-        )
-        raise Refusal(joined([_NONE_OPEN.filled(order=order.id), done]))
-    meant = [
-        case for case in open_cases if not reference or case.reference.casefold() == reference.casefold()
-    ]
-    if len(meant) != 1:
-        listing = "; ".join(case_line(order, case) for case in open_cases)
-        raise Refusal(
-            _(
-                "I need to know which return is meant. Open on order {order}: {cases}.",
-                order=order.id,
-                cases=listing,
-            ),
-            "Call again with its reference. If it is unclear which, ask.",
-        )
-    return meant[0]

@@ -17,7 +17,9 @@ from tools.core.rows import (
 )
 from tools.model.changes import ItemsRefund
 from tools.model.orders import Order
+from tools.proposals.fees import fee_input
 from tools.proposals.going_back import REPLACED, can_go_back, check_can_go_back, check_delivered
+from tools.proposals.labels import WantsLabel, label_input, plan_label
 from tools.proposals.refunds import destination_input, price_refund
 from tools.rules.eligibility import check_reason
 from tools.rules.ledger import free_items, was_replaced
@@ -74,7 +76,13 @@ def _outlook(context: Context, order: Order) -> str:
     check_states=check_delivered,
     check_open=can_go_back,
     outlook=_outlook,
-    form=[items_input, reason_input("returns", FOR_RETURNS, required=False), destination_input],
+    form=[
+        items_input,
+        reason_input("returns", FOR_RETURNS, required=False),
+        destination_input,
+        fee_input,
+        label_input,
+    ],
 )
 async def return_items(
     context: Context,
@@ -86,6 +94,8 @@ async def return_items(
     payment_method_id: RefundMethod = None,
     gift: Annotated[bool, Field(description="True if the person returning it got it as a gift.")] = False,
     exception: MakeException = False,
+    waive_fee: bool = False,
+    label: WantsLabel = None,
 ) -> Draft:
     """Propose a return of delivered items for a refund. Put all of an order's items in one call."""
     going_back = check_can_go_back(context, order, item_ids, exception)
@@ -98,13 +108,17 @@ async def return_items(
         claim=False,
         gift=gift or order.gift,
         exception=exception,
+        waive_fee=waive_fee,
     )
+    label, label_details = plan_label(context, label, gift=gift or order.gift or refund.to_recipient)
     change = ReturnItems(
         **units_of(order, going_back.items),
         refunds=refund.transfers,
         shipping=refund.shipping,
         duties=refund.duties,
         reason=reason,
+        fee=refund.fee,
+        label=label,
     )
     title = _("Gift return from order {order}") if refund.to_recipient else _("Return from order {order}")
     return Draft(
@@ -114,6 +128,7 @@ async def return_items(
             items_detail(order, going_back.items),
             *refund.details,
             *reason_details(reason),
+            *label_details,
             *same_item_details(order, change.item_ids),
         ],
         amount=refund.amount,

@@ -10,6 +10,7 @@ from tools.core.forms import Form, method_field
 from tools.core.proposal import Detail, FormField
 from tools.core.rows import in_the_refund
 from tools.model.orders import GIFT_CREDIT, Item, Order, Transfer
+from tools.proposals.fees import Fee, return_fee
 from tools.rules.ledger import completes_what_was_sent, line_ids, refund_value, refundable, shipping_left
 from tools.rules.payments import is_store_credit, plan_refund, refund_destinations
 from tools.values.money import ZERO, formatted, total
@@ -31,6 +32,7 @@ class PricedRefund:
     needs_approver: str | None = None
     shipping: Decimal = ZERO
     duties: Decimal = ZERO
+    fee: Decimal = ZERO
 
 
 async def price_refund(
@@ -42,6 +44,7 @@ async def price_refund(
     claim: bool,
     gift: bool = False,
     exception: bool = False,
+    waive_fee: bool = False,
 ) -> PricedRefund:
     """A claim pays back duties and, once it covers all that was sent, shipping. A return does so by rule."""
     rules = context.rules.refunds
@@ -53,7 +56,9 @@ async def price_refund(
     shipping = ZERO
     if (claim or rules.shipping_with_returns) and completes_what_was_sent(order, items, kinds):
         shipping = min(shipping_left(order), refundable(order) - goods - duties)
-    refund = send_refund(context, order, goods + duties + shipping, method_id, gift=gift, exception=exception)
+    fee = Fee() if claim else return_fee(context, order, goods, waive=waive_fee)
+    amount = goods + duties + shipping - fee.amount
+    refund = send_refund(context, order, amount, method_id, gift=gift, exception=exception)
 
     parts = [in_the_refund(order, _("Shipping"), shipping)] if order.shipping else []
     if any(item.duties for item in items):
@@ -61,7 +66,14 @@ async def price_refund(
     if goods < quote:
         less = _("{amount}, already refunded or never paid", amount=formatted(quote - goods, order.currency))
         parts.append(Detail(label=_("Less"), value=less))
-    return replace(refund, details=(*refund.details, *parts), shipping=shipping, duties=duties)
+    return replace(
+        refund,
+        details=(*refund.details, *parts, *fee.details),
+        needs_approver=refund.needs_approver or fee.needs_approver,
+        shipping=shipping,
+        duties=duties,
+        fee=fee.amount,
+    )
 
 
 def send_refund(

@@ -18,6 +18,7 @@ from tools.values.money import ZERO, formatted, total
 from tools.values.result import Refusal
 from tools.values.text import _
 
+_MOST_PRODUCTS = 10
 # By whether the customer pays, and whether that is now.
 _DIFFERENCE = {
     (True, True): _("Charges the difference of {amount} to {method} now."),
@@ -37,12 +38,17 @@ class PricedSwap:
     old_lists: Sequence[Decimal]  # today's list prices of the old items
     list_currency: str  # of those, and of the new items' prices
     abilities: Abilities
+    waived: Decimal = ZERO  # what the customer would have paid
 
     @property
     def amount(self) -> Decimal:
         """The money that moves or the goods' added value, whichever is more."""
         added = (max(new.price - old, ZERO) for old, new in zip(self.old_lists, self.news, strict=True))
-        return max(abs(self.difference), total(added) if self.list_currency == self.order.currency else ZERO)
+        return max(
+            abs(self.difference),
+            self.waived,
+            total(added) if self.list_currency == self.order.currency else ZERO,
+        )
 
     def details(self) -> list[Detail]:
         details = [
@@ -55,7 +61,10 @@ class PricedSwap:
             for old, old_list, new in zip(self.olds, self.old_lists, self.news, strict=True)
         ]
         paid = total(old.price for old in self.olds)
-        if paid != total(self.old_lists) or self.difference != total(new.price for new in self.news) - paid:
+        if (
+            paid != total(self.old_lists)
+            or self.difference + self.waived != total(new.price for new in self.news) - paid
+        ):
             paid_text = formatted(paid, self.order.currency)
             details.append(
                 Detail(
@@ -65,6 +74,9 @@ class PricedSwap:
         return details
 
     def money(self, *, now: bool) -> str:
+        if self.waived:
+            waived = formatted(self.waived, self.order.currency)
+            return _("No money moves. The difference of {amount} is waived.", amount=waived)
         if not self.difference:
             return NO_MONEY
         amount = formatted(abs(self.difference), self.order.currency)
@@ -90,24 +102,39 @@ class PricedSwap:
 
 
 async def price_swap(
-    context: Context, order: Order, olds: Sequence[Item], new_item_ids: Sequence[str], method_id: str | None
+    context: Context,
+    order: Order,
+    olds: Sequence[Item],
+    new_item_ids: Sequence[str],
+    method_id: str | None,
+    *,
+    any_product: bool = False,
+    waive: bool = False,
 ) -> PricedSwap:
     if len(olds) != len(new_item_ids):
         raise Refusal(
             _("Each item needs exactly one new item."), "Give item_ids and new_item_ids of equal length."
         )
     check_is_goods(olds, shipped=False)
-    products = [await load_product_of(context, old) for old in olds]
-    news = [in_stock(product, item_id) for product, item_id in zip(products, new_item_ids, strict=True)]
+    lists, news = [], []
+    for old, item_id in zip(olds, new_item_ids, strict=True):
+        own = await context.shop.get_product(old.product_id)
+        product = own if own and own.variant(item_id) else None
+        if any_product and not product and not (product := await context.shop.get_product(item_id)):
+            raise Refusal(_("The shop does not sell that item."), "get_product lists a product's item ids.")
+        news.append(in_stock(product or await load_product_of(context, old), item_id))
+        lists.append(own.list_price(old) if own else old.worth)
     difference = await context.shop.quote_swap(
         order, line_ids(order, olds) or [old.item_id for old in olds], new_item_ids
     )
     if difference < 0:
         check_undisputed(order)
+    shop, waived = context.shop, max(difference, ZERO) if waive else ZERO
+    if waived and not shop.abilities.waives_differences:
+        raise Refusal(_("From here, this shop cannot waive a price difference."), "Offer to hand off.")
+    difference -= waived
     method_id = check_payer(context.rules.payments, order, method_id, difference)
-    shop = context.shop
-    lists = [product.list_price(old) for product, old in zip(products, olds, strict=True)]
-    return PricedSwap(order, olds, news, difference, method_id, lists, shop.currency, shop.abilities)
+    return PricedSwap(order, olds, news, difference, method_id, lists, shop.currency, shop.abilities, waived)
 
 
 async def load_product_of(context: Context, item: Item) -> Product:
@@ -131,28 +158,37 @@ def in_stock(product: Product, item_id: str) -> Item:
     return product.item(variant)
 
 
-def variants_input(same_will_do: Callable[[Context], bool] = lambda context: False) -> Input:
+def variants_input(
+    same_will_do: Callable[[Context], bool] = lambda context: False,
+    any_product: Callable[[Context], bool] = lambda context: False,
+) -> Input:
     """A menu for each unit that is swapped. A card's also asks who settles the difference."""
 
     async def fields(form: Form) -> list[FormField]:
         if form.change:
             return await _chosen_variants(form)
         return [
-            await _variants_in_stock(form, index, same_will_do(form.context))
+            await _variants_in_stock(form, index, same_will_do(form.context), any_product(form.context))
             for index in range(len(form.items))
         ]
 
     return fields
 
 
-async def _variants_in_stock(form: Form, index: int, same_will_do: bool) -> FormField:
-    old, currency = form.items[index], form.context.shop.currency
+async def _variants_in_stock(form: Form, index: int, same_will_do: bool, any_product: bool) -> FormField:
+    """A menu cannot hold a catalogue, so of other products it has those of the item's category."""
+    old, shop = form.items[index], form.context.shop
+    products = [await load_product_of(form.context, old)]
+    if any_product and old.category:
+        alike = await shop.search_products(old.category, _MOST_PRODUCTS)
+        products += [each for each in alike if each.id != old.product_id]
     options = [
         Option(
             value=each.item_id,
-            label=f"{', '.join(each.options.values()) or old.name}, {formatted(each.price, currency)}",
+            label=f"{_variant_name(old, product.item(each))}, {formatted(each.price, shop.currency)}",
         )
-        for each in (await load_product_of(form.context, old)).variants
+        for product in products
+        for each in product.variants
         if each.available and (same_will_do or each.item_id != old.item_id)
     ]
     if not options:
@@ -162,14 +198,20 @@ async def _variants_in_stock(form: Form, index: int, same_will_do: bool) -> Form
     )
 
 
+def _variant_name(old: Item, new: Item) -> str:
+    return (new.product_id == old.product_id and ", ".join(new.options.values())) or new.label
+
+
 async def _chosen_variants(form: Form) -> list[FormField]:
     order, fields = form.order, []
     olds = pick_items(order, form.change.units)
     units = numbered(unit_id(order, old) for old in olds)
     for unit, old, new_id in zip(units, olds, form.change.new_item_ids, strict=True):
-        product = await load_product_of(form.context, old)
-        variants = sorted(product.variants, key=lambda each: each.item_id != new_id)[: MOST_OPTIONS - 1]
-        options = [Option(value=v.item_id, label=", ".join(v.options.values()) or old.name) for v in variants]
+        own = await form.context.shop.get_product(old.product_id)
+        other = None if own and own.variant(new_id) else await form.context.shop.get_product(new_id)
+        news = [product.item(each) for product in (other, own) if product for each in product.variants]
+        news = sorted(news, key=lambda each: each.item_id != new_id)[: MOST_OPTIONS - 1]
+        options = [Option(value=each.item_id, label=_variant_name(old, each)) for each in news]
         options.append(Option(value=LEAVE_OUT, label=_("Leave this item as it is")))
         field = choice(SWAP + unit, _("In place of {item}", item=old.label), options)
         fields.append(field.model_copy(update={"values": (new_id,)}))

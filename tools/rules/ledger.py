@@ -210,7 +210,8 @@ def refund_value(order: Order, items: Sequence[Item], quote: Decimal | None = No
     in_exchange = [case for case in order.cases if case.kind == "exchange" and case.is_open]
     kept_value = total(item.price for item in kept)
     kept_value -= total(refund.amount for case in in_exchange for refund in case.refunds)
-    left = max(refundable(order) - shipping_left(order) - total(item.duties for item in kept), ZERO)
+    not_for_goods = total(item.duties for item in kept) + total(case.fee for case in order.cases)
+    left = max(refundable(order) - shipping_left(order) - not_for_goods, ZERO)
     prices = total(item.price for item in items)
     value = prices if quote is None else quote
     # A shop rounds each refund by itself, so a coin for each unit is no shortfall.

@@ -120,7 +120,11 @@ class Returns(Section, frozen=True):
     excluded_categories: tuple[str, ...] = Field((), description="What cannot go back")
     once_per_order: bool = Field(False, description="Only one return or exchange for an order")
     exchange_for_same_item: bool = Field(True, description="Allows like for like")
+    exchange_for_other_product: bool = Field(True, description="Allows any product in stock")
     reasons: tuple[str, ...] = Field((), description="The allowed reasons. Empty: any, or none")
+    fee: Decimal = Field(Decimal(0), ge=0, lt=10**9, description="Kept of each return's refund")
+    fee_percent: Decimal = Field(Decimal(0), ge=0, le=100, description="Of the goods, kept on top of `fee`")
+    prepaid_label: bool = Field(True, description="With Karrio: buy a label unless staff say not to")
 
 
 class Refunds(Section, frozen=True):
@@ -186,6 +190,7 @@ def _strict_preset() -> dict[str, dict[str, Any]]:
             "transit_days": "unlimited",
             "once_per_order": True,
             "exchange_for_same_item": False,
+            "exchange_for_other_product": False,
         },
         "refunds": {"to": ["original", "gift_card"], "gifts_to_store_credit": False},
         "discount_codes": {"enabled": False},

@@ -14,6 +14,7 @@ ONE_FOR_ONE = _("Each item needs exactly one new item.")
 OTHER_DIFFERENCE = _("The price difference is no longer the one that was agreed.")
 
 ADDRESS_CHANGED = _("The delivery address of order {order} is changed.")
+CALLED_OFF = _("{case} is called off.")
 CANCELLED = _("Order {order} is cancelled.")
 COMPLETED = _("{case} is completed.")
 ITEMS_CHANGED = _("The items of order {order} are changed.")

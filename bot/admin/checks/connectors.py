@@ -1,13 +1,15 @@
-"""What the tools reach: the shop, the helpdesk, MCP servers and the policy documents."""
+"""What the tools reach: the shop, the helpdesk, Karrio, MCP servers and the policy documents."""
 
 from bot.admin.checks.finding import Findings, failure, fine, warning
 from bot.app.helpdesk import open_helpdesk
+from bot.app.labels import open_karrio
 from bot.app.mcp import check_server
 from bot.config.policy import Policy
 from bot.config.settings import Settings, read_key
 from bot.knowledge import KnowledgeBase
 from bot.ml.embedding import Embedder
 from bot.runtime.errors import SetupError
+from tools.carriers.karrio import LabelTrouble
 from tools.model.helpdesk import HelpdeskRefused, HelpdeskUnavailable
 from tools.shops import connectors
 from tools.shops.builtin import BuiltinShop
@@ -34,6 +36,15 @@ async def check_helpdesk(settings: Settings) -> Findings:
         yield failure("The helpdesk did not answer: check ZENDESK_URL and the network.")
     if settings.helpdesk == "builtin" and read_key("ZENDESK_URL"):
         yield warning("ZENDESK_URL is set but not used: set COUNTERSIGN_HELPDESK=zendesk.")
+
+
+async def check_labels() -> Findings:
+    async with open_karrio() as karrio:
+        try:
+            if karrio:
+                yield fine(await karrio.check())
+        except LabelTrouble as trouble:
+            yield failure(str(trouble))
 
 
 async def check_mcp(settings: Settings, policy: Policy) -> Findings:

@@ -11,8 +11,11 @@ from tools.values.money import ZERO
 _PREFIXES: dict[CaseKind, str] = {"return": "RET", "exchange": "EXC", "replacement": "REP", "refund": "REF"}
 
 
-def case_record(order: Order, kind: CaseKind, item_ids: Sequence[str], **details: object) -> Json:
-    taken = {case.reference for case in order.cases}
+def case_record(
+    order: Order, kind: CaseKind, item_ids: Sequence[str], earlier: Sequence[Json] = (), **details: object
+) -> Json:
+    """`earlier` are the order's records, with those that were called off."""
+    taken = {case["reference"] for case in earlier} | {case.reference for case in order.cases}
     stem, number = f"{_PREFIXES[kind]}-{order.id.lstrip('#')}", len(order.cases) + 1
     while f"{stem}-{number}" in taken:
         number += 1

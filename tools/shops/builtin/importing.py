@@ -163,6 +163,7 @@ def _order_problems(order: OrderRecord, cases: list[CaseRecord]) -> Iterator[str
 
     if (order.discount or 0) > total(item.price for item in order.items) + (order.shipping or 0):
         yield "the discount is more than the items and the shipping cost"
+    cases = [case for case in cases if case.stage != "cancelled"]
     claimed = [item_id for case in cases if case.kind != "replacement" for item_id in case.item_ids]
     swapped = [
         i for case in cases if case.kind == "exchange" and case.stage == "completed" for i in case.item_ids

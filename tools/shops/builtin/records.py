@@ -15,7 +15,7 @@ from pydantic import (
     ValidationInfo,
 )
 
-from tools.model.orders import CaseKind, CaseStage, Dispute, OrderState, ParcelStatus, RefundStatus
+from tools.model.orders import CaseKind, CaseStage, Dispute, Label, OrderState, ParcelStatus, RefundStatus
 
 Json: TypeAlias = dict[str, Any]
 
@@ -211,15 +211,18 @@ class OrderRecord(Record):
 class CaseRecord(Record):
     reference: Id
     kind: CaseKind
-    stage: CaseStage
+    stage: CaseStage | Literal["cancelled"]
     item_ids: list[str] = Field(min_length=1)
     line_ids: list[str] = []
+    item_names: list[str] = []
     new_items: list[ItemRecord] = []  # of an exchange, at the prices that were agreed
     refunds: list[TransferRecord] = []
     shipping: Amount = Decimal(0)  # a part of `refunds`
     sent_item_ids: list[str] = []  # of a replacement by other variants
     address: AddressRecord | None = None  # of a replacement that goes elsewhere
     charge: TransferRecord | None = None
+    fee: Amount = Decimal(0)
+    label: Label | None = None
     reason: str | None = None
     opened_by_card: bool = False
     opened_at: Moment | None = None

@@ -12,7 +12,7 @@ from typing import TypeVar
 from pydantic import TypeAdapter
 
 from tools.model.changes import Change, Movement
-from tools.model.orders import Customer, Order, Product
+from tools.model.orders import Customer, Label, Order, Product
 from tools.model.shop import Abilities, CustomerQuery, Receipt, ShopUnavailable
 from tools.rules.ledger import pick_items
 from tools.shops.builtin.importing import Imported, ShopDataError, check_shop, summarize
@@ -20,6 +20,7 @@ from tools.shops.builtin.records import Json
 from tools.shops.builtin.swaps import added_items, price_swap
 from tools.shops.builtin.tables import FORMAT_VERSION, SCHEMA, UPGRADES, Tables
 from tools.shops.builtin.writes.base import writes
+from tools.shops.builtin.writes.returns import keep_label
 from tools.storage.database import Database, StorageError
 from tools.values.money import total
 
@@ -36,7 +37,14 @@ class BuiltinShop:
     """Opening it and its synchronous methods raise `StorageError` when the file cannot be used."""
 
     abilities = Abilities(
-        changes=writes.kinds, notifies_customers=False, charges=True, store_credit=True, restocks=True
+        changes=writes.kinds,
+        notifies_customers=False,
+        charges=True,
+        store_credit=True,
+        restocks=True,
+        return_fees=True,
+        exchanges_products=True,
+        waives_differences=True,
     )
 
     def __init__(self, data_dir: Path, clock: Callable[[], datetime] = lambda: datetime.now(UTC)) -> None:
@@ -83,7 +91,9 @@ class BuiltinShop:
                 item.price for item in await self._run(lambda tables: added_items(tables, new_item_ids))
             )
         olds = pick_items(order, item_ids)
-        return (await self._run(lambda tables: price_swap(tables, order, olds, new_item_ids)))[0]
+        return (
+            await self._run(lambda tables: price_swap(tables, order, olds, new_item_ids, any_product=True))
+        )[0]
 
     async def check(self) -> str:
         orders = await self._run(lambda tables: tables.count("orders"))
@@ -94,6 +104,9 @@ class BuiltinShop:
 
     async def apply(self, action_id: str, change: Change) -> Receipt:
         return await writes.apply(self, action_id, change)
+
+    async def attach_label(self, order_id: str, reference: str, label: Label) -> None:
+        await self._run(lambda tables: keep_label(tables, order_id, reference, label), write=True)
 
     async def once(
         self, action_id: str, kind: str, work: Callable[[Tables, datetime, str], Receipt]

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from tools.model.orders import Item, Order
 from tools.model.shop import ShopRefused
-from tools.rules.ledger import price_after_swap, swap_difference
+from tools.rules.ledger import price_after_swap, shares, swap_difference
 from tools.shops import sentences
 from tools.shops.builtin.cases import item_record
 from tools.shops.builtin.records import Json
@@ -15,23 +15,30 @@ from tools.values.text import _
 
 
 def price_swap(
-    tables: Tables, order: Order, olds: Sequence[Item], new_item_ids: Sequence[str]
+    tables: Tables,
+    order: Order,
+    olds: Sequence[Item],
+    new_item_ids: Sequence[str],
+    *,
+    any_product: bool = False,
 ) -> tuple[Decimal, list[Json]]:
     """The price difference, and the records of the new units."""
     if len(olds) != len(new_item_ids):
         raise ShopRefused(sentences.ONE_FOR_ONE)
     old_lists, new_lists, records = [], [], []
     for old, item_id in zip(olds, new_item_ids, strict=True):
-        product = tables.product(old.product_id)
+        product = own = tables.product(old.product_id)
+        if any_product and not (own and own.variant(item_id)):
+            product = tables.product_of_variant(item_id)
         variant = product.variant(item_id) if product else None
         if not (product and variant and variant.available):
             raise ShopRefused(_("That variant of {item} is not available.", item=old.name))
-        old_lists.append(product.list_price(old))
+        old_lists.append(own.list_price(old) if own else old.worth)
         new_lists.append(variant.price)
         paid = price_after_swap(old.price, old_lists[-1], variant.price, order.currency)
         records.append(item_record(product.item(variant)))
         if paid != variant.price or order.discount or order.tax:
-            records[-1] |= {"paid": float(paid), "line_id": f"{item_id}-s{paid}".replace(".", "")}
+            records[-1] = _costing(records[-1], paid)
     return swap_difference(order, olds, old_lists, new_lists), records
 
 
@@ -45,6 +52,16 @@ def added_items(tables: Tables, item_ids: Sequence[str]) -> list[Item]:
             raise ShopRefused(_("Not all of those items are in stock."))
         items.append(product.item(variant))
     return items
+
+
+def at_no_charge(new_items: Sequence[Json], olds: Sequence[Item], currency: str) -> list[Json]:
+    """The new units share what was paid for the old, so that a later return pays no waived money."""
+    weights = [Decimal(str(each.get("paid", each["price"]))) for each in new_items]
+    return list(map(_costing, new_items, shares(total(old.price for old in olds), weights, currency)))
+
+
+def _costing(item: Json, paid: Decimal) -> Json:
+    return item | {"paid": float(paid), "line_id": f"{item['item_id']}-s{paid}".replace(".", "")}
 
 
 def write_swap(record: Json, order: Order, units: Sequence[str], new_items: Sequence[Json]) -> None:

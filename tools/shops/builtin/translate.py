@@ -78,6 +78,7 @@ def to_order(
 ) -> Order:
     """`groups` gives each product's category and tags."""
     state = STATE_OF_STATUS[record.status]
+    cases = [case for case in cases if case.stage != "cancelled"]
     usual: ParcelStatus = (
         "delivered" if state == "delivered" else "cancelled" if state == "cancelled" else "shipped"
     )
@@ -194,6 +195,7 @@ def _transfer(record: TransferRecord, currency: str) -> Transfer:
 
 
 def _case(record: CaseRecord, parcels: Sequence[Parcel], currency: str) -> Case:
+    assert record.stage != "cancelled"
     released_at = record.completed_at if record.kind in ("replacement", "exchange") else None
     has_left = released_at and any(p.shipped_at and p.shipped_at >= released_at for p in parcels)
     return Case(
@@ -207,6 +209,9 @@ def _case(record: CaseRecord, parcels: Sequence[Parcel], currency: str) -> Case:
         new_items_value=total(rounded(item.price, currency) for item in record.new_items),
         refunds=tuple(_transfer(refund, currency) for refund in record.refunds),
         charge=_transfer(record.charge, currency) if record.charge else None,
+        fee=rounded(record.fee, currency),
+        label=record.label,
+        item_names=tuple(record.item_names),
         reason=record.reason,
         opened_by_card=record.opened_by_card,
         opened_at=record.opened_at,

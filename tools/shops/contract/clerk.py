@@ -68,6 +68,7 @@ def change_of(proposal: Proposal) -> Change:
 class Clerk:
     def __init__(self, bench: Bench, product: Product) -> None:
         self.bench, self.shop, self.product = bench, bench.shop, product
+        self.rules = Rules()
         sizes = {variant.options["Size"]: variant.item_id for variant in product.variants}
         self.small, self.medium, self.large = (sizes[size] for size in PRICES)
 
@@ -97,7 +98,7 @@ class Clerk:
         unused = cast(Any, None)
         context = Context(
             shop=read_only(self.shop),
-            rules=Rules(),
+            rules=self.rules,
             now=datetime.now(UTC),
             helpdesk=unused,
             team=unused,

@@ -109,7 +109,7 @@ class OrderWrite(BuiltinWrite[D]):
 
     def _case(self, kind: CaseKind, change: ItemsChange, **details: object) -> Json:
         lines = [item.line_id for item in pick_items(self.order, change.units)]
-        return case_record(self.order, kind, change.item_ids, line_ids=lines, **details)
+        return case_record(self.order, kind, change.item_ids, self.cases, line_ids=lines, **details)
 
     def _refund_case(self, kind: CaseKind, change: ItemsRefund, reason: str | None) -> Json:
         for refund in change.refunds:
@@ -223,12 +223,13 @@ class OrderWrite(BuiltinWrite[D]):
     def _update_status(self) -> None:
         if self.order.state != "delivered":
             return  # "processed" must stay: it says that more is on its way
-        if still_open := [case for case in self.cases if case["stage"] != "completed"]:
+        cases = [case for case in self.cases if case["stage"] != "cancelled"]
+        if still_open := [case for case in cases if case["stage"] != "completed"]:
             self.record["status"] = (
                 "exchange requested" if still_open[-1]["kind"] == "exchange" else "return requested"
             )
         else:
-            gone = sum(len(case["item_ids"]) for case in self.cases if case["kind"] in ("return", "refund"))
+            gone = sum(len(case["item_ids"]) for case in cases if case["kind"] in ("return", "refund"))
             self.record["status"] = "returned" if gone == len(self.order.items) else "delivered"
 
     def _sum(self, transfers: Sequence[Transfer]) -> str:

@@ -5,8 +5,10 @@ from collections import Counter
 import pytest
 
 from tools.model.changes import Change
-from tools.model.orders import Order
-from tools.rules.ledger import free_items
+from tools.model.orders import Label, Order
+from tools.model.shop import TakesLabels
+from tools.rules.ledger import free_items, refundable
+from tools.rules.settings import Rules
 from tools.shops.contract.bench import Line
 from tools.shops.contract.clerk import (
     PRICES,
@@ -14,6 +16,7 @@ from tools.shops.contract.clerk import (
     change_of,
     moved,
     story,
+    unique_word,
 )
 from tools.values.money import rounded, total
 
@@ -46,7 +49,83 @@ async def complete_exchange(clerk: Clerk) -> tuple[Order, Change]:
     return order, change_of(await clerk.propose("complete_return", order))
 
 
+@story("cancel_return")
+async def cancel_return(clerk: Clerk) -> tuple[Order, Change]:
+    order, opening = await clerk.prepare("return_items")
+    await clerk.apply(opening)
+    return order, change_of(await clerk.propose("cancel_return", order))
+
+
+@story("cancel_return", name="cancel_exchange")
+async def cancel_exchange(clerk: Clerk) -> tuple[Order, Change]:
+    order, opening = await clerk.prepare("exchange_items")
+    await clerk.apply(opening)
+    return order, change_of(await clerk.propose("cancel_return", order))
+
+
+def _needs(ability: bool, name: str) -> None:
+    if not ability:
+        pytest.skip(f"the connector does not declare {name}")
+
+
 class Checks:
+    @pytest.mark.parametrize("story", ["return_items", "exchange_items"])
+    async def test_calling_off_frees_the_items_and_the_money(self, clerk: Clerk, story: str) -> None:
+        clerk.needs("cancel_return")
+        order, opening = await clerk.prepare(story)
+        before, first = await clerk.effects(order), await clerk.apply(opening)
+        if isinstance(clerk.shop, TakesLabels):
+            label = Label(
+                carrier="UPS", tracking_number="1Z999AA10123456784", url="https://example.com/l.pdf"
+            )
+            for _ in range(2):
+                await clerk.shop.attach_label(order.id, first.reference, label)
+        await clerk.carry_out("cancel_return", order)
+        assert await clerk.effects(order) == before
+        assert refundable(await clerk.reread(order)) == refundable(order)
+        assert (await clerk.apply(opening)).reference != first.reference
+
+    async def test_a_return_fee_stays_with_the_shop(self, clerk: Clerk) -> None:
+        clerk.needs("return_items", "complete_return")
+        _needs(clerk.shop.abilities.return_fees, "return_fees")
+        order = await clerk.sell(Line(clerk.medium, 2, delivered=2))
+        whole = (await clerk.propose("return_items", order, item_ids=[clerk.medium])).amount.amount
+        clerk.rules = Rules.model_validate({"returns": {"fee": 7}})
+        await clerk.carry_out("return_items", order, item_ids=[clerk.medium])
+        await clerk.carry_out("complete_return", order)
+        order = await clerk.reread(order)
+        assert (moved(order, "refund"), order.cases[0].is_open, order.cases[0].fee) == (whole - 7, False, 7)
+        rest = await clerk.propose("return_items", order, item_ids=[clerk.medium], waive_fee=True)
+        assert abs(rest.amount.amount - whole) < 1 and rest.needs_approver
+
+    async def test_an_exchange_may_be_for_another_product(self, clerk: Clerk) -> None:
+        clerk.needs("exchange_items", "complete_return")
+        _needs(clerk.shop.abilities.exchanges_products, "exchanges_products")
+        other = await clerk.shop.get_product(await clerk.bench.add_product(f"Cape {unique_word()}", PRICES))
+        assert other
+        new = min(other.variants, key=lambda each: each.price).item_id
+        order = await clerk.sell(Line(clerk.medium, delivered=1))
+        difference = await clerk.shop.quote_swap(order, [clerk.medium], [new])
+        await clerk.carry_out("exchange_items", order, item_ids=[clerk.medium], new_item_ids=[new])
+        await clerk.carry_out("complete_return", order)
+        order = await clerk.reread(order)
+        assert [(item.item_id, item.name) for item in free_items(order)] == [(new, other.name)]
+        assert moved(order, "refund") == -difference > 0
+
+    async def test_a_waived_difference_is_neither_owed_nor_refunded_later(self, clerk: Clerk) -> None:
+        clerk.needs("exchange_items", "complete_return")
+        _needs(clerk.shop.abilities.waives_differences, "waives_differences")
+        order = await clerk.sell(Line(clerk.medium, delivered=1), Line(clerk.small, delivered=1))
+        paid, cost = moved(order, "payment"), await clerk.shop.quote_refund(order, [clerk.medium])
+        swap = {"item_ids": [clerk.medium], "new_item_ids": [clerk.large]}
+        card = await clerk.carry_out("exchange_items", order, **swap, waive_difference=True)
+        assert card.needs_approver and card.amount.amount >= PRICES["L"] - PRICES["M"]
+        assert (await clerk.reread(order)).cases[0].charge is None
+        await clerk.carry_out("complete_return", order)
+        order = await clerk.reread(order)
+        assert (moved(order, "payment"), moved(order, "refund")) == (paid, 0)
+        assert [item.price <= cost for item in free_items(order) if item.item_id == clerk.large] == [True]
+
     async def test_of_a_partly_shipped_order_only_what_arrived_goes_back(self, clerk: Clerk) -> None:
         order = await clerk.sell(Line(clerk.small, 2, delivered=1), Line(clerk.large))
         (parcel,) = order.parcels

@@ -1,0 +1,1 @@
+"""Prepaid labels for goods that come back."""
