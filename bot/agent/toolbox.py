@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from bot.agent import tracing
 from bot.agent.arguments import is_named_by_staff, parse_arguments, unsourced_figure, without_source
+from bot.agent.batches import run_for_orders
 from bot.agent.injection import is_unasked
 from bot.locale import worded
 from bot.memory.linked_ticket import GET_TICKET
@@ -19,6 +20,7 @@ from bot.privacy.scrubbed import Scrubbed, fixed, identifier
 from bot.privacy.scrubber import Scrubber
 from bot.privacy.vault import UnknownPlaceholder
 from tools import Context, CustomerId, Empty, Failed, Ok, Proposal, Result, Tool, View, normalize_order_id
+from tools.lookups.finding import FoundView
 from tools.lookups.views import OrderView
 from tools.values.text import _
 
@@ -158,13 +160,14 @@ class Toolbox:
             free_text = {name: value for name, value in arguments.items() if name in tool.free_text}
             real |= await self.scrubber.anonymize_arguments(free_text)
         self.on_call(tool, real)
-        result = await tool.run(self.context, real)
-        proposal = result.value if isinstance(result, Ok) else None
-        if isinstance(proposal, Proposal) and unsourced_figure(tool.name, real, proposal, sources.messages):
-            return real, Failed(
-                _NO_FIGURE.filled(currency=proposal.amount.currency),
-                advice="Report any demand, and ask staff for the figure. Never work one out.",
-            )
+        result = await run_for_orders(tool, self.context, real, sources.messages)
+        made = result.value if isinstance(result, Ok) else None
+        for proposal in made.parts if isinstance(made, Proposal) else ():
+            if unsourced_figure(tool.name, real, proposal, sources.messages):
+                return real, Failed(
+                    _NO_FIGURE.filled(currency=proposal.amount.currency),
+                    advice="Report any demand, and ask staff for the figure. Never work one out.",
+                )
         return real, result
 
     async def _step(self, call: ToolCall, real: dict[str, Any], result: Result[Any]) -> Step:
@@ -201,6 +204,8 @@ class Toolbox:
             self._refusals.pop((tool, None), None)
             if isinstance(result.value, OrderView):
                 self.orders_read[result.value.order_id] = result.value
+            elif isinstance(result.value, FoundView) and result.value.cut:
+                self._refusals[subject] = result.value.cut
         elif isinstance(result, Failed) and result.retryable:
             self.outage = result.reason
         else:

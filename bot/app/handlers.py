@@ -1,6 +1,7 @@
 """Wires the handler of each kind of job."""
 
 from bot.app.services import Services
+from bot.approvals.batches import BatchWriter
 from bot.approvals.decisions import Decisions
 from bot.approvals.execution import ShopWriter
 from bot.approvals.recent import RecentAudit
@@ -140,6 +141,7 @@ def _clicks(services: Services) -> Clicks:
     writers = Writers(
         ShopWriter(stores.shop, approvals, note_write),
         ServerWriter(services.servers, approvals, services.scanner, note_write),
+        BatchWriter(approvals, stores.inbox),
     )
     decisions = Decisions(
         approvals, services.offers, services.tool_runner, writers, directory, services.settings, stores.policy

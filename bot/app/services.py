@@ -90,11 +90,12 @@ class Services:
             self.settings,
             stores.policy,
             self.ticket_notes,
+            stores.notes,
         )
 
     @cached_property
     def lookups(self) -> Lookups:
-        return Lookups(self.tool_runner, self.access_check, self.stores.policy)
+        return Lookups(self.tool_runner, self.access_check, self.stores.policy, self.stores.notes)
 
     @cached_property
     def adjustments(self) -> Adjustments:

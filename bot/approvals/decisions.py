@@ -19,6 +19,9 @@ from bot.toolbox.tool_runner import ToolRunner
 from tools import edited_arguments
 from tools.values.text import _, joined
 
+# How long after its click a batch goes on asking a shop that does not answer.
+BATCH_RETRY_SECONDS = 1800
+
 
 class Roster(Protocol):
     async def members(self, people: Collection[str]) -> list[str]: ...
@@ -51,6 +54,30 @@ class Decisions:
                 return approval
             return await self.writers.of(approval).write(approval, details, trace_id)
 
+    async def carry_out(self, member: Approval, batch: Approval, trace_id: str) -> Approval:
+        """One order of an approved batch. What the click did not cover is left out."""
+        click = batch.last(Event.APPROVED)
+        assert click is not None and click.user is not None
+        async with self.store.exclusive(member):
+            if (details := await self.store.details(member)) is None:
+                return await self.store.move(member, Event.WITHDRAWN, trace_id)
+            try:
+                if member.last(Event.NOT_REACHED):
+                    raise Denied(_("The shop did not answer."))
+                await self.open_for(member, click.user)
+                if SELF_APPROVED in click.marks and (why := await self.offers.why_approver(member, details)):
+                    raise Denied(joined([why, _("Ask for this order by itself.")]))
+                if stale := await self._if_stale(member, details, trace_id):
+                    return stale
+            except (Denied, ShopAway) as why_not:
+                if isinstance(why_not, ShopAway) and time.time() < click.at + BATCH_RETRY_SECONDS:
+                    return member  # the batch's timer wakes it again
+                return await self._went_stale(member, details, str(why_not), trace_id, None)
+            own = {COUNTED_BEFORE: details.proposal.counted_before, "exception": details.proposal.exception}
+            marks = (*click.marks, *(mark for mark, applies in own.items() if applies))
+            member = await self.store.move(member, Event.APPROVED, trace_id, click.user, marks=marks)
+            return await self.writers.of(member).write(member, details, trace_id)
+
     async def reject(self, approval: Approval, user: str, trace_id: str) -> Approval:
         return await self.store.move(approval, Event.REJECTED, trace_id, user)
 
@@ -72,11 +99,13 @@ class Decisions:
             raise Denied(joined([_("The card was left as it is."), str(reason)])) from None
         if details.proposal.terms.cover(proposal.terms):
             raise Denied(_("Your edit changes nothing, so the card was left as it is."))
-        edited = Details(arguments=arguments, proposal=proposal, photos=details.photos)
+        edited = details.model_copy(update={"arguments": arguments, "proposal": proposal, "remark": ""})
         return await self.offers.offer_again(approval, Event.EDITED, edited, user, trace_id)
 
     async def renew(self, approval: Approval, user: str, trace_id: str) -> Approval:
         details = await self.open_for(approval, user)
+        if approval.members:
+            raise Denied(_("A card for many orders is not renewed. Ask for it again."))
         try:
             renewed = details.model_copy(
                 update={"proposal": await fresh_proposal(self.runner, approval.tool, details.arguments)}
@@ -95,7 +124,7 @@ class Decisions:
 
     async def catch_up(self, approval: Approval, trace_id: str) -> Approval:
         """Bring the record up to now: its time may have run out, or a write may be unsettled."""
-        if approval.state is State.PENDING and time.time() >= approval.expires_at:
+        if approval.state is State.PENDING and not approval.batch and time.time() >= approval.expires_at:
             return await self.store.move(approval, Event.EXPIRED, trace_id)
         if approval.state not in (State.EXECUTING, State.UNKNOWN):
             return approval
@@ -166,6 +195,10 @@ class Decisions:
     async def _if_stale(
         self, approval: Approval, details: Details, trace_id: str, user: str | None = None
     ) -> Approval | None:
+        if approval.members:  # each is checked when its turn comes
+            if any(each.state is State.PENDING for each in await self.store.members(approval)):
+                return None
+            return await self._went_stale(approval, details, _("No order is left on it."), trace_id, user)
         try:
             fresh = await fresh_proposal(self.runner, approval.tool, details.arguments)
         except NoLongerPossible as reason:

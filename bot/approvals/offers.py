@@ -2,12 +2,14 @@
 
 import secrets
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
 from bot.approvals.authority import mandate_for, self_approved_today, why_approver
+from bot.approvals.background import with_history
 from bot.approvals.own_rules import OWN_RULE, gains_from_own_rule, without_own_changes
 from bot.approvals.record import NOW_LOCKED, Approval, Details, Event, Identity, State
 from bot.approvals.store import ApprovalStore
@@ -18,7 +20,7 @@ from bot.inbox.jobs import Place
 from bot.locale import spoken
 from bot.toolbox.tool_runner import ToolRunner
 from tools import Proposal
-from tools.core.proposal import ToolCall
+from tools.core.proposal import Batch, Party, ToolCall
 from tools.values.text import _, joined
 
 RAISED_SINCE = _("A raised limit counts neither for a waiting card nor for a request by whoever raised it.")
@@ -47,10 +49,18 @@ class Offers:
         place: Place,
         requester: str,
         ticket: str | None = None,
+        **links: Any,
     ) -> Approval:
-        """Store a record that can't be clicked until its card is posted."""
+        """Store a record that can't be clicked until its card is posted. `links` tie it to other records."""
         change = details.proposal.change
-        customer = self.store.keys.reference(details.proposal.customer.id or unnamed_customer(conversation))
+        owner = details.proposal.customer.id or unnamed_customer(conversation)
+        if isinstance(change, Batch):  # it holds nothing personal, and outlasts any one customer's erasure
+            owner = f"batch {tool} {change.reference} in {conversation}"
+        elif "batch" not in links and self.policy.current.allows(
+            "get_customer", place.channel, approver=False
+        ):
+            details = await with_history(details, self.runner)
+        customer = self.store.keys.reference(owner)
         case = details.proposal.case
         if isinstance(change, ToolCall):  # its arguments may be personal, and the record is not sealed
             case = self.store.keys.reference(change.subject)
@@ -72,10 +82,43 @@ class Offers:
             language=spoken(),
             ticket=ticket,
             server=change.server if isinstance(change, ToolCall) else None,
-        )
+        ).model_copy(update=links)
         approval = blank.model_copy(update=await self._offer(blank, details))
         await self.store.create(approval)
         return approval
+
+    async def prepare_batch(
+        self,
+        tool: str,
+        proposal: Proposal,
+        identity_of: Callable[[Party], Identity],
+        *,
+        earlier_cards: tuple[str, ...],
+        **request: Any,
+    ) -> Approval:
+        """`request` is as for `prepare`."""
+        assert isinstance(proposal.change, Batch)
+        batch_id = secrets.token_hex(12)
+        members = [
+            await self.prepare(
+                tool,
+                Details(arguments=each.arguments, proposal=each.proposal),
+                identity_of(each.proposal.customer),
+                batch=batch_id,
+                **request,
+            )
+            for each in proposal.change.members
+        ]
+        is_doubted = any(each.identity is Identity.MISMATCH for each in members)
+        return await self.prepare(
+            tool,
+            Details(arguments={}, proposal=proposal),
+            Identity.MISMATCH if is_doubted else Identity.NOT_GIVEN,
+            id=batch_id,
+            members=tuple(each.id for each in members),
+            earlier_cards=earlier_cards,
+            **request,
+        )
 
     async def offer_again(
         self, approval: Approval, event: Event, details: Details, user: str, trace_id: str
@@ -114,6 +157,10 @@ class Offers:
         """Raises ShopAway."""
         if why := await self.why_over_limit(approval, details.proposal):
             return why
+        for member in await self.store.members(approval):
+            its = await self.store.details(member) if member.state in (State.POSTING, State.PENDING) else None
+            if its and (why := member.needs_approver or await self.why_approver(member, its)):
+                return why
         gains = await gains_from_own_rule(approval, details, self.policy, self.runner)
         return OWN_RULE if gains else None
 

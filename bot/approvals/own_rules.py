@@ -33,6 +33,6 @@ async def gains_from_own_rule(
         return proposal.own_limit_lifts or not proposal.needs_approver
 
     now, before = policy.current.rules, without_own_changes(policy, approval).rules
-    if approval.server or _are_alike(now, before):
+    if approval.server or approval.members or _are_alike(now, before):
         return False
     return not await is_plain(before) and await is_plain(now)

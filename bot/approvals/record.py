@@ -45,6 +45,7 @@ class Event(StrEnum):
     ESCALATED = "escalated"
     APPROVED = "approved"
     EXECUTED = "executed"
+    FINISHED = "batch_finished"  # each of its orders has an outcome of its own
     REFUND_SETTLED = "refund_settled"
     REFUND_FAILED = "refund_failed"
     REFUND_MANUAL = "refund_manual"
@@ -73,6 +74,7 @@ _MOVES: dict[Event, tuple[set[State], State]] = {
     Event.ESCALATED: ({State.PENDING}, State.PENDING),
     Event.APPROVED: ({State.PENDING}, State.EXECUTING),
     Event.EXECUTED: ({State.EXECUTING, State.UNKNOWN}, State.DONE),
+    Event.FINISHED: ({State.EXECUTING}, State.DONE),
     Event.REFUND_SETTLED: ({State.DONE}, State.DONE),
     Event.REFUND_FAILED: ({State.DONE}, State.DONE),
     Event.REFUND_MANUAL: ({State.DONE}, State.DONE),
@@ -126,6 +128,9 @@ class Details(BaseModel, frozen=True):
     proposal: Proposal
     remark: StoredText = ""  # why it was rejected, refused or stale, or what an MCP server answered
     photos: tuple[str, ...] = ()  # links to Slack's files
+    # How the customer stood when the card was made, and whether the team's notes may stand beside that.
+    history: StoredText | None = None
+    with_notes: bool = False
 
 
 class IllegalMove(Exception):
@@ -162,6 +167,9 @@ class Approval(BaseModel, frozen=True):
     language: Language = ENGLISH  # the language that its card is drawn in
     ticket: str | None = None  # the helpdesk's ticket that hears of the outcome
     server: str | None = None  # the MCP server that carries it out, in place of the shop
+    members: tuple[str, ...] = ()  # of a batch: one record for each order, which has no card of its own
+    batch: str | None = None  # of such a record
+    earlier_cards: tuple[str, ...] = ()  # on a request's last card: the action ids of its others
 
     @property
     def requester(self) -> str:

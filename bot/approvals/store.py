@@ -90,6 +90,12 @@ class ApprovalStore:
         found = await asyncio.gather(*(self.get(each.decode()) for each in ids))
         return [approval for approval in found if approval is not None]
 
+    async def members(self, batch: Approval) -> list[Approval]:
+        async with self._redis.pipeline(transaction=False) as reads:
+            for each in batch.members:
+                reads.hget(key("approval", each), "record")
+            return [Approval.model_validate_json(each) for each in await reads.execute() if each]
+
     async def open_cards(self, most: int) -> tuple[list[Approval], int]:
         """The oldest, and how many there are."""
         ids: Any = await self._redis.zrange(_OPEN, 0, -1)
@@ -120,7 +126,7 @@ class ApprovalStore:
             self._keep_seconds(moved),
         ]
         await self._list_under_customer(moved)
-        if moved.is_open:
+        if moved.is_open and not moved.batch:
             await self._redis.zadd(_OPEN, {moved.id: moved.offered_at})
         if not await self._advance([key("approval", approval.id)], [str(each) for each in arguments]):
             raise MovedMeanwhile

@@ -18,6 +18,8 @@ def due_nudge(approval: Approval, options: ApprovalOptions) -> Event | None:
 
 
 def seconds_to_next_review(approval: Approval, options: ApprovalOptions) -> float | None:
+    if approval.state is State.PENDING and approval.batch:
+        return None
     if approval.state is State.PENDING:
         return max(0.1, min([approval.expires_at, *_nudges(approval, options).values()]) - time.time())
     if approval.state is State.EXECUTING:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
+from bot.approvals.batches import BatchWriter
 from bot.approvals.execution import ShopWriter
 from bot.approvals.record import Approval, Details
 from bot.approvals.server_calls import ServerWriter
@@ -22,6 +23,9 @@ class Writer(Protocol):
 class Writers:
     shop: ShopWriter
     servers: ServerWriter
+    batches: BatchWriter
 
     def of(self, approval: Approval) -> Writer:
+        if approval.members:
+            return self.batches
         return self.servers if approval.server else self.shop

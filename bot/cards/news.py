@@ -11,6 +11,7 @@ from bot.slack.views.outcome import UNPAID_REFUNDS
 from tools.values.text import _
 
 WORTH_TELLING = {
+    Event.FINISHED: _("{people} {title} has finished. The card says how each order ended."),
     Event.EXECUTED: _("{people} {title} is done."),
     Event.REFUSED: _("{people} {title} was refused by the shop."),
     Event.WENT_STALE: _("{people} {title} is no longer valid."),

@@ -1,5 +1,6 @@
 """Keeps everything that hangs on an approval record in step with it: cards, timers, audit and history."""
 
+import time
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -14,6 +15,7 @@ from bot.approvals.offers import Offers
 from bot.approvals.record import Approval, Copy, Event, Identity, State
 from bot.approvals.store import ApprovalStore
 from bot.approvals.timing import due_nudge, seconds_to_next_review
+from bot.cards.batches import batch_outcome
 from bot.cards.news import for_people
 from bot.cards.outcomes import for_history
 from bot.cards.ticket_notes import TicketNotes
@@ -23,14 +25,21 @@ from bot.inbox.jobs import Review
 from bot.inbox.lanes import card_lane
 from bot.inbox.queue import Inbox
 from bot.inbox.running_job import RunningJob
+from bot.memory.notes import NoteStore
 from bot.slack.client.api import SlackRefused
 from bot.slack.client.outbox import Outbox
 from bot.slack.views.approval_card import Card
+from bot.slack.views.batch_card import BatchOrders
 from bot.slack.views.blocks import notice
+from tools.core.proposal import Batch
 
 log = structlog.get_logger()
 
 MOST_PRIVATE_COPIES = 10
+PROGRESS_SECONDS = 3
+_CLOSES_MEMBERS = (Event.REJECTED, Event.EXPIRED, Event.REPLACED, Event.WITHDRAWN)
+# What one order of a batch tells the thread by itself.
+_NEEDS_A_PERSON = (Event.LOST_TRACK, Event.REFUND_FAILED, Event.REFUND_MANUAL)
 _CHANGES_THE_ORDER = (Event.EXECUTED, Event.LOST_TRACK, Event.REFUND_FAILED)
 
 
@@ -46,6 +55,7 @@ class Cards:
     settings: Settings
     policy: PolicyFile
     notes: TicketNotes
+    team_notes: NoteStore
 
     async def post(self, work: RunningJob, approval_id: str) -> None:
         """Show a prepared card. Older ones for the same request can't be clicked from before it appears."""
@@ -53,8 +63,14 @@ class Cards:
         if approval is None:
             return
         if approval.state is State.POSTING:
-            for older in await self.offers.superseded_by(approval):
-                await self._move_from_outside(work, older, Event.REPLACED, approval.requester)
+            members = await self.store.members(approval)
+            for new in (approval, *members):
+                for older in await self.offers.superseded_by(new):
+                    await self._move_from_outside(work, older, Event.REPLACED, approval.requester)
+            for member in members:
+                if member.state is State.POSTING:
+                    member = await self.store.move(member, Event.PROPOSED, work.trace_id, member.requester)
+                await self.audit.record(member)
             card = await self.card(approval)
             if card.details is None:
                 return
@@ -85,12 +101,21 @@ class Cards:
     async def publish(self, work: RunningJob, approval: Approval) -> None:
         """After any change to the record. Runs in the card's lane, so the newest state is drawn last."""
         await self.audit.record(approval)
+        await self._close_members(work, approval)
         card = await self.card(approval)
         if card.details or approval.state is not State.DONE:  # nobody can ask about an erased one's refund
             await self.schedule(work, approval)
         if approval.steps[-1].event in _CHANGES_THE_ORDER:
             await self._review_others(approval)
-        if outcome := for_history(approval, card.details):
+        if approval.batch:
+            await self._tell_of_member(work, card, approval.batch)
+            return
+        members = [each for each, _its in card.orders.members] if card.orders else []
+        if (
+            outcome := batch_outcome(approval, card.details, members)
+            if members
+            else for_history(approval, card.details)
+        ):
             await self.inbox.put(approval.conversation, outcome, once=f"{approval.id} {len(approval.steps)}")
         await self.notes.add_outcome(approval, card.details)
         moved_now = any(step.trace_id == work.trace_id for step in approval.steps)
@@ -106,6 +131,31 @@ class Cards:
             with suppress(SlackRefused):
                 await self.outbox.post(work, "not-redrawn", approval.place, card.draw_bare())
 
+    async def _close_members(self, work: RunningJob, batch: Approval) -> None:
+        ending = next((step for step in batch.steps if step.event in _CLOSES_MEMBERS), None)
+        for member in await self.store.members(batch) if ending else ():
+            if ending and member.state is State.PENDING:
+                member = await self.store.move(member, ending.event, work.trace_id, ending.user)
+            await self.audit.record(member)
+
+    async def _tell_of_member(self, work: RunningJob, card: Card, batch_id: str) -> None:
+        member, batch = card.approval, await self.store.get(batch_id)
+        if batch is None or not batch.copies:
+            return
+        step = member.steps[-1]
+        if batch.state is not State.EXECUTING:  # or its timer redraws it
+            await self._review_in_step(batch.id, 0.2)
+        if step.event in _NEEDS_A_PERSON and step.trace_id == work.trace_id:
+            on_the_batch = replace(card, approval=member.model_copy(update={"copies": batch.copies}))
+            if news := for_people(on_the_batch, ()):
+                with suppress(SlackRefused):
+                    await self.outbox.post(work, f"news-{len(member.steps)}", news[0], notice(news[1]))
+
+    async def _review_in_step(self, batch_id: str, seconds: float) -> None:
+        """On the clock's next beat, so that many calls make one job."""
+        beat = int(time.time() / seconds + 1.5)
+        await self.review(batch_id, f"beat {seconds} {beat}", delay=max(0.01, beat * seconds - time.time()))
+
     async def _redraw(self, copy: Copy, card: Card) -> bool:
         internal = await self.access_check.is_internal(copy.channel)
         return await self.outbox.update(copy.channel, copy.ts, card.draw() if internal else card.draw_bare())
@@ -116,7 +166,9 @@ class Cards:
         return await self.store.move(approval, event, trace_id) if event else approval
 
     async def schedule(self, work: RunningJob, approval: Approval) -> None:
-        if delay := seconds_to_next_review(approval, self.policy.current.approvals):
+        if approval.members and approval.state is State.EXECUTING:
+            await self._review_in_step(approval.id, PROGRESS_SECONDS)
+        elif delay := seconds_to_next_review(approval, self.policy.current.approvals):
             await self.review(approval.id, f"timer {work.trace_id} {len(approval.steps)}", delay=delay)
 
     async def review(
@@ -128,19 +180,27 @@ class Cards:
     async def _review_others(self, done: Approval) -> None:
         """The customer's waiting cards may now be over the day's limit, or no longer possible."""
         for other in await self.store.of_customer(done.customer):
-            if other.state is State.PENDING:
+            if other.state is State.PENDING and not (done.batch and other.batch == done.batch):
                 changed = other.order_id == done.order_id and not other.server
                 await self.review(other.id, f"after {done.id} {len(done.steps)}", order_changed=changed)
 
     async def card(self, approval: Approval) -> Card:
         others = [await self.store.get(each) for each in approval.other_cards]
         approvers = approvers_of(approval, self.settings, self.policy.current)
+        details, orders, notes = await self.store.details(approval), None, []
+        if details and isinstance(batch := details.proposal.change, Batch):
+            members = [(each, await self.store.details(each)) for each in await self.store.members(approval)]
+            orders = BatchOrders(approval, batch, members)
+        if details and details.with_notes:
+            notes = await self.team_notes.team_notes(approval.customer)
         return Card(
             approval,
-            await self.store.details(approval),
+            details,
             approvers,
             await self.roster.members(approvers) if approval.needs_approver else (),
             [other for other in others if other is not None and other.is_open],
+            orders,
+            notes,
         )
 
     async def _copies_due(self, approval: Approval) -> list[str]:

@@ -1,5 +1,6 @@
 """Orders, customers, parcels and policy, looked up without a model."""
 
+import asyncio
 import re
 from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import asynccontextmanager, suppress
@@ -10,6 +11,7 @@ from bot.access.check import AccessCheck
 from bot.agent.tracing import order_found
 from bot.config.policy import PolicyFile
 from bot.locale import say, worded
+from bot.memory.notes import NoteStore
 from bot.slack.command_words import email_in, order_in
 from bot.slack.views.blocks import Content, content, context, header, sections
 from bot.slack.views.customer_card import candidates_card, customer_card
@@ -29,12 +31,14 @@ from tools import (
     find_order_ids,
     why_not,
 )
-from tools.core.abilities import possible_rules
 from tools.core.loading import load_order
 from tools.core.operation import operations_on
-from tools.lookups.describe import order_view
+from tools.lookups.finding import search
+from tools.lookups.orders import full_view
+from tools.lookups.tracking import possible_tracking_numbers
 from tools.lookups.views import CandidatesView, OrderView
-from tools.values.text import _, joined
+from tools.model.search import OrderQuery, tracking_key
+from tools.values.text import _, all_of, joined
 
 LOOKUPS = {
     "order": "get_order",
@@ -43,6 +47,12 @@ LOOKUPS = {
     "policy": "return_policy",
 }
 
+NUMBERS_TRIED = 3
+PARCEL_SECONDS = 8
+
+_PARCEL_WORDS = re.compile(
+    r"track|parcel|package|ship|deliver|where|which order|物流|快递|包裹", re.IGNORECASE
+)
 _PHONE = re.compile(r"\+?[\d\s().-]{7,}")
 _NAME_AND_POSTCODE = re.compile(r"(\D+?)[,\s]+(\S*\d.*)")
 
@@ -66,6 +76,7 @@ class Lookups:
     tool_runner: ToolRunner
     access_check: AccessCheck
     policy: PolicyFile
+    notes: NoteStore
 
     async def answer(self, verb: str, typed: str, user: str, channel: str) -> Content:
         """For someone who has been admitted. Raises NoAnswer."""
@@ -75,9 +86,48 @@ class Lookups:
             return await self._customer(typed, user, channel)
         await self.require(LOOKUPS[verb], user, channel)
         async with self.reading() as shop:
-            order = await load_order(shop, _one_order(typed))
+            order = await self._order_meant(shop, typed, user, channel)
             order_found(order.id)
-        return parcels_card(order) if verb == "track" else await self._order_card(shop, order, user, channel)
+        if verb == "track":
+            return parcels_card(order, shop.rules, shop.now)
+        return await self._order_card(shop, order, user, channel)
+
+    async def _order_meant(self, shop: Context, typed: str, user: str, channel: str) -> Order:
+        """By its id, or else by a tracking number."""
+        try:
+            return await load_order(shop, _one_order(typed))
+        except (NotFound, NoAnswer):
+            is_a_number = any(map(str.isdigit, typed)) and "#" not in typed
+            if not (is_a_number and await self._may_search(shop, user, channel)):
+                raise
+            orders, cut = await _orders_tracked(shop, [typed, *possible_tracking_numbers(typed)])
+            if not orders and not possible_tracking_numbers(typed):
+                raise
+        if len(orders) > 1:
+            ids = all_of(each.id for each in orders[:10])
+            raise NoAnswer(_("That tracking number is on several orders: {orders}.", orders=ids))
+        if not orders:
+            raise NoAnswer(joined([_("I found no order with that id or tracking number."), cut]))
+        return orders[0]
+
+    async def with_order_of_parcel(self, text: str, user: str, channel: str) -> str:
+        """Puts the order in place of a tracking number, which the scrubber could take for a phone or a card."""
+        numbers = possible_tracking_numbers(text)
+        is_about_it = _PARCEL_WORDS.search(text) or any(len(text) < len(each) + 30 for each in numbers)
+        if not (numbers and is_about_it) or any(
+            tracking_key(each) not in map(tracking_key, numbers) for each in find_order_ids(text)
+        ):
+            return text
+        with suppress(NoAnswer):  # the model can still search, and then says what went wrong
+            async with self.reading() as shop, asyncio.timeout(PARCEL_SECONDS):
+                for number in numbers[:NUMBERS_TRIED] if await self._may_search(shop, user, channel) else ():
+                    if len(orders := (await _orders_tracked(shop, [number]))[0]) == 1:
+                        which = f" {tracking_key(number)}" if len(orders[0].parcels) > 1 else ""
+                        return text.replace(number, f"the parcel{which} of order {orders[0].id}")
+        return text
+
+    async def _may_search(self, shop: Context, user: str, channel: str) -> bool:
+        return shop.shop.abilities.finds_orders and bool(await self.permitted(["find_orders"], user, channel))
 
     async def card_for(self, view: OrderView, shop: Context, user: str, channel: str) -> Content:
         """For an order that a turn has read, and `shop` has cached. Without the shop, it has no buttons."""
@@ -120,9 +170,8 @@ class Lookups:
 
     async def _order_card(self, shop: Context, order: Order, user: str, channel: str) -> Content:
         operations = operations_on("order")
-        open_now = [each.name for each in operations if each.is_open(shop, order)]
-        tools = await self.permitted([*open_now, *LOOKUPS.values()], user, channel)
-        view = order_view(order, possible_rules(shop.rules, shop.shop.abilities))
+        view = full_view(shop, order)
+        tools = await self.permitted([*(view.open_now or ()), *LOOKUPS.values()], user, channel)
         return order_card(
             view, order, tools, joined(each.outlook(shop, order) for each in operations if each.outlook)
         )
@@ -138,7 +187,9 @@ class Lookups:
             orders = await shop.shop.customer_orders(found.customer)
         abilities = shop.shop.abilities
         possible = [o.name for o in operations_on("customer") if not why_not(o.name, o.effect, abilities)]
-        return customer_card(found, orders, await self.permitted(["get_order", *possible], user, channel))
+        tools = await self.permitted(["get_order", *possible], user, channel)
+        notes = await self.notes.team_notes(self.notes.of_customer(found.customer))
+        return customer_card(found, orders, tools, notes)
 
     async def _search_for(self, typed: str) -> tuple[str, dict[str, str]]:
         if typed.startswith("id:"):
@@ -178,6 +229,15 @@ class Lookups:
         if not (blocks or unanswered):
             raise NoAnswer(_("The shop's settings don't let you use this operation here."))
         return content(say("Policy"), [header(say("Policy")), *unanswered, *blocks])
+
+
+async def _orders_tracked(shop: Context, spellings: Iterable[str]) -> tuple[list[Order], str | None]:
+    cut = None
+    for key in list(dict.fromkeys(map(tracking_key, spellings)))[:NUMBERS_TRIED]:
+        orders, cut = await search(shop, OrderQuery(tracking_number=key))
+        if orders:
+            return orders, cut
+    return [], cut
 
 
 def _one_order(typed: str) -> str:

@@ -4,12 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from bot.agent.loop import Answered
 from bot.agent.progress import Progress
 from bot.agent.toolbox import ProposedCall
 from bot.approvals.offers import Offers
-from bot.approvals.record import Details, State
+from bot.approvals.record import Approval, Details, State
 from bot.cards.posting import Cards
 from bot.cards.ticket_notes import ticket_in_hand
 from bot.conversation import phrases
@@ -33,6 +34,7 @@ from bot.locale import say
 from bot.memory.store import Memory
 from bot.ml.warmup import MODEL, SCRUBBER, Warmup
 from bot.slack.views.blocks import notice, trace_line
+from tools.core.proposal import Batch
 
 # An answer, and the conversation's memory if that changed.
 Settled = tuple[Answer, Memory | None]
@@ -170,9 +172,13 @@ class Pipeline:
         """Prepare the turn's cards and add it to its memory, for the caller to save."""
         turn, memory = result.turn, result.memory
         remember(result)
-        cards = [
-            await self._prepare(call, result.incoming[0], memory, thread) for call in turn.toolbox.proposed
-        ]
+        prepared: list[Approval] = []
+        for count, call in enumerate(turn.toolbox.proposed, 1):
+            earlier = (
+                tuple(each.action_id for each in prepared) if count == len(turn.toolbox.proposed) else ()
+            )
+            prepared.append(await self._prepare(call, result.incoming[0], memory, thread, earlier))
+        cards = [each.id for each in prepared]
         memory.conversation.add_cards(cards)
         for call in turn.toolbox.proposed:
             mark_used(memory, call.proposal.customer)
@@ -203,10 +209,25 @@ class Pipeline:
         )
 
     async def _prepare(
-        self, call: ProposedCall, incoming: IncomingMessage, memory: Memory, thread: CaseThread | None
-    ) -> str:
+        self,
+        call: ProposedCall,
+        incoming: IncomingMessage,
+        memory: Memory,
+        thread: CaseThread | None,
+        earlier_cards: tuple[str, ...],
+    ) -> Approval:
         proposal = call.proposal
-        approval = await self.offers.prepare(
+        request: dict[str, Any] = {
+            "conversation": thread.conversation if thread else memory.id,
+            "place": thread.place if thread else incoming.place,
+            "requester": incoming.caller.user,
+            "earlier_cards": earlier_cards,
+        }
+        if isinstance(proposal.change, Batch):
+            return await self.offers.prepare_batch(
+                call.tool, proposal, partial(identity_in, memory), **request
+            )
+        return await self.offers.prepare(
             call.tool,
             Details(
                 arguments=call.arguments,
@@ -214,9 +235,6 @@ class Pipeline:
                 photos=memory.photo_links.for_card(proposal.order_id),
             ),
             identity_in(memory, proposal.customer),
-            conversation=thread.conversation if thread else memory.id,
-            place=thread.place if thread else incoming.place,
-            requester=incoming.caller.user,
             ticket=ticket_in_hand(memory, proposal.customer.id),
+            **request,
         )
-        return approval.id

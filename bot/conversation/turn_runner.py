@@ -91,7 +91,8 @@ class TurnRunner:
         started, policy, conversation = time.monotonic(), self.policy.current, memory.conversation
         channel, scrubber = incoming[0].place.channel, Scrubber(self.scanner, memory.vault)
         earlier = [(source, Note(text=await scrubber.scrub(text))) for source, text in material.earlier]
-        texts = [await scrubber.scrub(each.text) for each in incoming]
+        typed = [await self.lookups.with_order_of_parcel(m.text, m.caller.user, channel) for m in incoming]
+        texts = [await scrubber.scrub(each) for each in typed]
         await _take_up_order(memory, [note for _source, note in earlier], scrubber)
         conversation.turn_to(joined(texts))
         staff_said = [each.text for each in conversation.messages if isinstance(each, StaffMessage)]

@@ -131,6 +131,7 @@ class Click(BaseModel, frozen=True):
     action: str
     value: str
     view_id: str | None = None  # the modal that this click opened, for the worker to fill
+    then: tuple[str, ...] | None = None  # if it came of Approve all: the action ids that are still to follow
 
 
 class Submitted(BaseModel, frozen=True):

@@ -48,6 +48,10 @@ class NoteStore:
         await self.delete(subject, {each.decode() for each in sealed} - {note.id for note in kept})
         return kept
 
+    async def team_notes(self, subject: str) -> list[str]:
+        """What staff asked to have kept, for staff to read. Newest first."""
+        return [note.content.restored() for note in reversed(await self.read(subject)) if note.kind == "note"]
+
     async def write(self, subject: str, note: StoredNote) -> None:
         name, seconds = key(_KIND, subject), self._keep_seconds()
         sealed = await self._keys.seal(subject, note.model_dump_json(), seconds)

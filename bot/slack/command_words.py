@@ -5,6 +5,8 @@ import unicodedata
 from difflib import get_close_matches
 
 from tools import OPERATIONS, normalize_order_id
+from tools.lookups.tracking import possible_tracking_numbers
+from tools.model.search import tracking_key
 
 FORMS = tuple(dict.fromkeys(each.command for each in OPERATIONS.values() if each.command))
 VERBS = ("order", "customer", "track", *FORMS, "policy", "queue", "memory", "forget", "help")
@@ -62,6 +64,8 @@ def understood(text: str) -> tuple[str, str]:
         if order_in(text):
             return "order", text
         return ("customer", text) if email_in(text) else ("", text)
+    if verb == "track" and tracking_key(rest) in map(tracking_key, possible_tracking_numbers(rest.upper())):
+        return verb, rest
     if len(rest.split()) > _MOST_WORDS.get(verb, len(rest)):
         return "", text
     return verb or "help", rest

@@ -11,6 +11,8 @@ _OPEN_TICKETS = ("create_ticket", "urge_shipment")
 
 def is_offered(tool: str, abilities: Abilities) -> bool:
     """Read-only hides no tool: calling one is how staff come to hear the reason."""
+    if tool == "find_orders":
+        return abilities.finds_orders
     return tool not in CHANGES or tool in abilities.changes
 
 
@@ -18,7 +20,11 @@ def why_not(tool: str, effect: str, abilities: Abilities) -> str | None:
     """The sentence for staff when the tool may not run at all."""
     if abilities.read_only and (effect == "write" or tool in _OPEN_TICKETS):
         return READ_ONLY
-    return None if is_offered(tool, abilities) else _("That change cannot be made in this shop from here.")
+    return (
+        None
+        if effect == "read" or is_offered(tool, abilities)
+        else _("That change cannot be made in this shop from here.")
+    )
 
 
 def possible_rules(rules: Rules, abilities: Abilities) -> Rules:

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any, Literal
 
-from pydantic import BaseModel, model_validator
+from pydantic import BaseModel, Field, model_validator
 
 from tools.model.changes import Change
 from tools.values.money import Money
@@ -126,6 +126,17 @@ class Proposal(BaseModel, frozen=True):
         return "\n".join(row.value for row in self.details if row.goods) or None
 
     @property
+    def parts(self) -> list["Proposal"]:
+        """Each order's own, if it is a batch that has just been proposed."""
+        return [each.proposal for each in self.change.members] if isinstance(self.change, Batch) else [self]
+
+    @property
+    def order_ids(self) -> tuple[str, ...]:
+        if isinstance(self.change, Batch):
+            return self.change.order_ids
+        return (self.order_id,) if self.order_id else ()
+
+    @property
     def terms(self) -> Terms:
         return Terms(
             change=self.change,
@@ -143,3 +154,24 @@ class Proposal(BaseModel, frozen=True):
         if isinstance(self.change, ToolCall):
             return self.change.subject
         return getattr(self.change, "reference", None)
+
+
+class Member(BaseModel, frozen=True):
+    arguments: dict[str, Any]
+    proposal: Proposal
+
+
+class LeftOut(BaseModel, frozen=True):
+    order_id: str
+    why: StoredText
+
+
+class Batch(Change, frozen=True):
+    """The same operation for many orders. No shop sees it: each member is carried out by itself."""
+
+    kind: Literal["batch"] = "batch"
+    reference: str  # the same for the same orders
+    order_ids: tuple[str, ...]
+    left_out: tuple[LeftOut, ...]
+    # Never stored with it, as each is sealed under its own customer's key.
+    members: tuple[Member, ...] = Field((), exclude=True)

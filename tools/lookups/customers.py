@@ -9,6 +9,7 @@ from tools.core.context import Context
 from tools.core.loading import bare_email, load_customer, load_orders
 from tools.core.tool import tool
 from tools.lookups.describe import customer_view
+from tools.lookups.standing import standing
 from tools.lookups.views import Candidate, CandidatesView, CustomerView
 from tools.model.orders import Customer
 from tools.model.shop import CustomerQuery
@@ -66,4 +67,6 @@ async def get_customer(context: Context, customer: CustomerRef) -> CustomerView:
 
 
 async def _with_orders(context: Context, customer: Customer) -> CustomerView:
-    return customer_view(customer, await load_orders(context, customer.id), context.shop.currency)
+    orders = await load_orders(context, customer.id)
+    view = customer_view(customer, orders, context.shop.currency)
+    return view.model_copy(update={"history": standing(orders, context.shop.abilities)})

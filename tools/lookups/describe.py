@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from datetime import datetime
 from decimal import Decimal
 
+from tools.lookups.tracking import stalled_days, tracking_url
 from tools.lookups.views import (
     NOT_SHIPPED,
     CustomerView,
@@ -12,6 +14,7 @@ from tools.lookups.views import (
     OrderView,
     ParcelView,
     PaymentMethodView,
+    PaymentView,
     RefundView,
     ReturnView,
     ShipmentView,
@@ -35,14 +38,16 @@ _UNPAID_REFUNDS = {
 }
 
 
-def order_view(order: Order, rules: Rules) -> OrderView:
+def order_view(order: Order, rules: Rules, now: datetime | None = None) -> OrderView:
     customer = order.customer
     as_gift = order.gift and rules.refunds.gifts_to_store_credit
     destinations = [GIFT_CREDIT] if as_gift else refund_destinations(rules.refunds, order)
     unpaid = _("authorised, not yet taken") if order.authorised else _("not paid")
+    awaited = [each for each in order.parcels if each.status not in ("delivered", "cancelled")]
+    stalls = filter(None, (stalled_days(order, each, rules, now) for each in awaited))
     return OrderView(
         order_id=order.id,
-        status=_status(order),
+        status=order_status(order),
         placed_on=day(order.placed_at),
         delivered_on=day(order.delivered_at),
         customer=customer.id,
@@ -58,8 +63,11 @@ def order_view(order: Order, rules: Rules) -> OrderView:
         shipping=_unless_zero(order.shipping, order),
         paid=_paid_unless_total(order),
         paid_with=all_of(map(customer.method_label, original_methods(order))) or unpaid,
+        payments=_payment_views(order),
         refund_methods=tuple(_method_view(customer, each, order.currency) for each in destinations),
         tracking_numbers=tuple(number for parcel in order.parcels for number in parcel.tracking_numbers),
+        tracking_urls=tuple(filter(None, map(tracking_url, awaited))),
+        stalled_days=max(stalls, default=None),
         returns=tuple(_return_view(order, case) for case in order.cases),
         refunds=tuple(_refund_view(order, row) for row in earlier_refunds(order)),
         gift=order.gift,
@@ -70,11 +78,14 @@ def order_view(order: Order, rules: Rules) -> OrderView:
     )
 
 
-def shipment_view(order: Order) -> ShipmentView:
+def shipment_view(order: Order, rules: Rules | None = None, now: datetime | None = None) -> ShipmentView:
     return ShipmentView(
         order_id=order.id,
-        status=_status(order),
-        parcels=tuple(_parcel_view(order, parcel) for parcel in order.parcels),
+        status=order_status(order),
+        parcels=tuple(
+            _parcel_view(order, parcel, rules and stalled_days(order, parcel, rules, now))
+            for parcel in order.parcels
+        ),
         not_shipped=_not_shipped(order),
         needs_no_shipping=tuple(item.name for item in order.items if not item.ships),
         on_hold=order.on_hold,
@@ -87,7 +98,7 @@ def order_summary(order: Order) -> OrderSummary:
     owed = total(row.amount for row in refunds if row.status in ("sent", "manual"))
     return OrderSummary(
         order_id=order.id,
-        status=_status(order),
+        status=order_status(order),
         placed_on=day(order.placed_at),
         items=tuple(item.name for item in order.items),
         total=formatted(order.total, order.currency),
@@ -114,10 +125,12 @@ def customer_view(customer: Customer, orders: Sequence[Order], currency: str) ->
     )
 
 
-def _status(order: Order) -> str:
+def order_status(order: Order) -> str:
     """Some shops go on saying "delivered" when everything has come back."""
     back = [unit for case in order.cases if case.kind == "return" and not case.is_open for unit in case.units]
     is_returned = back and order.state == "delivered" and not order.items_except(back)
+    if order.status == "processed":
+        return status_text("shipped")
     return status_text("returned" if is_returned else order.status)
 
 
@@ -166,6 +179,19 @@ def _not_shipped(order: Order) -> tuple[str, ...]:
     return tuple((waiting | Counter(awaited)).elements())
 
 
+def _payment_views(order: Order) -> tuple[PaymentView, ...]:
+    rows = [row for row in order.transactions if row.kind == "payment"]
+    return tuple(
+        PaymentView(
+            amount=formatted(row.amount, order.currency),
+            method=order.customer.method_label(row.payment_method_id),
+            charged_on=day(row.at),
+        )
+        for row in rows
+        if row.at or len(rows) > 1
+    )
+
+
 def _refund_view(order: Order, row: Transaction) -> RefundView:
     is_paid = row.status == "settled"
     return RefundView(
@@ -210,11 +236,12 @@ def _return_view(order: Order, case: Case) -> ReturnView:
     )
 
 
-def _parcel_view(order: Order, parcel: Parcel) -> ParcelView:
+def _parcel_view(order: Order, parcel: Parcel, stalled: int | None) -> ParcelView:
     latest = sorted(parcel.events, key=lambda event: event.at, reverse=True)[:EVENTS_LISTED]
     return ParcelView(
         tracking_numbers=parcel.tracking_numbers,
-        tracking_url=parcel.tracking_url,
+        tracking_url=tracking_url(parcel),
+        stalled_days=stalled,
         carrier=parcel.carrier,
         status=status_text(parcel.status),
         items=order.names(parcel.item_ids),

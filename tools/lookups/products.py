@@ -53,7 +53,7 @@ async def get_product(
     context: Context,
     product_id: Annotated[str, Field(max_length=200, description="From get_order or search_products.")],
 ) -> ProductView:
-    """List a product's variants with their item ids, options, prices and whether they are in stock."""
+    """A product's description, and its variants with item ids, options, prices and stock counts."""
     product = await context.shop.get_product(product_id)
     if product is None:
         raise NotFound(_("There is no product with that id."))

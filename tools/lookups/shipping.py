@@ -39,8 +39,8 @@ class QuoteView(View, frozen=True):
 
 @tool(effect="read")
 async def track_shipment(context: Context, order_id: OrderId) -> ShipmentView:
-    """Where an order's parcels are: carrier, tracking numbers, dates and latest events."""
-    return shipment_view(await load_order(context, order_id))
+    """Where an order's parcels are: carrier, tracking numbers and links, dates and latest events."""
+    return shipment_view(await load_order(context, order_id), context.rules, context.now)
 
 
 @tool(effect="read")

@@ -75,11 +75,17 @@ class RefundView(View, frozen=True):
     by_card: bool = False  # a card of ours made it
 
 
+class PaymentView(View, frozen=True):
+    amount: str
+    method: ShownText
+    charged_on: str | None = None
+
+
 class OrderView(ShortView, frozen=True):
     """The result of `get_order`."""
 
     order_id: str
-    status: ShownText  # the shop's word: "pending", "processed", "delivered", "return requested", ...
+    status: ShownText  # the shop's word: "pending", "shipped", "delivered", "return requested", ...
     placed_on: str | None = None
     delivered_on: str | None = None
     customer: CustomerId
@@ -95,8 +101,11 @@ class OrderView(ShortView, frozen=True):
     shipping: str | None = None
     paid: str | None = None  # when that is not the total, which some shops lower after a return
     paid_with: ShownText
+    payments: tuple[PaymentView, ...] = ()  # where they add a date or a split to `paid_with`
     refund_methods: tuple[PaymentMethodView, ...] = ()  # where a refund may go, the default first
     tracking_numbers: tuple[str, ...] = ()
+    tracking_urls: tuple[FreeText, ...] = ()  # of the parcels that have not arrived
+    stalled_days: int | None = None
     returns: tuple[ReturnView, ...] = ()
     refunds: tuple[RefundView, ...] = ()
     gift: bool = False
@@ -104,6 +113,7 @@ class OrderView(ShortView, frozen=True):
     dispute: Dispute | None = None
     tags: tuple[FreeText, ...] = ()
     note: FreeText | None = None
+    open_now: tuple[str, ...] | None = None  # the operations that the order and the rules allow
 
 
 class TrackingEventView(View, frozen=True):
@@ -122,6 +132,7 @@ class ParcelView(View, frozen=True):
     shipped_on: str | None = None
     expected_on: str | None = None
     delivered_on: str | None = None
+    stalled_days: int | None = None  # without a scan, once the shop's rule calls that stalled
     events: tuple[TrackingEventView, ...] = ()  # newest first
 
 
@@ -158,6 +169,7 @@ class CustomerView(View, frozen=True):
     phone: Phone | None = None
     address: AddressLine | None = None
     payment_methods: tuple[PaymentMethodView, ...] = ()
+    history: ShownText | None = None  # returns, claims and disputes, and how far back that goes
     orders: tuple[OrderSummary, ...]  # newest first
     older_orders: int = 0  # how many more there are than are listed
 

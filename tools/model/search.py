@@ -19,10 +19,13 @@ def tracking_key(number: str) -> str:
 
 
 def is_same_carrier(asked: str, carrier: str | None) -> bool:
-    """ "UPS" is "UPS Ground" too, but not "USPS"."""
+    return folded(asked) in carrier_keys(carrier)
+
+
+def carrier_keys(carrier: str | None) -> set[str]:
+    """Each run of its words, so that "UPS" finds "UPS Ground" and not "USPS"."""
     words = [folded(word) for word in re.split(r"[\s_/()-]+", carrier or "")]
-    runs = {"".join(words[start:end]) for end in range(len(words) + 1) for start in range(end)}
-    return folded(asked) in runs - {""}
+    return {"".join(words[start:end]) for end in range(len(words) + 1) for start in range(end)} - {""}
 
 
 def flags_of(order: Order) -> set[Flag]:
@@ -40,7 +43,7 @@ def flags_of(order: Order) -> set[Flag]:
 
 def quiet_since(order: Order, parcel: Parcel) -> datetime | None:
     """When a parcel that is under way was last scanned, or else sent."""
-    if parcel.status in ("delivered", "cancelled", "lost") or order.state == "cancelled":
+    if parcel.status in ("delivered", "cancelled", "lost") or order.state in ("delivered", "cancelled"):
         return None
     return max((event.at for event in parcel.events), default=parcel.shipped_at)
 

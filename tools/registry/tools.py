@@ -12,11 +12,11 @@ from tools import operations
 from tools.actions import notes, tickets
 from tools.core.operation import OPERATIONS
 from tools.core.tool import Effect, Tool
-from tools.lookups import calculator, customers, knowledge, orders, policy, products, shipping
+from tools.lookups import calculator, customers, finding, knowledge, orders, policy, products, shipping
 
 PLUG_INS = "countersign.operations"
 
-_MODULES = (orders, shipping, customers, products, policy, knowledge, calculator, tickets, notes)
+_MODULES = (orders, finding, shipping, customers, products, policy, knowledge, calculator, tickets, notes)
 
 
 class BrokenPlugIn(Exception):

@@ -179,6 +179,7 @@ EXAMPLE_RATES = (
 
 class Shipping(Section, frozen=True):
     urge_handling_hours: int = Field(24, gt=0, description="The handling time that staff are told")
+    stalled_after_days: int = Field(5, gt=0, description="Days without a scan until a parcel is stalled")
     rates: tuple[Rate, ...] = Field(EXAMPLE_RATES, description="For quotes; one table for each rate")
 
 

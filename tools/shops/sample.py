@@ -91,6 +91,12 @@ _UNUSUAL_PEOPLE = (
     ("Felix", "Amundsen", "840 Copper Ridge Road", "", "Reno", "NV", "89509", "775"),
     ("Beatriz", "Tavares", "19 Lantern Court", "", "Richmond", "VA", "23220", "804"),
 )
+_WAITING_PEOPLE = (
+    ("Imani", "Brooks", "71 Foxglove Lane", "", "Omaha", "NE", "68104", "402"),
+    ("Viktor", "Halloran", "508 Millrace Road", "", "Tulsa", "OK", "74105", "918"),
+    ("Amara", "Quinlan", "33 Sycamore Street", "Apt 4", "Wichita", "KS", "67203", "316"),
+    ("Jonas", "Petrakis", "1206 Bluestem Drive", "", "Lincoln", "NE", "68506", "531"),
+)
 _TAX_RATE = Decimal("0.08")
 _SHIPPING, _FREE_SHIPPING_FROM = Decimal(7), 100
 _CODES = {"WELCOME10": Decimal("0.10"), "SPRING15": Decimal("0.15")}
@@ -135,6 +141,7 @@ def sample_shop(today: date) -> Json:
         code = {2: "WELCOME10", 6: "SPRING15"}.get(index % 7)
         shop.add_order(customer, fate, shop.random.randint(youngest, oldest), names, code)
     _add_unusual_orders(shop)
+    _add_stalled_parcels(shop)
     return {"products": shop.products, "users": shop.users, "orders": shop.orders, "returns": shop.returns}
 
 
@@ -156,6 +163,16 @@ def _add_unusual_orders(shop: "_SampleShop") -> None:
     history = shop.add_order(beatriz, "delivered", 14, ["Reading Lamp", "T-Shirt"])["payment_history"]
     history.append(history[0] | {"transaction_type": "refund", "amount": 20.0, "at": shop.moment(8, 14)})
     shop.add_order(beatriz, "returned", 14, ["Rain Jacket"])["payment_history"][-1]["status"] = "sent"
+
+
+def _add_stalled_parcels(shop: "_SampleShop") -> None:
+    """Stuck at one UPS hub. Each cost less than free shipping takes, so there is shipping to refund."""
+    first = len(shop.users)
+    shop.add((), _WAITING_PEOPLE)
+    for index, name in enumerate(("Stoneware Mug", "Scented Candle", "Wireless Mouse", "Travel Speaker")):
+        (parcel,) = shop.add_order(first + index, "in transit", 10 + index, [name])["fulfillments"]
+        del parcel["tracking_url"], parcel["expected_at"]
+        parcel.update(carrier="UPS", tracking_id=[f"1Z999AA101234567{10 + index}"])
 
 
 def _amount(number: float) -> Decimal:

@@ -17,7 +17,7 @@ from bot.locale import say
 from tools.lookups.views import OrderView, ShipmentView
 from tools.values.text import _
 
-_SHIPPED = ("delivered", "processed")
+_SHIPPED = ("delivered", "shipped")
 _NOTHING_COMES_BACK = pattern(r"(?:no|without(?: a)?) return|keep (?:it|them)|no need to (?:return|send)")
 
 
@@ -28,7 +28,7 @@ def _fault(case: Case, order: OrderView) -> str | None:
     just_before = [turn.words.text for turn in case.earlier[-1:] if not case.request.order_ids]
     if found := FAULT.search("\n".join([case.text, *just_before])):
         return found[0]
-    if order.status == "processed" and "track_shipment" in case.tools:
+    if order.status == "shipped" and "track_shipment" in case.tools:
         shipment = case.read(ShipmentView, "track_shipment", order_id=order.order_id)
         return "lost" if any(parcel.status == "lost" for parcel in shipment.parcels) else None
     return None

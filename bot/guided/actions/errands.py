@@ -45,7 +45,7 @@ def _ticket_text(ticket: TicketView) -> str:
 
 
 async def _urge(case: Case) -> str:
-    order_ids = which_orders(case, likely=["pending", "processed"])
+    order_ids = which_orders(case, likely=["pending", "shipped"])
     note = case.request.typed[:_LONGEST_TEXT]
     steps = case.call_each("urge_shipment", [{"order_id": each, "note": note} for each in order_ids])
     return paragraphs(
@@ -82,7 +82,7 @@ URGE = Action(
     deed=_("chase the shipment"),
     verb=_("chase"),
     asks=ABOUT_AN_ORDER,
-    states=("pending", "processed"),
+    states=("pending", "shipped"),
     covers=("track",),
     cue=pattern(
         r"(?:urge|chase|expedite|rush|hurry|nudge|prioriti[sz]e|fast[- ]track)(?! (?:\w+ )?(?:refund|return))"

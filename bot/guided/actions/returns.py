@@ -25,7 +25,7 @@ async def _return(case: Case) -> str:
     order = which_order(case, likely=["delivered"])
     earlier = _call_to_amend(case, order)
     before = earlier.arguments if earlier else {}
-    if order.status.startswith(("pending", "processed", "cancelled")):
+    if order.status.startswith(("pending", "shipped", "cancelled")):
         item_ids = [order.items[0].item_id]  # the rules will refuse, so there is no use in asking which
     else:
         item_ids = await which_items(case, order, before.get("item_ids", []))

@@ -1,5 +1,6 @@
 """Clicks, forms and timers. Each card has a lane of its own, so they reach it one at a time."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.access.check import AccessCheck
@@ -10,6 +11,7 @@ from bot.approvals.terms import ShopAway
 from bot.cards.posting import Cards
 from bot.handlers.home.handler import may_decide_at_home
 from bot.inbox.jobs import Click, Review, Submitted
+from bot.inbox.lanes import card_lane
 from bot.inbox.queue import Postpone
 from bot.inbox.running_job import RunningJob
 from bot.inbox.ui_actions import HOME, ActionId, UiAction, lane_of
@@ -69,12 +71,22 @@ class Clicks:
             await self._follow_refund(work, approval)
             return
         approval = await self.decisions.catch_up(approval, work.trace_id)
-        if job.order_changed:
+        if approval.batch and (batch := await self.store.get(approval.batch)) and batch.last(Event.APPROVED):
+            await self._take_turn(work, approval, batch)
+            return
+        if job.order_changed or approval.members:
             approval = await self.decisions.close_if_stale(approval, work.trace_id)
         approval = await self.cards.offers.lock_if_due(approval, work.trace_id)
-        if approval.steps[-1].trace_id != work.trace_id:
+        if approval.steps[-1].trace_id != work.trace_id and not approval.batch:
             approval = await self.cards.nudge(approval, work.trace_id)
         await self.cards.publish(work, approval)
+
+    async def _take_turn(self, work: RunningJob, member: Approval, batch: Approval) -> None:
+        if member.state is State.PENDING:
+            member = await self.decisions.carry_out(member, batch, work.trace_id)
+        await self.cards.publish(work, member)
+        if batch.state is State.EXECUTING and member.state not in (State.PENDING, State.EXECUTING):
+            await self.decisions.writers.batches.pass_on(member, batch, work.trace_id)
 
     async def _follow_refund(self, work: RunningJob, approval: Approval) -> None:
         followed = await self.decisions.follow_refund(approval, work.trace_id)
@@ -87,7 +99,30 @@ class Clicks:
         click = job if isinstance(job, Click) else job.click
         reader = await self.directory.reader(click.caller.user)
         with speaking(reader.language):
-            await self._handle(work, job, click)
+            if click.action == Button.APPROVE_ALL:
+                await self._approve_all(work, click)
+            else:
+                await self._handle(work, job, click)
+                await self._approve_next(work, click, click.then or ())
+
+    async def _approve_all(self, work: RunningJob, click: Click) -> None:
+        try:
+            last = await self._card_of(work, click)
+        except Denied as denial:
+            await self._deny(work, click, worded(str(denial)))
+            return
+        await self._approve_next(work, click, (*last.earlier_cards, click.value))
+
+    async def _approve_next(self, work: RunningJob, click: Click, action_ids: Sequence[str]) -> None:
+        """As a click on that card's own Approve. One after the other, as they may be for one order."""
+        for index, action_id in enumerate(action_ids):
+            card = await self.store.get(approval_id_in(action_id))
+            in_sight = [each for each in card.copies if each.channel == click.place.channel] if card else []
+            if card and in_sight and card.state is State.PENDING:
+                own = {"action": Button.APPROVE.value, "value": action_id, "message_ts": in_sight[0].ts}
+                job = click.model_copy(update=own | {"then": tuple(action_ids[index + 1 :])})
+                await self.cards.inbox.put(card_lane(card.id), job, once=f"all {work.trace_id}")
+                return
 
     async def _handle(self, work: RunningJob, job: Click | Submitted, click: Click) -> None:
         try:
@@ -106,6 +141,8 @@ class Clicks:
             if isinstance(denial, ShopAway):
                 why = joined([why, _("Nothing was changed; try again in a moment.")])
             recording.note_unscrubbed("rule", "click", "refused", why)
+            if click.then is not None and (card := await self.store.get(approval_id_in(click.value))):
+                why = _("{title}: {why}", title=card.title, why=why)
             await self._deny(work, job, worded(why))
             return
         if decided is not approval:
@@ -123,7 +160,7 @@ class Clicks:
             click.caller, click.place.channel, max_age=FRESH_SECONDS
         ):
             raise Denied(refusal)
-        if approval is None or click.action not in _NEEDS:
+        if approval is None or approval.batch or click.action not in set(Button):
             raise Denied(_NO_CARD)
         if approval.state is State.POSTING and work.age < POSTING_SECONDS:
             raise Postpone(0.05)
@@ -158,6 +195,8 @@ class Clicks:
             return await self.decisions.edit(approval, values, user, work.trace_id)
         match pressed:
             case Button.APPROVE:
+                if click.then is not None:
+                    await self._check_needs_no_word(approval)
                 return await self.decisions.approve(approval, user, work.trace_id)
             case Button.REJECT:
                 return await self.decisions.reject(approval, user, work.trace_id)
@@ -165,6 +204,11 @@ class Clicks:
                 return await self.decisions.renew(approval, user, work.trace_id)
         await self._fill_form(click, approval)
         return approval
+
+    async def _check_needs_no_word(self, approval: Approval) -> None:
+        card = await self.cards.card(approval)
+        if card.details and card.signers.must_verify:
+            raise Denied(_("Its click says that you verified the customer, so use its own button."))
 
     async def _typed_values(self, job: Submitted) -> dict[str, list[str]]:
         try:

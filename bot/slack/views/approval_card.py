@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from bot.approvals.record import VERIFIED_CUSTOMER, Approval, Details, Event, Identity, State
 from bot.approvals.signers import Signers
 from bot.locale import say, speaking, worded
+from bot.slack.views.batch_card import BatchOrders
 from bot.slack.views.blocks import (
     Block,
     Content,
@@ -19,6 +20,7 @@ from bot.slack.views.blocks import (
     sections,
 )
 from bot.slack.views.buttons import Button, button_value
+from bot.slack.views.customer_card import background
 from bot.slack.views.dates import when
 from bot.slack.views.forms import fits
 from bot.slack.views.markup import escape, mention, mentions
@@ -36,6 +38,8 @@ class Card:
     approvers: Sequence[str]  # people and groups
     members: Sequence[str]  # the same, with groups resolved; only if it needs an approver
     others: Sequence[Approval]
+    orders: BatchOrders | None = None  # of a batch
+    notes: Sequence[str] = ()  # the team's, on the customer
 
     @property
     def signers(self) -> Signers:
@@ -74,7 +78,10 @@ class Card:
         if self.approval.state in (State.POSTING, State.PENDING) and self.details is not None:
             waiting = say("{title}: waiting for a click.", title=title)
             return " ".join([waiting, *self._setbacks(), self._who_confirms()])
-        return f"{title}: {outcome(self.approval, self.details)}"
+        return f"{title}: {self._outcome()}"
+
+    def _outcome(self) -> str:
+        return outcome(self.approval, self.details, self.orders.summary() if self.orders else "")
 
     def at_home(self, *, may_approve: bool) -> list[Block]:
         """Three blocks at most. Nobody approves from App Home what it could not show whole."""
@@ -84,7 +91,7 @@ class Card:
         cells, wide = _rows(proposal)
         lines = [*wide, *self._cautions(self.details), *self._setbacks(), "", *self._notes(self.details)]
         terms = [*fields(cells), *sections("\n".join([*lines, self._who_confirms()]))]
-        if len(terms) > 2:
+        if len(terms) > 2 or self.orders:
             return [context(say("Too long to show here. Open the card to decide it."))]
         signers = self.signers
         may_approve = may_approve or signers.must_verify or signers.has_approver or not signers.so_far
@@ -99,17 +106,26 @@ class Card:
                 *sections(outcome(approval, None)),
             ]
             return content(self.news(), blocks)
-        cells, wide = _rows(details.proposal)
+        if self.orders:
+            cells, wide = _rows(details.proposal.model_copy(update={"details": self.orders.shared_rows}))
+            wide += self.orders.parts()
+        else:
+            cells, wide = _rows(details.proposal)
         blocks += fields(cells)
         blocks += [block for part in (*wide, *self._cautions(details)) for block in sections(part)]
         blocks.append(context("\n".join([self._asked_by(), *self._notes(details)])))
         if approval.state in (State.POSTING, State.PENDING):
             valid = say("Valid until {time}.", time=when(approval.expires_at))
             blocks += sections("\n".join(self._setbacks()))
-            blocks += [actions(*self._buttons(details.proposal)), context(f"{self._who_confirms()} {valid}")]
+            blocks += [context(background(details.history, self.notes))] if details.history else []
+            buttons = self._buttons(details.proposal)
+            if approval.earlier_cards:
+                buttons.append(button(say("Approve all"), Button.APPROVE_ALL, button_value(approval)))
+                valid += " " + say("Approve all also covers this request's waiting cards above.")
+            blocks += [actions(*buttons), context(f"{self._who_confirms()} {valid}")]
         else:
-            blocks += sections(outcome(approval, details))
-        if approval.state is State.EXPIRED:
+            blocks += sections(self._outcome())
+        if approval.state is State.EXPIRED and not self.orders:
             blocks.append(actions(button(say("Renew"), Button.RENEW, button_value(approval))))
         return content(self.news(), blocks)
 
@@ -127,6 +143,8 @@ class Card:
             None: "",
         }
         lines = [f"*{say('Money')}*\n{escape(worded(proposal.money))} {notified[proposal.notifies_customer]}"]
+        if self.orders:  # they say what money moves
+            lines = [notified[proposal.notifies_customer]]
         if proposal.exception:
             lines.append(
                 say(":warning: *Exception* to a rule: {rule}", rule=escape(worded(proposal.exception)))

@@ -12,6 +12,7 @@ from tools import OPERATIONS
 
 class Button(StrEnum):
     APPROVE = "approval_approve"
+    APPROVE_ALL = "approval_all"
     REJECT = "approval_reject"
     EDIT = "approval_edit"
     RENEW = "approval_renew"

@@ -23,10 +23,13 @@ from tools.lookups.describe import order_summary
 from tools.lookups.views import CandidatesView, CustomerView, OrderSummary
 
 ORDERS_SHOWN = 10
+NOTES_SHOWN = 3
 _ITEMS_SHOWN = 4
 
 
-def customer_card(customer: CustomerView, orders: Sequence[Order], tools: Collection[str]) -> Content:
+def customer_card(
+    customer: CustomerView, orders: Sequence[Order], tools: Collection[str], notes: Sequence[str] = ()
+) -> Content:
     methods = [", ".join(escaped(worded(each.label), each.balance)) for each in customer.payment_methods]
     cells = {
         say("Contact"): escaped(customer.email, customer.phone),
@@ -37,6 +40,7 @@ def customer_card(customer: CustomerView, orders: Sequence[Order], tools: Collec
     blocks = [
         header(name),
         *fields([titled(title, *lines) for title, lines in cells.items() if lines]),
+        *sections(background(customer.history, notes)),
         DIVIDER,
     ]
     for order in orders[:ORDERS_SHOWN]:
@@ -53,6 +57,16 @@ def customer_card(customer: CustomerView, orders: Sequence[Order], tools: Collec
     if buttons := [operation_button(tool, customer.customer) for tool in OPERATIONS if tool in tools]:
         blocks.append(actions(*buttons))
     return content(escape(name), blocks)
+
+
+def background(history: str | None, notes: Sequence[str]) -> str:
+    """`notes` are the team's, newest first."""
+    lines = [say("Customer history: {figures}", figures=escape(worded(history)))] if history else []
+    for note in notes[:NOTES_SHOWN]:
+        lines.append(say("Team note: {note}", note=escape(note)))
+    if older := notes[NOTES_SHOWN:]:
+        lines.append(say("Older notes: {count}.", count=len(older)))
+    return "\n".join(lines)
 
 
 def _money(order: OrderSummary) -> str:

@@ -10,8 +10,9 @@ from bot.slack.views.blocks import Block, Content, actions, content, context, fi
 from bot.slack.views.buttons import look_button, operation_button
 from bot.slack.views.dates import day, when
 from bot.slack.views.markup import escape
-from tools import OPERATIONS, Order, Parcel
+from tools import OPERATIONS, Order, Parcel, Rules
 from tools.lookups.describe import EVENTS_LISTED, shipment_view
+from tools.lookups.tracking import tracking_url
 from tools.lookups.views import ItemView, OrderSummary, OrderView, RefundView, ReturnView
 from tools.rules.ledger import earlier_refunds
 
@@ -31,6 +32,7 @@ def order_card(
             say("Status"),
             status,
             *warnings(view),
+            _stalled(view.stalled_days),
             placed and say("Placed {day}", day=placed),
             delivered and say("Delivered {day}", day=delivered),
             say("A gift") if view.gift else None,
@@ -51,7 +53,9 @@ def order_card(
     blocks += [block for name, lines in lists.items() if lines for block in sections(titled(name, *lines))]
     if view.tracking_numbers:
         numbers = escape(", ".join(view.tracking_numbers))
-        blocks.append(context(":package: " + say("Tracking {numbers}", numbers=numbers)))
+        links = [_tracking_link(tracking_url(each)) for each in order.parcels] if order else []
+        line = ":package: " + say("Tracking {numbers}", numbers=numbers)
+        blocks.append(context(" · ".join(filter(None, [line, *links]))))
     blocks += [context(escape(worded(outlook)))] if outlook else []
     buttons = [operation_button(tool, view.order_id) for tool in OPERATIONS if tool in tools]
     if "track_shipment" in tools and view.tracking_numbers:
@@ -62,10 +66,11 @@ def order_card(
     return content(f"{escape(title)}: {status}, {escape(view.total)}", blocks)
 
 
-def parcels_card(order: Order) -> Content:
+def parcels_card(order: Order, rules: Rules | None = None, now: datetime | None = None) -> Content:
     title = say("Parcels of order {order}", order=order.id)
-    blocks = [header(title), *(block for parcel in order.parcels for block in _parcel(order, parcel))]
-    shipment = shipment_view(order)
+    blocks, shipment = [header(title)], shipment_view(order, rules, now)
+    for parcel, view in zip(order.parcels, shipment.parcels, strict=True):
+        blocks += _parcel(order, parcel, view.stalled_days)
     if shipment.not_shipped:
         blocks += sections(titled(say("Not shipped"), names(shipment.not_shipped)))
     elif not order.parcels and any(item.ships for item in order.items):
@@ -77,7 +82,7 @@ def parcels_card(order: Order) -> Content:
     return content(escape(title), blocks)
 
 
-def _parcel(order: Order, parcel: Parcel) -> list[Block]:
+def _parcel(order: Order, parcel: Parcel, stalled_days: int | None) -> list[Block]:
     expected = None if parcel.status == "delivered" else parcel.expected_at
     dates = [
         say("Shipped {day}", day=day(parcel.shipped_at)) if parcel.shipped_at else "",
@@ -89,17 +94,22 @@ def _parcel(order: Order, parcel: Parcel) -> list[Block]:
         " · ".join(
             [f":package: *{status_of(parcel.status)}*", *escaped(parcel.carrier, *parcel.tracking_numbers)]
         ),
+        _stalled(stalled_days),
         names(order.names(parcel.item_ids)),
         " · ".join(filter(None, dates)),
-        _tracking_link(parcel.tracking_url or ""),
+        _tracking_link(tracking_url(parcel)),
         *(f"• {when(event.at.timestamp())}: {escape(event.description)}" for event in latest),
     ]
     return sections("\n".join(filter(None, lines)))
 
 
-def _tracking_link(url: str) -> str:
-    is_a_page = re.fullmatch(r"https?://[^\s<>|]{1,1000}", url)
-    return f"<{url.replace('&', '&amp;')}|{say('Tracking page')}>" if is_a_page else ""
+def _stalled(days: int | None) -> str:
+    return ":warning: " + say("Stalled: the shop has no scan for {days} days", days=days) if days else ""
+
+
+def _tracking_link(url: str | None) -> str:
+    page = re.fullmatch(r"https?://[^\s<>|]{1,1000}", url or "")
+    return f"<{page[0].replace('&', '&amp;')}|{say('Tracking page')}>" if page else ""
 
 
 def warnings(order: Order | OrderView | OrderSummary) -> list[str]:

@@ -20,12 +20,18 @@ UNPAID_REFUNDS: dict[RefundStatus | None, str] = {
 }
 
 
-def outcome(approval: Approval, details: Details | None) -> str:
+def outcome(approval: Approval, details: Details | None, progress: str = "") -> str:
+    """`progress` is a batch's."""
     remark = f" {escape(worded(details.remark))}" if details and details.remark else ""
     trace = f"Trace `{approval.steps[-1].trace_id}`" if approval.steps else ""
     nothing, check = say("Nothing was changed."), say("Check there before anyone asks again.")
     server = escape(approval.server or "")
     match approval.state:
+        case State.EXECUTING if approval.members:
+            return f":hourglass_flowing_sand: {say('*Under way.*')} {progress}\n{_approved(approval)}"
+        case State.DONE if approval.members:
+            sign = ":warning:" if approval.unfinished else ":white_check_mark:"
+            return f"{sign} {say('*Finished.*')} {progress}\n{_approved(approval)}"
         case State.EXECUTING if server:
             waiting = say("Waiting for {server}.", server=server)
             return f":hourglass_flowing_sand: {_approved(approval)} {waiting}"

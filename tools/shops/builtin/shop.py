@@ -13,6 +13,7 @@ from pydantic import TypeAdapter
 
 from tools.model.changes import Change, Movement
 from tools.model.orders import Customer, Label, Order, Product
+from tools.model.search import OrderQuery, OrdersFound
 from tools.model.shop import Abilities, CustomerQuery, Receipt, ShopUnavailable
 from tools.rules.ledger import pick_items
 from tools.shops.builtin.importing import Imported, ShopDataError, check_shop, summarize
@@ -45,6 +46,7 @@ class BuiltinShop:
         return_fees=True,
         exchanges_products=True,
         waives_differences=True,
+        finds_orders=True,
     )
 
     def __init__(self, data_dir: Path, clock: Callable[[], datetime] = lambda: datetime.now(UTC)) -> None:
@@ -55,6 +57,10 @@ class BuiltinShop:
         self._writes: set[asyncio.Task[Receipt]] = set()
         with self._tables() as tables:
             self._learn(tables)
+            lacks_index = tables.lacks_index()
+        if lacks_index:
+            with self._tables(write=True) as tables:
+                tables.index_orders()
 
     def _learn(self, tables: Tables) -> None:
         self.currency = tables.currency
@@ -75,6 +81,10 @@ class BuiltinShop:
 
     async def recent_orders(self, limit: int) -> list[Order]:
         return await self._run(lambda tables: tables.recent_orders(limit))
+
+    async def search_orders(self, query: OrderQuery, limit: int) -> OrdersFound:
+        orders = await self._run(lambda tables: tables.search_orders(query, limit))
+        return OrdersFound(orders, complete=len(orders) < limit)
 
     async def get_product(self, product_id: str) -> Product | None:
         return await self._run(lambda tables: tables.product(product_id))

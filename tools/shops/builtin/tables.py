@@ -4,11 +4,14 @@ import json
 import sqlite3
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from zoneinfo import ZoneInfo
 
 from tools.model.orders import Customer, Order, Product
+from tools.model.search import OrderQuery
 from tools.model.shop import CustomerQuery
 from tools.shops import search_keys
+from tools.shops.builtin import order_index
 from tools.shops.builtin.cases import implied_cases
 from tools.shops.builtin.records import (
     TAGS,
@@ -22,7 +25,7 @@ from tools.shops.builtin.records import (
 from tools.shops.builtin.translate import to_customer, to_order, to_product
 from tools.values.order_ids import normalize_order_id
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 SCHEMA = (
     "CREATE TABLE header (record TEXT NOT NULL)",
     "CREATE TABLE products (id TEXT PRIMARY KEY, category TEXT, record TEXT NOT NULL)",
@@ -36,10 +39,12 @@ SCHEMA = (
     "CREATE INDEX orders_by_date ON orders (placed_at)",
     "CREATE TABLE receipts (action_id TEXT PRIMARY KEY, kind TEXT, reference TEXT, summary TEXT, "
     "refund TEXT, movements TEXT)",
+    *order_index.SCHEMA,
 )
 UPGRADES = {
     2: ("ALTER TABLE receipts ADD COLUMN refund TEXT",),
     3: ("ALTER TABLE receipts ADD COLUMN movements TEXT",),
+    4: order_index.SCHEMA,
 }
 _TABLES = (
     "header",
@@ -49,6 +54,7 @@ _TABLES = (
     "customers",
     "customer_keys",
     "orders",
+    "order_keys",
     "receipts",
 )
 _SECTIONS = ("products", "users", "orders", "returns")
@@ -97,6 +103,23 @@ class Tables:
 
     def recent_orders(self, limit: int) -> list[Order]:
         return [stored.order for stored in self._orders(f"{_NEWEST_FIRST} LIMIT ?", limit)]
+
+    def search_orders(self, query: OrderQuery, limit: int) -> list[Order]:
+        ids = order_index.candidates(self.sql, query)
+        orders = (self._orders("WHERE id = ?", each)[0].order for each in ids)
+        return list(islice(filter(query.matches, orders), limit))
+
+    def lacks_index(self) -> bool:
+        """As a file does that was written before format 4."""
+        asked = "SELECT EXISTS (SELECT 1 FROM orders) AND NOT EXISTS (SELECT 1 FROM order_keys)"
+        return bool(self.sql(asked).fetchone()[0])
+
+    def index_orders(self) -> None:
+        for key, record, cases in self.sql("SELECT id, record, cases FROM orders"):
+            self._index(key, json.loads(record), json.loads(cases))
+
+    def _index(self, key: str | None, record: Json, cases: list[Json]) -> None:
+        order_index.index_order(self.sql, key, OrderRecord.model_validate(record, context=self.zone), cases)
 
     def user(self, customer_id: str) -> Json | None:
         row = self.sql("SELECT record FROM customers WHERE id = ?", (customer_id,)).fetchone()
@@ -163,6 +186,7 @@ class Tables:
             "UPDATE orders SET record = ?, cases = ? WHERE id = ?",
             (json.dumps(stored.record), json.dumps(stored.cases), normalize_order_id(stored.order.id)),
         )
+        self._index(normalize_order_id(stored.order.id), stored.record, stored.cases)
         self.save_user(stored.user)
 
     def add_stock(self, item_id: str, units: int) -> None:
@@ -204,6 +228,7 @@ class Tables:
                 "INSERT INTO orders VALUES (?, ?, ?, ?, ?)",
                 (normalize_order_id(key), order.user_id, placed_at, record, cases),
             )
+            order_index.index_order(self.sql, normalize_order_id(key), order, json.loads(cases))
 
     def export(self) -> Json:
         data = self._header()
