@@ -111,7 +111,7 @@ class Lookups:
         return orders[0]
 
     async def with_order_of_parcel(self, text: str, user: str, channel: str) -> str:
-        """Puts the order in place of a tracking number, which the scrubber could take for a phone or a card."""
+        """Puts the order in place of a tracking number, which the scrubber may take for a phone."""
         numbers = possible_tracking_numbers(text)
         is_about_it = _PARCEL_WORDS.search(text) or any(len(text) < len(each) + 30 for each in numbers)
         if not (numbers and is_about_it) or any(

@@ -139,6 +139,8 @@ def _order(
 def _set_back(order: Order, view: Json) -> Order:
     """Without what has happened to it since the turn looked."""
     changes: Json = {}
+    if view["status"] == "shipped":  # the file's word for it is another
+        view = view | {"status": "processed"}
     if view["status"] != order.status:
         shipped = "processed" if view.get("tracking_numbers") else "pending"
         state = STATE_OF_STATUS.get(view["status"], "delivered" if "delivered_on" in view else shipped)

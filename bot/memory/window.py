@@ -20,7 +20,7 @@ SUMMARY_LINES = 6  # of requests, and as many again of changes that were made
 # What a later request may refer back to. A status is not among them: it is always read afresh.
 _LASTING = frozenset(
     {"order_id", "orders", "customer", "candidates", "name", "reference", "returns", "ticket_id"}
-    | {"address", "email", "phone"}
+    | {"address", "email", "phone", "order", "other_order_ids", "list_id"}
     | {"items", "item_id", "item_ids", "product_id", "variants", "options", "quantity"}
     | {"price", "total", "amount", "payment_methods", "refund_methods", "payment_method_id", "label"}
 )
