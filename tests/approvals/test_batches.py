@@ -127,7 +127,7 @@ async def test_a_money_card_shows_the_customers_history_and_notes_but_not_on_a_g
     desk.model.will_call("remember", fact=note, scope="customer").will_say("Noted.")
     await desk.asks(f"{STALLED[0]}: remember that this customer {note}")
     card = (await desk.proposes("refund_amount", order_id=STALLED[0], **SHIPPING)).card
-    for shown in (card.all_text, await desk.commands(f"customer {STALLED[0]}")):
+    for shown in (card.all_text, await desk.commands(f"/cs customer {STALLED[0]}")):
         assert "1 order · 0 of 1 items returned (0%) · 0 claims · 0 disputes." in shown
         assert note in shown
     shop.alter(STALLED[0], gift=True)
@@ -138,9 +138,9 @@ async def test_a_money_card_shows_the_customers_history_and_notes_but_not_on_a_g
 
 async def test_a_tracking_number_finds_its_order(desk):
     for typed in ("1Z999AA10123456710", "1z 999 aa1 01 2345 6710"):
-        answer = await desk.commands(f"track {typed}")
+        answer = await desk.commands(f"/cs track {typed}")
         assert all(each in answer for each in (STALLED[0], "Stalled", "ups.com/track"))
-    assert "no order" in await desk.commands("track 1Z 999 AA1 01 2345 0000")
+    assert "no order" in await desk.commands("/cs track 1Z 999 AA1 01 2345 0000")
     await desk.asks("where is 1Z 999 AA1 01 2345 6710?")
     assert STALLED[0] in desk.model.last_prompt
     assert "stalled_days" in desk.model.last_prompt

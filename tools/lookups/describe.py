@@ -217,6 +217,7 @@ def _method_view(customer: Customer, method_id: str, currency: str) -> PaymentMe
 def _return_view(order: Order, case: Case) -> ReturnView:
     destinations = all_of(order.customer.method_label(refund.payment_method_id) for refund in case.refunds)
     shown = {item.line_id: unit_id(order, item) for item in order.items if item.line_id}
+    label = case.label if case.is_open else None
     return ReturnView(
         reference=case.reference,
         kind=status_text("refund without return" if case.kind == "refund" else case.kind),
@@ -233,6 +234,9 @@ def _return_view(order: Order, case: Case) -> ReturnView:
         opened_on=day(case.opened_at),
         completed_on=None if case.awaits_shipping else day(case.completed_at),
         reason=case.reason,
+        fee=formatted(case.fee, order.currency) if case.fee else None,
+        label=_("could not be looked up") if case.label_unknown else label and label.tracking_number,
+        label_url=label and label.url,
     )
 
 

@@ -6,7 +6,7 @@ Amounts are formatted ("$342.81") and dates are ISO ("2026-03-14"). A date is No
 from pydantic import BaseModel
 
 from tools.model.orders import Dispute, RefundStatus
-from tools.values.personal import AddressLine, CustomerId, Email, FreeText, PersonName, Phone
+from tools.values.personal import AddressLine, CustomerId, Email, FreeText, PersonName, Phone, PrivateLink
 from tools.values.text import ShownText, _
 
 NOT_SHIPPED = _("not shipped")
@@ -57,6 +57,9 @@ class ReturnView(View, frozen=True):
     opened_on: str | None = None
     completed_on: str | None = None
     reason: FreeText | None = None
+    fee: str | None = None  # kept by the shop; `amount` is already less it
+    label: ShownText | None = None  # the prepaid label's tracking number
+    label_url: PrivateLink | None = None  # for the customer to print
 
     @property
     def is_open(self) -> bool:

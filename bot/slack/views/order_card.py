@@ -190,4 +190,5 @@ def _return(case: ReturnView) -> str:
     what = say("{kind} of {items}", kind=worded(case.kind), items=", ".join(case.items))
     money = f", {case.amount}" if case.amount else ""
     destination = f" → {worded(case.destination)}" if money and case.destination else ""
-    return f"• {case.reference}: {what}, {worded(case.stage)}{money}{destination}"
+    label = " · " + say("Label: {label}", label=case.label_url or worded(case.label)) if case.label else ""
+    return f"• {case.reference}: {what}, {worded(case.stage)}{money}{destination}{label}"
