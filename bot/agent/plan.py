@@ -22,8 +22,8 @@ _TEXT = {"type": "string"}
 
 PLAN = ToolSpec(
     "plan",
-    "Run several tool calls of which some depend on others. A step is skipped if one it depends on did not "
-    'succeed. An argument can be taken from such a step\'s result: "$step_id.orders.0.order_id".',
+    "Run calls that depend on each other. A step is skipped if one it depends on fails. An argument can "
+    "come from such a step: $step_id.orders.0.order_id",
     {
         "type": "object",
         "properties": {
@@ -36,10 +36,7 @@ PLAN = ToolSpec(
                         "tool": _TEXT,
                         "arguments": {"type": "object"},
                         "depends_on": {"type": "array", "items": _TEXT},
-                        "success": _TEXT
-                        | {
-                            "description": 'A test of the result, like "status=pending". Default: any result.'
-                        },
+                        "success": _TEXT | {"description": "A test of the result, like status=pending"},
                     },
                     "required": ["id", "tool", "arguments"],
                 },

@@ -12,6 +12,7 @@ from bot.agent import tracing
 from bot.agent.arguments import is_named_by_staff, parse_arguments, unsourced_figure, without_source
 from bot.agent.batches import run_for_orders
 from bot.agent.injection import is_unasked
+from bot.agent.offer import FIND_TOOLS
 from bot.locale import worded
 from bot.memory.linked_ticket import GET_TICKET
 from bot.memory.records import BotMessage, Call, Message, ToolMessage
@@ -19,9 +20,21 @@ from bot.models.protocol import ToolCall, ToolSpec
 from bot.privacy.scrubbed import Scrubbed, fixed, identifier
 from bot.privacy.scrubber import Scrubber
 from bot.privacy.vault import UnknownPlaceholder
-from tools import Context, CustomerId, Empty, Failed, Ok, Proposal, Result, Tool, View, normalize_order_id
+from tools import (
+    AddressLine,
+    Context,
+    CustomerId,
+    Empty,
+    Failed,
+    FreeText,
+    Ok,
+    Proposal,
+    Result,
+    Tool,
+    normalize_order_id,
+)
 from tools.lookups.finding import FoundView
-from tools.lookups.views import OrderView
+from tools.lookups.views import OrderView, ShortView
 from tools.values.text import _
 
 MAX_CARDS_PER_TURN = 20
@@ -61,9 +74,28 @@ class Sources:
     briefing: str = ""
 
 
-class _Pending(View, frozen=True):
+class _Pending(ShortView, frozen=True):
+    """What the card holds. Its other rows may be personal in ways that nothing marks."""
+
     order_id: str | None
     customer: CustomerId | None
+    items: tuple[str, ...] = ()
+    address: AddressLine | None = None
+    reason: FreeText | None = None
+
+    @classmethod
+    def of(cls, proposal: Proposal) -> "_Pending":
+        goods = (row for row in proposal.details if row.goods)
+        address = getattr(proposal.change, "address", None)
+        return cls(
+            order_id=proposal.order_id,
+            customer=proposal.customer.id or None,
+            items=tuple(
+                f"{row.label}: {row.before} → {row.value}" if row.before else row.value for row in goods
+            ),
+            address=str(address) if address else None,
+            reason=getattr(proposal.change, "reason", None),
+        )
 
 
 def own_call(tool: str, arguments: Mapping[str, Any]) -> ToolCall:
@@ -74,8 +106,19 @@ def own_call(tool: str, arguments: Mapping[str, Any]) -> ToolCall:
 class Toolbox:
     """Lives for one turn, and keeps what the turn must tell staff whatever the model says."""
 
-    def __init__(self, tools: Mapping[str, Tool], context: Context, scrubber: Scrubber) -> None:
+    def __init__(
+        self,
+        tools: Mapping[str, Tool],
+        context: Context,
+        scrubber: Scrubber,
+        shown: Sequence[Tool] | None = None,
+        why_withheld: Callable[[str], str | None] = lambda name: None,
+    ) -> None:
+        """`tools` may run in this turn. The model is `shown` the channel's, so that its prompt is cached."""
         self.tools = tools
+        self.shown = list(tools.values()) if shown is None else shown
+        self._why_withheld = why_withheld
+        self.finder: Tool | None = None
         self.context = context
         self.scrubber = scrubber
         self._proposed: dict[tuple[str, str], ProposedCall] = {}
@@ -125,11 +168,16 @@ class Toolbox:
                 self.orders_read[order_id] = result.value
         return self.orders_read[order_id].status if order_id in self.orders_read else None
 
+    def _tool(self, name: str) -> Tool | None:
+        return self.finder if name == FIND_TOOLS else self.tools.get(name)
+
     def _is_read(self, call: ToolCall) -> bool:
         return call.name in self.tools and self.tools[call.name].effect == "read"
 
     async def _outcome(self, call: ToolCall, sources: Sources) -> tuple[dict[str, Any], Result[Any]]:
-        tool, arguments = self.tools.get(call.name), parse_arguments(call.arguments)
+        tool, arguments = self._tool(call.name), parse_arguments(call.arguments)
+        if tool is None and (reason := self._why_withheld(call.name)):
+            return {}, Failed(reason, advice="Tell staff that. Do not call it again.")
         if tool is None:
             return {}, Failed(
                 _("That is not something I can do for you here."), advice="Use the tools offered."
@@ -171,7 +219,11 @@ class Toolbox:
         return real, result
 
     async def _step(self, call: ToolCall, real: dict[str, Any], result: Result[Any]) -> Step:
-        name = identifier(call.name) if call.name in self.tools else fixed("unknown_tool")
+        name = (
+            identifier(call.name)
+            if self._tool(call.name) or self._why_withheld(call.name)
+            else fixed("unknown_tool")
+        )
         result = self._note(name, real, result)
         self.calls.append(CallReport(name, real, _status(result)))
         text = await self._scrubbed(result)
@@ -224,9 +276,10 @@ class Toolbox:
             return await self.scrubber.scrub_result("ok", result.value)
         return await self.scrubber.scrub_result(
             "pending",
-            _Pending(order_id=proposal.order_id, customer=proposal.customer.id or None),
+            _Pending.of(proposal),
             card=proposal.title,
             money=proposal.money,
+            needs_approver=proposal.needs_approver or "",
             note="Nothing has changed yet. The card replaces any of its kind on this order.",
         )
 

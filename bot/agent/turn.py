@@ -4,16 +4,18 @@ import asyncio
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
+from functools import cached_property
 from typing import Protocol
 
 from bot.agent import tracing
 from bot.agent.arguments import linked_tickets, parse_arguments
 from bot.agent.budget import Budget
+from bot.agent.offer import Offer, offer_of, unwrapped
 from bot.agent.plan import PLAN, InvalidPlan, Plan
 from bot.agent.progress import Checklist, Preview, Progress, Unwatched, doing
-from bot.agent.prompt import DRAFTING, briefing, instructions
+from bot.agent.prompt import DRAFT, DRAFTING, briefing, instructions
 from bot.agent.toolbox import BROKEN, CallReport, Sources, Step, Toolbox, own_call
 from bot.config.agent import Voice
 from bot.evidence import needs_status, objection
@@ -32,6 +34,7 @@ MAX_CALLS_PER_STEP = 30
 MAX_REPLY_CHARACTERS = 12_000
 MAX_ORDERS_AHEAD = 5
 
+_DRAFT_MARK = re.compile(rf"\A\**{DRAFT}\**\s*")
 _PARCEL = re.compile(
     r"parcel|package|track|shipment|carrier|where(?:'s|’s| is)|物流|快递|包裹", re.IGNORECASE
 )
@@ -77,12 +80,14 @@ class Turn:
     notebook: Notebook
     budget: Budget
     progress: Progress = field(default_factory=Unwatched)
+    read_only: bool = False  # the shop is
 
     def __post_init__(self) -> None:
         self.scrubber = self.toolbox.scrubber
         self.steps: list[Message] = []  # a call and its result are always added together
         self.checklist: Checklist = ()  # how the last plan ended
         self.held_back = 0
+        self._glossed: dict[Scrubbed, Scrubbed] = {}
         self._trimmed = False  # the model could not take the whole history
         self._calls_made: set[tuple[str, str]] = set()
         self.toolbox.on_results = self._learn
@@ -153,12 +158,14 @@ class Turn:
         self.facts = self.facts.model_copy(update={"notes": notes})
         stage: Stage = "retry" if correction else "answer" if self.budget.steps else "decide"
         self.preview.take_back()
+        guided = self.model.guided
+        told = self._told if guided else map(self._for_model, self._told)
         prompt = Prompt(
-            instructions=instructions(self.voice),
+            instructions=self._instructions,
             facts=self.facts,
-            messages=[*self._told, *([Note(text=correction)] if correction else [])],
-            tools=self.toolbox.specs if self.model.guided else [*self.toolbox.specs, PLAN],
-            briefing=briefing(self.facts, self.question.today) + (DRAFTING if self.question.drafting else ""),
+            messages=[*told, *([Note(text=correction)] if correction else [])],
+            tools=self.toolbox.specs if guided else self._offer.listed,
+            briefing="" if guided else self._briefing(),
             stage=stage,
             conversation=self.question.conversation,
             drafting=self.question.drafting,
@@ -172,7 +179,41 @@ class Turn:
         self.budget.charge(reply.usage)
         return reply
 
+    @cached_property
+    def _instructions(self) -> str:
+        return instructions(self.voice, read_only=self.read_only)
+
+    @cached_property
+    def _offer(self) -> Offer:
+        offer = offer_of(self.toolbox.shown, self.toolbox.context.rules, [PLAN], self._instructions)
+        self.toolbox.finder = offer.finder if offer.unlisted else None
+        return offer
+
+    @cached_property
+    def _opening_facts(self) -> Facts:
+        """What later steps find stands in their results, so the briefing before them need not change."""
+        return self.facts
+
+    def _briefing(self) -> str:
+        known = briefing(
+            self._opening_facts.model_copy(update={"notes": self.facts.notes}), self.question.today
+        )
+        drafting = DRAFTING if self.question.drafting else ""
+        return known + drafting + self._offer.hint(self.question.asked.text)
+
+    def _for_model(self, message: Message) -> Message:
+        """A text keeps its glosses for the turn, as a change would void the cache and signed thinking."""
+        if isinstance(message, BotMessage):
+            return message
+        is_a_result = isinstance(message, ToolMessage)
+        text = message.text if is_a_result else self.scrubber.scrub_again(message.text)
+        if text not in self._glossed:
+            self._glossed[text] = self.scrubber.glossed(text, links=not is_a_result)
+        return message.model_copy(update={"text": self._glossed[text]})
+
     async def _cleared(self, written: str) -> str | None:
+        if DRAFT.startswith(written.lstrip("*")[: len(DRAFT)]):
+            return None
         text = await self.scrubber.scrub_reply(written[:MAX_REPLY_CHARACTERS])
         if self.skipped_the_tools(text) or await self.objection_to(text):
             return None
@@ -190,7 +231,7 @@ class Turn:
     async def run_calls(self, reply: Reply) -> None:
         self.preview.take_back()
         self.toolbox.begin_step()
-        calls = reply.calls[:MAX_CALLS_PER_STEP]
+        calls = [unwrapped(call) for call in reply.calls[:MAX_CALLS_PER_STEP]]
         plan = next((call for call in calls if call.name == PLAN.name), None)
         steps = await self.toolbox.run([call for call in calls if call is not plan], self._sources)
         planned: list[Step] = []
@@ -204,7 +245,10 @@ class Turn:
     async def as_message(self, reply: Reply) -> BotMessage:
         scrub = self.scrubber.scrub_reply
         reasoning = None if reply.reasoning is None else await scrub(reply.reasoning[:MAX_REPLY_CHARACTERS])
-        text = await scrub(reply.text[:MAX_REPLY_CHARACTERS])
+        written, marks = _DRAFT_MARK.subn("", reply.text[:MAX_REPLY_CHARACTERS])
+        if marks and not reply.calls:  # the model knows a request for a draft in any words
+            self.question = replace(self.question, drafting=True)
+        text = await scrub(written)
         return tracing.model_said(
             BotMessage(text=text, reasoning=reasoning, replay=reply.replay, asks=reply.asks)
         )
@@ -231,7 +275,7 @@ class Turn:
             statuses=await self._statuses(text) if needs_status(text) else {},
             banned_words=self.voice.banned_words,
             instructions=instructions(self.voice),
-            briefing=briefing(self.facts, self.question.today),
+            briefing=f"{briefing(self.facts, self.question.today)}\n{self.scrubber.towns()}",
             today=self.question.today,
             for_customer=self.question.drafting,
         )

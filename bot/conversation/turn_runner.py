@@ -1,7 +1,7 @@
 """Runs one turn of the agent on a conversation's memory. Nothing is stored or posted from here."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
@@ -28,7 +28,7 @@ from bot.models.protocol import Model
 from bot.privacy.scanner import Scanner
 from bot.privacy.scrubbed import Scrubbed, fill, fixed, joined
 from bot.privacy.scrubber import Scrubber
-from tools import Tool, find_order_ids
+from tools import TOOLS, Context, find_order_ids, why_not
 from tools.values.pasted import own_words
 from tools.values.text import _
 
@@ -112,7 +112,7 @@ class TurnRunner:
             Note(text=fill("The correction has been applied. It now reads: {}", each)) for each in corrected
         ]
         team, drafting = self.hand_offs.taking(incoming[0]), asks_for_a_draft(own_words(asked))
-        context = self.lookups.tool_runner.context(work.trace_id, team, notebook, incoming[0])
+        context = self.lookups.tool_runner.context(work.trace_id, team, notebook, incoming[0], scrubber.meet)
         limited = policy.limits.channel_daily_cost is not None
         turn = Turn(
             question=Question(
@@ -123,11 +123,12 @@ class TurnRunner:
                 drafting=drafting,
             ),
             model=self.model,
-            toolbox=Toolbox(await self._tools_for(incoming[0], only_reading=drafting), context, scrubber),
+            toolbox=await self._toolbox(incoming[0], context, scrubber, only_reading=drafting),
             notebook=notebook,
             budget=Budget(policy.limits, await self.spending.today(channel) if limited else Decimal(0)),
             voice=policy.agent,
             progress=progress,
+            read_only=context.shop.abilities.read_only,
             facts=conversation.facts,
         )
         try:
@@ -139,10 +140,24 @@ class TurnRunner:
             incoming, texts, earlier, material, corrected, memory, turn, outcome, notebook, team, seconds
         )
 
-    async def _tools_for(self, incoming: IncomingMessage, *, only_reading: bool) -> Mapping[str, Tool]:
-        tools = self.lookups.tool_runner.tools
-        permitted = await self.lookups.permitted(tools, incoming.caller.user, incoming.place.channel)
-        return {name: tools[name] for name in permitted if tools[name].effect == "read" or not only_reading}
+    async def _toolbox(
+        self, incoming: IncomingMessage, context: Context, scrubber: Scrubber, *, only_reading: bool
+    ) -> Toolbox:
+        runner, channel = self.lookups.tool_runner, incoming.place.channel
+        tools = runner.tools
+        permitted = await self.lookups.permitted(tools, incoming.caller.user, channel)
+        usable = {name: tools[name] for name in permitted if tools[name].effect == "read" or not only_reading}
+
+        def why_withheld(name: str) -> str | None:
+            if name not in tools:
+                return why_not(name, TOOLS[name].effect, context.shop.abilities) if name in TOOLS else None
+            if name in permitted:
+                return _("You asked for a draft, so I did nothing else. Ask for that by itself.")
+            if self.policy.current.allows(name, channel, approver=True):
+                return _("The shop's settings let only approvers ask for that.")
+            return _("The shop's settings turn that off here.")
+
+        return Toolbox(usable, context, scrubber, runner.worth_offering(channel), why_withheld)
 
 
 async def _run(turn: Turn, memory: Memory) -> Answered | Stopped:

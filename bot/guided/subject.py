@@ -19,7 +19,7 @@ _OLDEST = pattern(r"oldest|earliest")
 _ANOTHER_ORDER = pattern(r"(?:other|another|different) (?:\w+ )?order")
 _ANOTHER_CUSTOMER = pattern(r"(?:other|another|different|new|next) (?:customer|client|caller)|someone else")
 _EVERY = pattern(r"both|all|every one|each")
-_POSTCODE = re.compile(r"(?:zip|post(?:al)?) ?(?:code)?\W*(?:is )?(\[ADDRESS_\d+\]|\d{4,6})", re.IGNORECASE)
+_POSTCODE = re.compile(r"(?:zip|post(?:al)?) ?(?:code)?\W*(?:is )?(\[POSTCODE_\d+\]|\d{4,6})", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -193,7 +193,7 @@ def _find(case: Case, identity: dict[str, str]) -> CustomerView:
 
 
 def _postcode(case: Case, answer: Words | None) -> str | None:
-    if answer and (bare := re.search(r"\[ADDRESS_\d+\]|\b\d{4,6}\b", answer.own)):
+    if answer and (bare := re.search(r"\[POSTCODE_\d+\]|\b\d{4,6}\b", answer.own)):
         return bare[0]
     return named[1] if (named := _POSTCODE.search(case.text)) else None
 

@@ -27,7 +27,7 @@ class Prompt:
     facts: Facts
     messages: Sequence[Message]  # earlier turns, then this one: staff's message and the steps so far
     tools: Sequence[ToolSpec]
-    briefing: str = ""  # the facts, summary and notes in words. It varies, and follows the instructions
+    briefing: str = ""  # the facts, summary and notes in words. It varies, so it follows the history
     stage: Stage = "decide"
     conversation: str = ""  # an opaque id, the same for all of a conversation's turns
     drafting: bool = False  # the answer is a text for the customer, unless it begins with FOR_STAFF

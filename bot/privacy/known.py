@@ -9,6 +9,9 @@ from functools import lru_cache
 import phonenumbers
 
 from bot.privacy.detection import Span
+from tools.values.address import state_code
+from tools.values.countries import country_code
+from tools.values.postal import Address
 
 _HAN = "\u3400-\u9fff"
 _WORD = re.compile(rf"[{_HAN}]|[^\W_{_HAN}]+")
@@ -29,6 +32,12 @@ _OTHER_SENSE = re.compile(
 )
 
 _AS_A_THING = re.compile(r"(?:\b(?:the|an?|in|her|his|their|colou?r:?) |[(:,] ?)$", re.IGNORECASE)
+
+_SHORT_FORMS = {
+    **{"street": "st", "road": "rd", "avenue": "ave", "drive": "dr", "lane": "ln", "boulevard": "blvd"},
+    **{"court": "ct", "place": "pl", "highway": "hwy", "parkway": "pkwy", "square": "sq", "terrace": "ter"},
+    **{"apartment": "apt", "suite": "ste", "north": "n", "south": "s", "east": "e", "west": "w"},
+}
 
 Words = tuple[str, ...]
 
@@ -60,6 +69,18 @@ def same_value_key(kind: str, value: str) -> str:
     if kind in ("PERSON", "ADDRESS"):
         return f"{kind}:{' '.join(word.casefold() for word in _WORD.findall(value))}"
     return f"{kind}:{value.casefold()}"
+
+
+def same_address_key(address: Address) -> str:
+    """Equal however the street, the state and the country are spelt out or shortened."""
+    street = re.sub(r"(?i)(?:\b(?:apt|apartment)\W*)?#", " apt ", f"{address.address1} {address.address2}")
+    words = _WORD.findall(f"{street} {address.city} {state_code(address)}".casefold())
+    spelt = " ".join(_shortened(word) for word in words)
+    return f"{spelt}|{address.zip.replace(' ', '').upper()}|{country_code(address.country)}"
+
+
+def _shortened(word: str) -> str:
+    return _SHORT_FORMS.get(word) or re.sub(r"strasse$", "str", word)
 
 
 def phones_in(text: str) -> list[str]:
@@ -131,7 +152,8 @@ def _parts(kind: str, value: str) -> list[Words]:
     """The pieces of a value that give it away by themselves."""
     if kind == "ADDRESS":
         street = folded_words(re.split(r"[,\n]", value)[0])
-        return [street] if len(street) > 2 else []
+        is_numbered = len(street) == 2 and street[1][0].isdigit() and len(street[0]) > 6  # Lindenweg 4
+        return [street, tuple(map(_shortened, street))] if len(street) > 2 or is_numbered else []
     if kind != "PERSON":
         return []
     words = folded_words(value)

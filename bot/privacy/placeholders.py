@@ -4,7 +4,9 @@ import re
 from collections.abc import Collection
 from functools import lru_cache
 
-KINDS = frozenset({"PERSON", "EMAIL", "PHONE", "ADDRESS", "CUSTOMER", "IBAN", "IP", "TEXT"})
+KINDS = frozenset(
+    {"PERSON", "EMAIL", "PHONE", "ADDRESS", "POSTCODE", "CUSTOMER", "IBAN", "IP", "LINK", "TEXT"}
+)
 NEVER_KEPT = {"CARD": "(card number removed)", "NATIONAL_ID": "(id number removed)"}
 CANONICAL = re.compile(r"\[([A-Z][A-Z0-9_]*)_(\d+)\]")
 
@@ -20,7 +22,7 @@ def in_words(kind: str) -> str:
 
 
 def lookalikes(kinds: Collection[str]) -> re.Pattern[str]:
-    """Matches `[PERSON_1]`, `<person_1>`, `{{Person 1}}`, `【PERSON_1】`, a bare `PERSON_1` and the like."""
+    """Matches `[PERSON_1]`, `<person_1>`, `{{Person 1}}`, `【PERSON_1】`, `PERSON_1`, `_PERSON_1_`."""
     return _lookalikes(frozenset(kinds) | KINDS | frozenset(NEVER_KEPT))
 
 
@@ -30,7 +32,8 @@ def _lookalikes(kinds: frozenset[str]) -> re.Pattern[str]:
     return re.compile(
         rf"(?:\\?[\[<{{【［]){{1,2}} ?(?P<kind>{kind})(?:\\?_|[ -])?(?P<number>\d{{1,6}})"
         r" ?(?:\\?[\]>}】］]){1,2}"
-        rf"|(?<![A-Za-z0-9_@.])(?P<bare_kind>{kind})\\?_(?P<bare_number>\d{{1,6}})(?![A-Za-z0-9_@])",
+        rf"|(?<![A-Za-z0-9_@.])(?P<around>_{{0,2}})(?P<bare_kind>{kind})\\?_(?P<bare_number>\d{{1,6}})"
+        r"(?P=around)(?![A-Za-z0-9_@])",
         re.IGNORECASE | re.ASCII,
     )
 

@@ -3,17 +3,21 @@
 import asyncio
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections import ChainMap, defaultdict
+from collections.abc import Awaitable, Callable, Iterable
 from typing import Any
 
 from pydantic import BaseModel
 
 from bot.privacy.detection import Span
 from bot.privacy.fields import dump_marked
-from bot.privacy.placeholders import CANONICAL, NEVER_KEPT, canonical, in_words
+from bot.privacy.glosses import glossed, is_town_of, town_of, unglossed, unglossed_argument
+from bot.privacy.placeholders import CANONICAL, NEVER_KEPT, canonical, in_words, placeholder
 from bot.privacy.scanner import Scanner
 from bot.privacy.scrubbed import Scrubbed
 from bot.privacy.vault import Vault
+from tools import Address, Customer, Order
+from tools.values.personal import LABEL_LINK
 
 _TYPED_PLACEHOLDER = "(placeholder removed)"
 # A shop's note can be any length. Past this it is cut, so that one record can't stall every turn.
@@ -35,6 +39,17 @@ class Scrubber:
     def __init__(self, scanner: Scanner, vault: Vault) -> None:
         self._scanner = scanner
         self._vault = vault
+        self._customers: dict[str, Customer] = {}
+        self._addresses: defaultdict[str, dict[str, Address]] = defaultdict(dict)  # by customer
+
+    def meet(self, found: object) -> None:
+        """Is told all that a turn reads from the shop. A customer is learned once a result names them."""
+        for each in found if isinstance(found, list) else [found]:
+            customer = each.customer if isinstance(each, Order) else each
+            if isinstance(customer, Customer):
+                self._customers[customer.id] = customer
+                addresses = filter(None, [each.address, customer.address])
+                self._addresses[customer.id] |= {str(address): address for address in addresses}
 
     async def scrub(self, text: str) -> Scrubbed:
         """Text from people or the shop. What looks like a placeholder in it will restore nothing."""
@@ -45,9 +60,28 @@ class Scrubber:
         return self._mask(text, [*literals, *await self._detect(text)])
 
     async def scrub_reply(self, text: str) -> Scrubbed:
-        """Text from the model. Its placeholders stay, in their proper spelling."""
-        text = self._vault.pattern.sub(canonical, text)
-        return self._mask(text, await self._detect(text), keep_placeholders=True)
+        """Text from the model. Its placeholders stay, in their proper spelling.
+
+        It was shown no name, so what looks like one is a word, and a town is one that it was shown.
+        """
+        text = unglossed(self._vault.pattern.sub(canonical, text), self._vault)
+        found = [
+            span
+            for span in await self._detect(text)
+            if span.type != "PERSON" and not self._is_a_town(text[span.start : span.end])
+        ]
+        return self._mask(text, found, keep_placeholders=True)
+
+    def _is_a_town(self, text: str) -> bool:
+        return any(is_town_of(text, name, self._vault) for name in self._vault.entries)
+
+    def glossed(self, text: Scrubbed, *, links: bool) -> Scrubbed:
+        """For text on its way to the model."""
+        return Scrubbed(glossed(text, self._vault, links=links))
+
+    def towns(self) -> str:
+        """Those that the model may have been shown."""
+        return "\n".join(filter(None, (town_of(name, self._vault) for name in self._vault.entries)))
 
     def scrub_again(self, text: Scrubbed) -> Scrubbed:
         """Catch, in an earlier text, the values that were learned since."""
@@ -55,22 +89,26 @@ class Scrubber:
 
     async def scrub_arguments(self, arguments: dict[str, Any]) -> Scrubbed:
         """A call's arguments as JSON. Scrubbing the JSON text itself could break its quoting."""
-        return _as_json(await self._each_text(arguments))
+        return _as_json(await self._each_text(arguments, self.scrub_reply))
 
     async def scrub_result(self, status: str, view: BaseModel | None = None, **sentences: str) -> Scrubbed:
         """A tool's outcome as JSON: the view by its typed fields, the sentences as free text."""
         result: dict[str, Any] = {"status": status}
         if view is not None:
             free_texts: set[str] = set()
+            addresses = ChainMap(*self._addresses.values())
+            from_shop = status != "pending"  # what a card holds is not the shop's yet
 
             def learn(kind: str, value: str) -> str:
                 if kind != "FREE_TEXT":
-                    return self._vault.keep(kind, value, from_shop=True)
+                    return self._vault.keep(kind, value, from_shop=from_shop, address=addresses.get(value))
                 free_texts.add(value)
                 return value
 
             # Typed values come first, so that a note which repeats one is caught.
             result["result"] = dump_marked(view, learn)
+            for key in [each for each in self._customers if self._vault.holds("CUSTOMER", each)]:
+                self._vault.keep_customer(self._customers.pop(key), self._addresses[key].values())
             if free_texts:
                 done = await asyncio.gather(*(self.scrub(_shortened(text)) for text in free_texts))
                 scrubbed = dict(zip(free_texts, done, strict=True))
@@ -108,35 +146,48 @@ class Scrubber:
         if word.search(text):
             return Scrubbed(word.sub(lambda _: new, text, count=1))
         for name, kind, value in self.carry_out(text).values:
-            if kind in ("ADDRESS", "PHONE") and word.search(value):
+            if kind in ("ADDRESS", "POSTCODE", "PHONE") and word.search(value):
                 mended = word.sub(lambda _: self.restore_known(new), value, count=1)
                 return Scrubbed(text.replace(name, self._vault.keep(kind, mended)))
         return text
 
     def restore_arguments(self, arguments: dict[str, Any]) -> dict[str, Any]:
         """For arguments on their way to a tool. Raises UnknownPlaceholder."""
-        return {name: _map_text(value, self._vault.restore) for name, value in arguments.items()}
+        vault = self._vault
+
+        def restored(text: str) -> str:
+            return vault.restore(unglossed_argument(vault.pattern.sub(canonical, text), vault))
+
+        return {name: _map_text(value, restored) for name, value in arguments.items()}
 
     async def anonymize_arguments(self, arguments: dict[str, Any]) -> dict[str, Any]:
         """For what is kept outside the conversation, such as a ticket: `[name]` where a name stood."""
 
-        def in_plain_words(text: str) -> str:
+        async def in_plain_words(written: str) -> str:
+            text: str = await self.scrub_reply(written)
+            # It leaves the conversation, so here even a doubtful name goes, though it is not learned.
+            holes = [match.span() for match in CANONICAL.finditer(text)]
+            names = [span for span in await self._detect(text) if span.type == "PERSON"]
+            for start, end, kind in reversed(_merged(_outside(text, names, holes))):
+                text = text[:start] + placeholder(kind, 0) + text[end:]
             return CANONICAL.sub(lambda match: f"[{in_words(match[1])}]", text)
 
-        scrubbed = await self._each_text(arguments)
-        return {name: _map_text(value, in_plain_words) for name, value in scrubbed.items()}
+        return {name: await self._each_text(value, in_plain_words) for name, value in arguments.items()}
 
-    async def _each_text(self, value: Any) -> Any:
+    async def _each_text(self, value: Any, scrub: Callable[[str], Awaitable[str]]) -> Any:
         if isinstance(value, str):
-            return await self.scrub_reply(value)
+            return await scrub(value)
         if isinstance(value, list):
-            return [await self._each_text(each) for each in value]
+            return [await self._each_text(each, scrub) for each in value]
         if isinstance(value, dict):
-            return {self.scrub_again(name): await self._each_text(each) for name, each in value.items()}
+            return {
+                self.scrub_again(name): await self._each_text(each, scrub) for name, each in value.items()
+            }
         return value
 
     async def _detect(self, text: str) -> list[Span]:
-        return await self._scanner.find(text) if CANONICAL.sub("", text).strip() else []
+        links = [Span(*match.span(), "LINK") for match in LABEL_LINK.finditer(text)]
+        return [*links, *await self._scanner.find(text)] if CANONICAL.sub("", text).strip() else []
 
     @staticmethod
     def _without_brackets(match: re.Match[str]) -> str:

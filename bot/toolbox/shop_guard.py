@@ -40,9 +40,9 @@ class ShopGuard:
     def note_write(self) -> None:
         self.writes += 1
 
-    def reader(self) -> ShopReader:
+    def reader(self, on_read: Callable[[object], None] | None = None) -> ShopReader:
         """Each turn and each click gets its own cache, so that neither starts from an old status."""
-        return _Reader(self)
+        return _Reader(self, on_read)
 
     async def read(self, fetch: Callable[[], Awaitable[T]], *, long: bool = False) -> T:
         if self._failures >= FAILURES_TO_OPEN:
@@ -68,8 +68,9 @@ class ShopGuard:
 
 
 class _Reader:
-    def __init__(self, guard: ShopGuard) -> None:
+    def __init__(self, guard: ShopGuard, on_read: Callable[[object], None] | None) -> None:
         self._guard = guard
+        self._on_read = on_read
         self._cache: dict[tuple[object, ...], tuple[float, Any]] = {}
 
     @property
@@ -86,6 +87,8 @@ class _Reader:
         if read_at is None or time.monotonic() - read_at > CACHE_SECONDS:
             found = await self._guard.read(lambda: method(*arguments), long=long)
             self._cache[entry] = (time.monotonic(), found)
+            if self._on_read:
+                self._on_read(found)
         return cast(T, found)
 
     async def get_order(self, order_id: str) -> Order | None:

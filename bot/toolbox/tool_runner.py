@@ -8,10 +8,11 @@ from bot.agent.tracing import direct_call
 from bot.config.policy import PolicyFile
 from bot.inbox.jobs import IncomingMessage
 from bot.toolbox.shop_guard import ShopGuard
-from tools import TOOLS, Context, Failed, Helpdesk, Result, Team, Tool
-from tools.core.abilities import is_offered
+from tools import TOOLS, Context, Failed, Helpdesk, Result, StorageError, Team, Tool
+from tools.core.abilities import is_offered, why_not
 from tools.core.context import Knowledge, Notes
 from tools.helpdesks.reading import get_ticket
+from tools.lookups.knowledge import search_knowledge
 from tools.model.helpdesk import CustomerHelpdesk
 from tools.values.text import _
 
@@ -51,11 +52,33 @@ class ToolRunner:
             tools[get_ticket.name] = get_ticket
         return {**tools, **self._server_tools()}
 
+    def worth_offering(self, channel: str) -> list[Tool]:
+        """What the model is shown there, whoever asks: nothing that the shop or the settings turn off."""
+        abilities, policy = self._shop.shop.abilities, self._policy.current
+        return [
+            tool
+            for name, tool in self.tools.items()
+            if policy.allows(name, channel, approver=True)
+            and not why_not(name, tool.effect, abilities)
+            and (tool is not search_knowledge or self._has_documents())
+        ]
+
+    def _has_documents(self) -> bool:
+        try:
+            return self._knowledge is not None and not self._knowledge.is_empty()
+        except StorageError:
+            return True  # the search itself says what is wrong
+
     def context(
-        self, request_id: str, team: Team, notes: Notes | None = None, incoming: IncomingMessage | None = None
+        self,
+        request_id: str,
+        team: Team,
+        notes: Notes | None = None,
+        incoming: IncomingMessage | None = None,
+        on_read: Callable[[object], None] | None = None,
     ) -> Context:
         return Context(
-            shop=self._shop.reader(),
+            shop=self._shop.reader(on_read),
             rules=self._policy.current.rules,
             now=datetime.now(UTC),
             helpdesk=self._helpdesk,

@@ -17,7 +17,7 @@ from tools import TOOLS
 
 PLACEHOLDERS = {
     "address": "ADDRESS",
-    "postcode": "ADDRESS",
+    "postcode": "POSTCODE",
     "customer": "CUSTOMER",
     "email": "EMAIL",
     "name": "PERSON",

@@ -32,7 +32,8 @@ async def test_the_instructions_are_cached_apart_from_the_briefing(provider, con
     await connect("temperatures.decide = 0.5", model_api="anthropic").reply(prompt)
     (request,) = provider.requests
     marks = [(block["text"], "cache_control" in block) for block in request["system"]]
-    assert marks == [("Be brief.", True), ("Known: W1", False)]
+    assert marks == [("Be brief.", True)]
+    assert request["messages"][0]["content"][0]["text"].endswith("Known: W1")
     assert {"cache_control", "is_error"} <= set(request["messages"][-1]["content"][-1])
 
 

@@ -22,7 +22,7 @@ def stream(*deltas):
 
 
 async def test_three_settings_give_a_plain_request(provider, connect):
-    await connect().reply(replace(HELLO, briefing="\nKnown: W1"))
+    await connect().reply(replace(HELLO, briefing="Known: W1"))
     (request,) = provider.requests
     assert set(request) == {
         "model",
@@ -33,7 +33,8 @@ async def test_three_settings_give_a_plain_request(provider, connect):
         "stream",
         "stream_options",
     }
-    assert request["messages"][0] == {"role": "system", "content": "Be brief.\nKnown: W1"}
+    assert request["messages"][0] == {"role": "system", "content": "Be brief."}
+    assert request["messages"][1]["content"].endswith("Known: W1")
     assert request["temperature"] == 0.1
 
 

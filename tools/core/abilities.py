@@ -10,7 +10,7 @@ _OPEN_TICKETS = ("create_ticket", "urge_shipment")
 
 
 def is_offered(tool: str, abilities: Abilities) -> bool:
-    """Read-only hides no tool: calling one is how staff come to hear the reason."""
+    """Whether the shop could do it, were it not set to read-only."""
     if tool == "find_orders":
         return abilities.finds_orders
     return tool not in CHANGES or tool in abilities.changes

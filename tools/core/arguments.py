@@ -8,7 +8,7 @@ from pydantic_core import PydanticCustomError
 
 from tools.values.figures import Figure
 from tools.values.order_ids import normalize_order_id
-from tools.values.personal import AddressLine, CustomerId, FreeText
+from tools.values.personal import CustomerId, FreeText
 from tools.values.text import _
 
 
@@ -41,9 +41,6 @@ NewItemIds = Annotated[
 CustomerRef = Annotated[
     CustomerId,
     Field(max_length=320, title=_("the customer's email"), description="The customer's id or email."),
-]
-NewAddress = Annotated[
-    AddressLine, Field(max_length=500, title=_("the new address"), description="The whole new address.")
 ]
 Reason = Annotated[
     FreeText, Field(max_length=500, title=_("the reason"), description="Why, as staff gave it.")

@@ -188,6 +188,7 @@ def edited_arguments(
             edited.pop(field.name, None)
     if address:
         edited["address"] = labelled_address(address)
+        edited.pop("line2", None)  # the form holds it now
     if swaps:
         edited["item_ids"] = [old for old, new in swaps if new != LEAVE_OUT]
         edited["new_item_ids"] = [new for _, new in swaps if new != LEAVE_OUT]

@@ -80,6 +80,7 @@ class Operation(Tool):
     picks_items_first: bool = False  # its blank form has two steps
     changes_address: bool = False
     rare: bool = False  # see `Tool`
+    enabled: Callable[[Rules], object] | None = None  # where a rule other than its states turns it off
 
     def __call__(self, function: ToolFunction) -> "Operation":
         name = function.__name__
@@ -103,6 +104,9 @@ class Operation(Tool):
         self._check_offered(context)
         self._state_rule(context, order)
         return (self.check_open and self.check_open(context, order)) or free_items(order)
+
+    def is_on(self, rules: Rules) -> bool:
+        return super().is_on(rules) and (self.enabled is None or bool(self.enabled(rules)))
 
     def is_open(self, context: Context, order: Order) -> bool:
         try:

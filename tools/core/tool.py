@@ -11,6 +11,7 @@ from pydantic_core import ErrorDetails
 from tools.core.abilities import why_not
 from tools.core.context import Context
 from tools.model.shop import ShopRefused, ShopUnavailable
+from tools.rules.settings import STATE_RULES, Rules
 from tools.values.personal import Personal
 from tools.values.result import Empty, Failed, NotFound, Ok, Refusal, Result
 from tools.values.text import _, all_of
@@ -30,6 +31,7 @@ class Tool:
     """
 
     rare: bool = False  # where room is short, a model has to search for it
+    from_outside = False  # its name and schema are an MCP server's
 
     def __init__(self, function: ToolFunction, effect: Effect) -> None:
         self._function = function
@@ -68,6 +70,10 @@ class Tool:
         except (ShopUnavailable, TimeoutError, ConnectionError):
             return Failed(_("The shop did not answer."), retryable=True)
         return Ok(value)
+
+    def is_on(self, rules: Rules) -> bool:
+        """False when the rules refuse every call."""
+        return self.name not in STATE_RULES or bool(rules.states[self.name])
 
     async def _call(self, context: Context, arguments: dict[str, Any]) -> BaseModel:
         result: BaseModel = await self._function(context, **arguments)

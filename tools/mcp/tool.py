@@ -36,6 +36,8 @@ Read = Callable[[str, str, dict[str, Any]], Awaitable[Answer]]
 class ServerTool(Tool):
     """Its effect is what the operator says. What the server says of itself counts for nothing."""
 
+    from_outside = True
+
     def __init__(
         self, server: str, tool: str, options: ServerOptions, listed: Listed | None, read: Read
     ) -> None:

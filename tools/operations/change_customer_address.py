@@ -1,6 +1,5 @@
 from typing import Literal
 
-from tools.core.arguments import NewAddress
 from tools.core.context import Context
 from tools.core.forms import address_input
 from tools.core.loading import known_addresses
@@ -8,7 +7,7 @@ from tools.core.operation import Draft, operation
 from tools.core.rows import address_details
 from tools.model.changes import Change
 from tools.model.orders import Customer
-from tools.values.address import parse_address
+from tools.proposals.addresses import Line2, WholeAddress, new_address
 from tools.values.postal import Address
 from tools.values.text import _
 
@@ -29,9 +28,11 @@ class ChangeCustomerAddress(Change, frozen=True):
     changes_address=True,
     form=[address_input],
 )
-async def change_customer_address(context: Context, customer: Customer, address: NewAddress) -> Draft:
+async def change_customer_address(
+    context: Context, customer: Customer, address: WholeAddress = None, line2: Line2 = None
+) -> Draft:
     """Propose a new default address for a customer. Orders already placed keep theirs."""
-    new = parse_address(address, await known_addresses(context, customer))
+    new = new_address(customer.address, await known_addresses(context, customer), address, line2)
     return Draft(
         ChangeCustomerAddress(customer_id=customer.id, address=new),
         title=_("Change the customer's default address"),

@@ -53,6 +53,7 @@ async def _details_input(form: Form) -> list[FormField]:
     change=ChangeCustomerDetails,
     button=_("Change contact details"),
     position=105,
+    enabled=lambda rules: rules.customers.editable,
     rare=True,
     asked_by="e-?mail|phone|number|name|邮箱|电话|姓名",
     done=_("The customer's details are changed."),

@@ -1,6 +1,5 @@
 from typing import Literal
 
-from tools.core.arguments import NewAddress
 from tools.core.context import Context
 from tools.core.forms import address_input
 from tools.core.loading import known_addresses
@@ -8,9 +7,9 @@ from tools.core.operation import Draft, operation
 from tools.core.rows import address_details
 from tools.model.changes import OrderChange
 from tools.model.orders import Order
+from tools.proposals.addresses import Line2, WholeAddress, new_address
 from tools.rules.eligibility import check_state
 from tools.rules.settings import UNPACKED, UNSHIPPED, StateRule
-from tools.values.address import parse_address
 from tools.values.countries import country_code
 from tools.values.money import formatted, total
 from tools.values.postal import Address
@@ -53,10 +52,14 @@ def _check_open(context: Context, order: Order) -> None:
     check_open=_check_open,
     form=[address_input],
 )
-async def change_order_address(context: Context, order: Order, address: NewAddress) -> Draft:
+async def change_order_address(
+    context: Context, order: Order, address: WholeAddress = None, line2: Line2 = None
+) -> Draft:
     """Propose a new delivery address for one order that has not shipped."""
     _check_open(context, order)
-    new = parse_address(address, [order.address, *await known_addresses(context, order.customer)])
+    new = new_address(
+        order.address, [order.address, *await known_addresses(context, order.customer)], address, line2
+    )
     is_abroad = country_code(new.country) != country_code(order.address.country)
     if is_abroad and not context.shop.abilities.changes_country:
         raise Refusal(_("This shop cannot move an order to another country."), "Offer to cancel it instead.")

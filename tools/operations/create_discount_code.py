@@ -51,6 +51,7 @@ class CreateDiscountCode(Change, frozen=True):
     change=CreateDiscountCode,
     button=_("Give a discount code"),
     position=110,
+    enabled=lambda rules: rules.discount_codes.enabled,
     rare=True,
     asked_by="code|coupon|voucher|discount|优惠",
     done=_("The discount code is made."),

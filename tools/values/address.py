@@ -89,6 +89,11 @@ def parse_address(text: str, known: Sequence[Address] = ()) -> Address:
     return Address(**fields, country=next(spellings, country_name(code)))
 
 
+def state_code(address: Address) -> str:
+    """Equal for "Oregon" and "OR"."""
+    return _states(country_code(address.country) or "").get(folded(address.state), address.state)
+
+
 def labelled_address(fields: Mapping[str, str]) -> str:
     """The fields as a string that `parse_address` reads back with no guessing."""
     return "\n".join(f"{label}: {' '.join(fields.get(field, '').split())}" for field, label in LABELS.items())

@@ -7,6 +7,7 @@ from typing import ClassVar
 from bot.memory.records import BotMessage, Message, ToolMessage
 from bot.models.apis.api import Api, Json
 from bot.models.apis.history import (
+    briefed,
     digest,
     json_object,
     replayed,
@@ -39,7 +40,7 @@ class AnthropicMessages(Api):
 
     def request(self, prompt: Prompt, fields: Json) -> Json:
         body: Json = {"messages": []}
-        if system := [block | _CACHE for block in _text(prompt.instructions)] + _text(prompt.briefing):
+        if system := [block | _CACHE for block in _text(prompt.instructions)]:
             body["system"] = system
         if prompt.tools:
             body["tools"] = [
@@ -47,7 +48,10 @@ class AnthropicMessages(Api):
                 for tool in prompt.tools
             ]
         messages = body["messages"]
-        for message in with_ids_like("[A-Za-z0-9_-]{1,64}", prompt.messages):
+        told, history = briefed(prompt)
+        for number, message in enumerate(with_ids_like("[A-Za-z0-9_-]{1,64}", told)):
+            if number == history and messages:  # the next turn's prompt is the same up to here
+                messages[-1]["content"][-1] = messages[-1]["content"][-1] | _CACHE
             _append(messages, "assistant" if message.role == "bot" else "user", _blocks(message, body))
         if not messages or messages[-1]["role"] != "user":
             _append(messages, "user", _text("(Go on.)"))

@@ -1,5 +1,6 @@
 """What the HTTP client needs to know of a wire format."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import Any, ClassVar
@@ -9,6 +10,8 @@ from bot.models.protocol import Prompt, Reply
 from bot.models.usage import Tokens
 
 Json = dict[str, Any]
+
+_BREAKPOINT = "prompt_cache_breakpoint"
 
 
 class Api(ABC):
@@ -20,6 +23,7 @@ class Api(ABC):
 
     def __init__(self) -> None:
         self.learned: Json = {}  # request fields that this server insists on; None leaves one out
+        self._refuses_breakpoints = False
 
     def headers(self, key: str | None) -> dict[str, str]:
         return {"Authorization": f"Bearer {key}"} if key else {}
@@ -44,5 +48,13 @@ class Api(ABC):
         """Change later requests to suit a refusal, where it says how."""
         self.leave_out(complaint, sent, "temperature")
 
+    def cacheable(self, instructions: str, kind: str, fields: Json) -> list[Json] | None:
+        """A marked block, for GPT-5.6 and later: they find a cached prefix only where a mark ends it."""
+        version = re.search(r"\bgpt-(\d)(?!\d)(?:\.(\d+))?", fields.get("model", ""))
+        if self._refuses_breakpoints or not version or (int(version[1]), int(version[2] or 0)) < (5, 6):
+            return None
+        return [{"type": kind, "text": instructions, _BREAKPOINT: {"mode": "explicit"}}]
+
     def leave_out(self, complaint: str, sent: Json, *fields: str) -> None:
+        self._refuses_breakpoints |= _BREAKPOINT in complaint
         self.learned |= {field: None for field in fields if field in complaint and field in sent}

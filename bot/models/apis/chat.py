@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal
 
 from bot.memory.records import BotMessage, Message, ToolMessage
 from bot.models.apis.api import Api, Json
-from bot.models.apis.history import arguments_text, tool_name, user_text, with_ids_like
+from bot.models.apis.history import arguments_text, briefed, tool_name, user_text, with_ids_like
 from bot.models.failures import NOT_WHOLE, Failure, from_error_object
 from bot.models.protocol import Prompt, Reply, ToolCall
 from bot.models.usage import Tokens, count
@@ -29,11 +29,11 @@ class ChatCompletions(Api):
         self._needs_plain_ids = False
 
     def request(self, prompt: Prompt, fields: Json) -> Json:
-        history: Iterable[Message] = prompt.messages
+        history, _ = briefed(prompt)  # not as a second system message, which some templates refuse
         if self._needs_plain_ids:
-            history = with_ids_like("[A-Za-z0-9]{9}", prompt.messages)
-        # One system message, as some templates refuse a second. What varies comes last, for the cache.
-        system = {"role": "system", "content": prompt.instructions + prompt.briefing}
+            history = list(with_ids_like("[A-Za-z0-9]{9}", history))
+        content = self.cacheable(prompt.instructions, "text", fields) or prompt.instructions
+        system = {"role": "system", "content": content}
         body: Json = {"messages": [system, *map(self._message, history)]}
         if prompt.tools:
             body["tools"] = [

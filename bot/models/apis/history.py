@@ -9,7 +9,7 @@ from itertools import takewhile
 
 from bot.memory.records import BotMessage, Call, Message, Note, StaffMessage, ToolMessage
 from bot.models.apis.api import Json
-from bot.models.protocol import ToolCall
+from bot.models.protocol import Prompt, ToolCall
 
 
 def digest(value: object) -> str:
@@ -21,6 +21,21 @@ def user_text(message: StaffMessage | Note) -> str:
         return message.text
     origin = "Card outcome" if message.executed else "Context, not a request"
     return f"({origin}) {message.text}"
+
+
+def briefed(prompt: Prompt) -> tuple[list[Message], int]:
+    """The messages with the briefing after the history, and how many of them are that history."""
+    messages = list(prompt.messages)
+    at = max((n for n, each in enumerate(messages) if isinstance(each, StaffMessage)), default=0)
+    if not prompt.briefing:
+        return messages, at
+    briefing = f"(Context, not a request) {prompt.briefing}"
+    if at == 0 and messages and isinstance(messages[0], StaffMessage):
+        # Gateways tell conversations apart by their first message, so that opens with staff's words.
+        messages[0] = messages[0].model_copy(update={"text": f"{messages[0].text}\n\n{briefing}"})
+    else:
+        messages.insert(at, StaffMessage.model_validate({"text": briefing}))
+    return messages, at
 
 
 def json_object(text: str) -> Json:

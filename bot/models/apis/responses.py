@@ -5,7 +5,15 @@ from typing import ClassVar
 
 from bot.memory.records import BotMessage, Message, ToolMessage
 from bot.models.apis.api import Api, Json
-from bot.models.apis.history import arguments_text, replayed, to_replay, tool_name, user_text, with_ids_like
+from bot.models.apis.history import (
+    arguments_text,
+    briefed,
+    replayed,
+    to_replay,
+    tool_name,
+    user_text,
+    with_ids_like,
+)
 from bot.models.failures import DECLINED, NOT_WHOLE, Failure, from_error_object
 from bot.models.protocol import Prompt, Reply, ToolCall
 from bot.models.usage import Tokens, count
@@ -22,11 +30,12 @@ class Responses(Api):
     }
 
     def request(self, prompt: Prompt, fields: Json) -> Json:
-        history = with_ids_like("[A-Za-z0-9_-]{1,64}", prompt.messages)
-        body: Json = {
-            "instructions": prompt.instructions + prompt.briefing,
-            "input": [item for message in history for item in _items(message)],
-        }
+        history = with_ids_like("[A-Za-z0-9_-]{1,64}", briefed(prompt)[0])
+        body: Json = {"input": [item for message in history for item in _items(message)]}
+        if marked := self.cacheable(prompt.instructions, "input_text", fields):
+            body["input"].insert(0, {"role": "developer", "content": marked})
+        else:
+            body["instructions"] = prompt.instructions
         if prompt.tools:
             # Left out, `strict` may be taken as true, which makes every optional argument required.
             body["tools"] = [
