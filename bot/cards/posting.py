@@ -16,6 +16,7 @@ from bot.approvals.record import Approval, Copy, Event, Identity, State
 from bot.approvals.store import ApprovalStore
 from bot.approvals.timing import due_nudge, seconds_to_next_review
 from bot.cards.batches import batch_outcome
+from bot.cards.leftovers import take_down
 from bot.cards.news import for_people
 from bot.cards.outcomes import for_history
 from bot.cards.ticket_notes import TicketNotes
@@ -121,15 +122,18 @@ class Cards:
         moved_now = any(step.trace_id == work.trace_id for step in approval.steps)
         # First, as a new post may have to wait its turn in a busy channel.
         shown = [await self._redraw(copy, card) for copy in approval.copies]
-        if moved_now and (news := for_people(card, self.policy.current.approvals.backup)):
+        news = for_people(card, self.policy.current.approvals.backup) if moved_now else None
+        if news:
             with suppress(SlackRefused):
                 await self.outbox.post(work, f"news-{len(approval.steps)}", news[0], notice(news[1]))
         for target in await self._copies_due(approval):
             approval = await self._post_copy(work, replace(card, approval=approval), target)
-        if moved_now and not shown[0]:
+        if moved_now and not shown[0] and not (news and news[0] == approval.place):
             # The message may be gone or locked, and what happened must still be said.
             with suppress(SlackRefused):
                 await self.outbox.post(work, "not-redrawn", approval.place, card.draw_bare())
+        if moved_now or approval.state is State.REPLACED:
+            await take_down(self.outbox, approval)
 
     async def _close_members(self, work: RunningJob, batch: Approval) -> None:
         ending = next((step for step in batch.steps if step.event in _CLOSES_MEMBERS), None)

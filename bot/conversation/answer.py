@@ -11,6 +11,7 @@ from bot.agent.turn import Turn
 from bot.conversation import report
 from bot.conversation.lookups import Lookups
 from bot.conversation.phrases import hello
+from bot.conversation.state_line import StateLine
 from bot.conversation.turn_runner import TurnResult
 from bot.inbox.jobs import Place
 from bot.locale import say, worded
@@ -21,6 +22,7 @@ from bot.slack.views.choices import with_choices
 from bot.slack.views.controls import draft_message, with_controls
 from bot.slack.views.markup import escape, from_markdown
 from bot.slack.views.order_card import order_card
+from bot.slack.views.state_line import with_state
 from tools.lookups.views import OrderView
 
 MAX_ORDER_CARDS = 3
@@ -51,6 +53,8 @@ class Answer(BaseModel, frozen=True):
     fixed: str = ""
     choices: tuple[str, ...] = ()
     orders: tuple[OrderView, ...] = ()  # those that the turn read
+    state: str = ""  # code's line on the orders that the words are about
+    waiting: tuple[str, ...] = ()  # the cards that it says wait
     shareable: bool = False
     thread: CaseThread | None = None
 
@@ -86,14 +90,15 @@ def draft_of(turn: Turn, outcome: Answered | Stopped) -> str | None:
     return "\n\n".join(filter(None, [turn.scrubber.restore(outcome.text), turn.voice.signature.strip()]))
 
 
-def text_of(turn: Turn, outcome: Answered | Stopped) -> str:
-    text = draft_of(turn, outcome) or _words(turn, outcome)
+def text_of(turn: Turn, outcome: Answered | Stopped, state: StateLine) -> str:
+    draft = draft_of(turn, outcome)
+    text = draft or _words(turn, outcome)
     orders = [] if text or turn.toolbox.proposed else list(turn.toolbox.orders_read.values())
     summaries = [f"{each.order_id}: {worded(each.status)}, {each.total}" for each in orders]
-    return "\n".join(filter(None, [text, *summaries, *_refusals(turn, text)]))
+    return "\n".join(filter(None, [text, *summaries, *_refusals(turn, text), None if draft else state.text]))
 
 
-async def messages_of(result: TurnResult, lookups: Lookups, trace_id: str) -> list[Content]:
+async def messages_of(result: TurnResult, state: StateLine, lookups: Lookups, trace_id: str) -> list[Content]:
     turn, outcome, toolbox, incoming = (
         result.turn,
         result.outcome,
@@ -104,6 +109,8 @@ async def messages_of(result: TurnResult, lookups: Lookups, trace_id: str) -> li
     if result.material.photos and not toolbox.proposed:
         caveats = [*caveats, say("I don't look at photos. I will link them on this order's next card.")]
     messages = _reply(turn, outcome, result.corrected, caveats, trace_id)
+    if messages and state.text:
+        messages[-1] = with_state(messages[-1], state.text, state.waiting)
     if not toolbox.proposed and (isinstance(outcome, Stopped) or not outcome.text):
         # With no words to trust, staff get what the tools returned.
         messages[:0] = [

@@ -26,6 +26,7 @@ from bot.conversation.answer import (
 from bot.conversation.history import History
 from bot.conversation.identity import contacts_in, identity_in, mark_used
 from bot.conversation.report import Observer, report_of
+from bot.conversation.state_line import StateLine, state_line
 from bot.conversation.turn_runner import Material, TurnResult, TurnRunner, is_a_look_up, remember
 from bot.inbox.jobs import MAX_MESSAGE_CHARACTERS, IncomingMessage
 from bot.inbox.queue import Postpone
@@ -191,16 +192,22 @@ class Pipeline:
         await result.notebook.save()
         answered = result.outcome if isinstance(result.outcome, Answered) else None
         choices = tuple(turn.scrubber.restore(each.text) for each in answered.choices) if answered else ()
+        state = StateLine()
+        if answered and answered.text and not turn.model.guided:  # the guided driver's words are code's own
+            known = [await self.cards.store.get(each) for each in memory.conversation.cards]
+            state = await state_line(turn, answered.text, list(filter(None, known)))
         self.observe(report_of(work.trace_id, turn, result.outcome, result.seconds))
         return Answer(
             checklist=notice(checklist_text(turn.checklist)) if turn.checklist else None,
             cards=tuple(cards),
-            messages=tuple(await messages_of(result, self.runner.lookups, work.trace_id)),
+            messages=tuple(await messages_of(result, state, self.runner.lookups, work.trace_id)),
             hand_off=result.team.summary,
             draft=draft_of(turn, result.outcome),
             ticket=ticket_in_hand(memory),
             order_id=memory.conversation.facts.order_id,
-            text=text_of(turn, result.outcome),
+            text=text_of(turn, result.outcome, state),
+            state=state.text,
+            waiting=state.waiting,
             status="answered" if answered else "failed",
             choices=choices,
             orders=tuple(turn.toolbox.orders_read.values()),

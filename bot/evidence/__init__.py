@@ -5,20 +5,22 @@ from datetime import UTC, date, datetime
 
 from bot.evidence.absence import unfounded_absence
 from bot.evidence.amounts import unfounded_amount
-from bot.evidence.claims import unfounded_claim
+from bot.evidence.binding import misbound_value
+from bot.evidence.claims import needs_status, unfounded_claim
 from bot.evidence.dates import unfounded_date
 from bot.evidence.durations import unfounded_duration
 from bot.evidence.ids import unfounded_id
 from bot.evidence.links import unfounded_link
 from bot.evidence.names import unfounded_contact, unfounded_name
-from bot.evidence.prose import Prose
+from bot.evidence.prose import Prose, sentences_of
 from bot.evidence.sources import Evidence
-from bot.evidence.statuses import needs_status, unfounded_status
+from bot.evidence.text import plain
 from bot.evidence.wording import banned_word, leaked_instructions
 from bot.memory.records import Facts, Message
 from bot.privacy.scrubbed import Scrubbed
+from tools.values.order_ids import find_order_ids
 
-__all__ = ["needs_status", "objection"]
+__all__ = ["needs_status", "objection", "orders_named"]
 
 # The model hears only the first objection, so the gravest come first.
 _CHECKS = (
@@ -27,7 +29,7 @@ _CHECKS = (
     unfounded_absence,
     unfounded_contact,
     unfounded_id,
-    unfounded_status,
+    misbound_value,
     unfounded_amount,
     unfounded_date,
     unfounded_duration,
@@ -61,3 +63,11 @@ def objection(
         or banned_word(prose, banned_words)
         or next(filter(None, (check(prose, evidence) for check in _CHECKS)), None)
     )
+
+
+def orders_named(text: str, seen: Sequence[Message]) -> list[str]:
+    """Those that a tool or a person gave, also by their digits alone, as in "commande 1042"."""
+    evidence = Evidence(seen, Facts(), False, {}, "", "", date.min)
+    sentences = sentences_of(plain(text), evidence.order_ids)
+    named = [*find_order_ids(text), *(each for s in sentences for *_, ids in s.id_lists for each in ids)]
+    return [each for each in dict.fromkeys(named) if each.lstrip("#").lower() in evidence.lowered]

@@ -10,17 +10,10 @@ from tools.values.order_ids import find_order_ids
 _THING = r"(?:order|customer|account|product)s?\b(?! (?:id|number|note|date|total))"
 _ABSENT = pattern(
     rf"""
-    \bno such {_THING}|\bno (?:matching )?{_THING}(?= ?\#| (?:with|match|found|exist|by|under|was found))
-    |\b(?:there(?:'s| is| are)|found|has) no (?:matching )?{_THING}|\bno (?:record|trace|match) (?:of|for)[ ]
-    (?:(?:that|this|the|an?|any) )?(?:{_THING}|\#)
-    |(?:n't|not|unable to) (?:able to )?(?:find|locate) (?:(?:that|this|the|an?|any|such an?) )?(?:{_THING}
-    |\#)
-    |(?:{_THING}|\#\w+|\bit|\bid|number) (?:\S+ )?(?:does(?:n't| not) (?:seem to |appear to )?exist
-    |(?:was |is |could )?(?:not|wasn't|couldn't) (?:be )?found
-    |is(?:n't| not) (?:in (?:the|our) (?:system|shop)|valid))
-    |nothing (?:came|comes|turned) up for \#|\#\w+ (?:didn't|doesn't) match any
-    |(?:订单|客户|顾客)[^,。]{{0,14}}不存在|(?:找不到|查不到|[没未]有?[找查]询?到|查无
-    |没有这个)[^,。的]{{0,12}}(?:订单|客户|顾客|此单)
+    \bno such {_THING}|\bthere(?:'s| is) no order \#
+    |(?:n't|not|unable to) (?:find|locate) (?:(?:that|this|the|an?|any) )?(?:{_THING}|\#)
+    |(?:{_THING}|\#\w+) (?:does(?:n't| not) exist|(?:was not|wasn't|not) found)
+    |(?:订单|客户)[^,。]{{0,14}}不存在|(?:找不到|查不到|[没未]有?[找查]到)[^,。的]{{0,12}}(?:订单|客户)
     """
 )
 _SUPPOSES = pattern(r"\b(?:if|whether|unless|mean|means|say|saying)\b|如果|是否|不代表|不是")
@@ -34,10 +27,8 @@ def unfounded_absence(prose: Prose, evidence: Evidence) -> Scrubbed | None:
         for found in _ABSENT.finditer(sentence.text):
             mention = Mention(sentence, *found.span())
             if not (mention.is_question or _SUPPOSES.search(mention.lead) or _is_shown(mention, evidence)):
-                return fixed(
-                    "it says that something does not exist, and no look-up came back empty for it; "
-                    "one that failed shows nothing"
-                )
+                why = fixed("no look-up came back empty for that; one that failed shows nothing")
+                return prose.objection(sentence.text, why)
     return None
 
 
@@ -55,5 +46,5 @@ def _is_shown(mention: Mention, evidence: Evidence) -> bool:
         return True
     # A customer's list of orders shows what is not among them.
     if any("orders" in record for result in results for record in result.records):
-        return "order" in mention.words.lower() or "订单" in mention.words
+        return True
     return bool(empty) and set(evidence.requested_orders) <= missing

@@ -15,6 +15,7 @@ from bot.privacy.scrubbed import Scrubbed, fill
 
 ROUNDING = Decimal("0.05")
 MOST_OPERANDS = 8
+NEAR = 50  # characters between an item's name and its price
 # Past this many amounts that need a search, the rest must be given outright.
 MOST_SEARCHES = 40
 
@@ -22,16 +23,6 @@ _ROUNDED_BEFORE = pattern(
     r"(?:\b(?:about|around|roughly|approx\S*|nearly|almost|close to|over|under|some)|[~≈约近]|大概) ?$"
 )
 _ROUNDED_AFTER = pattern(r"^ ?(?:or so|-?ish|左右|多)")
-_DIFFERENCE = pattern(
-    r"""
-    \b(?:difference|more|less|extra|additional|cheaper|dearer|remain\w*|left|leav\w+|minus|after|saves?|short
-    |without|except|excluding|rest|owes?|pays?|charged?|upgrade|exchang\w+|swap\w*|above|below|over|under)\b
-    |[差多少剩补贵除扣]|便宜|实际
-    """
-)
-_TOGETHER = pattern(
-    r"\b(?:total\w*|together|combined|altogether|both|all|sum|across|plus|spent)\b|[共总+=]|合计"
-)
 _COUNT = pattern(rf"(?<![\w$.,])(\d{{1,3}}|{NUMBER_IN_WORDS})(?![\w.,]\d|\d)")
 _PERCENT = pattern(r"(\d{1,2}(?:\.\d{1,2})?) ?(?:%|percent)")
 _FOR_WHAT_FOLLOWS = pattern(
@@ -50,7 +41,11 @@ _THE_REFUND = pattern(
 
 
 def unfounded_amount(prose: Prose, evidence: Evidence) -> Scrubbed | None:
-    stated = [(each, some) for each in prose.sentences if (some := list(amounts_in(each.text)))]
+    stated = [
+        (each, some)
+        for each in prose.sentences
+        if (some := [a for a in amounts_in(each.text) if a.is_certain])
+    ]
     if not stated:
         return None
     audit = _Audit(evidence, [amount.value for _, amounts in stated for amount in amounts])
@@ -60,15 +55,18 @@ def unfounded_amount(prose: Prose, evidence: Evidence) -> Scrubbed | None:
             written = sentence.text[amount.start : amount.end]
             following = found[0] if (found := _FOR_WHAT_FOLLOWS.match(sentence.after(amount.end))) else ""
             leading = sentence.text[max(since, amount.start - REACH) : amount.start]
+            why = None
             if not audit.prices.has_currency(amount.value, amount.currency):
-                return fill("{} is not in the currency that the shop gave", prose.quote(written))
-            if not audit.is_founded(amount, sentence):
-                return fill(
+                why = fill("{} is not in the currency that the shop gave", prose.quote(written))
+            elif not audit.is_founded(amount, sentence):
+                why = fill(
                     "{} is not an amount that a tool or staff gave; use calculate for sums",
                     prose.quote(written),
                 )
-            if audit.is_misplaced(amount, sentence, leading, following):
-                return fill("{} is not the amount that a tool gave for that", prose.quote(written))
+            elif audit.is_misplaced(amount, sentence, leading, following):
+                why = fill("{} is not the amount that a tool gave for that", prose.quote(written))
+            if why:
+                return prose.objection(sentence.text, why)
             since = amount.end + (len(following) if audit.goods.named_in(following) else 0)
     return None
 
@@ -92,26 +90,25 @@ class _Audit:
         value, prices = amount.value, self.prices
         if not value or _is_rounded(amount, sentence) or value in prices.calculated:
             return False
-        if _ORDER_TOTAL.search(leading) and not _DIFFERENCE.search(sentence.before(amount.start)):
-            orders = sentence.orders_at(amount.start, amount.end, [])
-            totals = [prices.totals[each] for each in orders or prices.totals if each in prices.totals]
-            return len(orders) < 2 and bool(totals) and not any(value in each for each in totals)
-        named = self.goods.named_in(following) or self.goods.named_in(leading)
+        if _ORDER_TOTAL.search(leading) and value in prices.of_items and value not in prices.unattached:
+            return not any(value in totals for totals in prices.totals.values())
+        named = self.goods.named_in(following) or self.goods.named_in(leading[-NEAR:])
         if not named:
             on_cards = prices.on_fresh_cards
-            return bool(on_cards and _THE_REFUND.search(leading)) and value not in sums(on_cards)
-        around = sentence.before(amount.start) + sentence.after(amount.end)
-        if any(value in self._costs(names) for names in named[-1:]) or _DIFFERENCE.search(around):
+            is_a_price = value in prices.of_items and value not in prices.unattached
+            return bool(on_cards and is_a_price and _THE_REFUND.search(leading))
+        # Only what other items cost can be in the wrong place: any other amount is not said to be a price.
+        if value not in prices.item_sums or value in prices.unattached or not all(map(self._costs, named)):
             return False
-        if not all(map(self._costs, named)):
-            return False
-        selections = (named, self.goods.named_in(sentence.before(amount.start)), self.goods.named_in(around))
+        everything = self.goods.named_in(sentence.before(amount.start) + sentence.after(amount.end))
+        together = self._sums_of(everything) if len(everything) > 1 else set()
+        own = self._sums_of(named).union(together, *map(self._costs, named))
+        totals = {total for each in prices.totals.values() for total in each}
+        units = [price for names in everything for price in self._unit_prices(names)][:20]
         return not (
-            any(value in prices.totals_with_item.get(name, ()) for name in named[-1])
-            or value in prices.unattached
-            or any(value in self._sums_of(selection) for selection in selections)
-            or (_TOGETHER.search(around) and value not in prices.given)
-            or (value not in prices.given and value in self._shares(around))
+            value in own | totals
+            or any(total - value in own for total in totals)
+            or any(one - other == value for one in units for other in units)
         )
 
     def _follows(self, amount: Amount, sentence: Sentence) -> bool:
@@ -126,7 +123,7 @@ class _Audit:
         return any(value in candidates for candidates in self._arithmetic(value, around))
 
     def _arithmetic(self, value: Decimal, around: str) -> Iterable[set[Decimal]]:
-        """What the amount could be, the likeliest first. Each kind needs words that announce it."""
+        """What the amount could be, the likeliest first. No word has to announce a sum."""
         prices, shown = self.prices, {*self._shown, *self._recent}
         yield prices.calculated
         yield prices.item_sums
@@ -135,14 +132,15 @@ class _Audit:
         counts = {whole_number(count) for count in _COUNT.findall(around)[:MOST_OPERANDS]}
         named = [price for names in self.goods.named_in(around) for price in self._unit_prices(names)]
         yield {count * price for count in counts for price in (*shown, *named)}
-        if _TOGETHER.search(around):
-            yield prices.order_sums
-            yield self._sums_of(self.goods.named_in(around))
-        if _DIFFERENCE.search(around):
-            parts = prices.given | self._sums_of(self.goods.named_in(around))
-            yield {value for part in parts if part + value in prices.given}
-            units = counts | ({2} if "both" in around.lower() else set())
-            yield {count * abs(one - other) for count in units for one in named[:20] for other in named[:20]}
+        yield prices.order_sums | prices.typed
+        parts = self._sums_of(self.goods.named_in(around))
+        yield parts
+        yield {count * abs(a - b) for count in counts | {1, 2} for a in named[:20] for b in named[:20]}
+        yield {value for part in parts | prices.given if part + value in prices.given}
+        yield {value for part in parts | shown if value - part in prices.given}
+        if value != int(value):  # among whole amounts, too many sums fit by chance
+            yield {value for one in prices.given if value - one in prices.given}
+            yield {value for each in prices.item_sums if each + value in prices.given}
         yield self._shares(around)
 
     def _shares(self, around: str) -> set[Decimal]:

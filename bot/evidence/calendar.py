@@ -6,27 +6,29 @@ from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
+from bot.evidence.languages import months
 from bot.evidence.text import NUMBER_IN_WORDS, pattern, whole_number
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = r"""
-    (?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|(?-i:May)|june?|july?|aug(?:ust)?|sep(?:t|tember)?
-    |oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b"""
 _TH = r"(?:st|nd|rd|th)"
-_YEAR = r"(?:,? (?P<year>20\d\d)\b)?"
+_NAME = r"(?P<name>[a-zA-Z\u00c0-\u052f]{3,16})(?P<stop>\.)?"
+_YEAR = r"(?:,? (?:de )?(?P<year>20\d\d)\b)?"
 _SPELLINGS = (
-    pattern(r"(?<!\d)(?P<year>20\d\d)[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?!\d)"),
-    pattern(rf"\b(?P<month>{_MONTH})\.? (?:the )?(?P<day>\d\d?){_TH}?\b(?![.:]\d){_YEAR}"),
-    pattern(rf"(?<![\w.$-])(?P<day>\d\d?){_TH}?(?: of | |-)(?P<month>{_MONTH}){_YEAR}"),
+    pattern(r"(?<!\d)(?P<year>20\d\d)(?:[-/]|\. ?)(?P<month>\d\d?)(?:[-/]|\. ?)(?P<day>\d\d?)(?!\d)"),
     pattern(
-        r"(?:(?P<year>20\d\d) ?年 ?)?(?P<month>\d\d?|[一二三四五六七八九十]{1,2}) ?月 ?"
-        r"(?P<day>\d\d?|[一二三四五六七八九十]{1,3}) ?[日号]"
+        rf"(?<![\w.$\#])(?<!\d[,:])(?P<day>\d\d?)(?:{_TH}|er|[.o°]|\.o|:[ae]|-го)?"
+        rf"(?: of | de | |-){_NAME}{_YEAR}"
     ),
-    pattern(r"(?<![\w/.-])(?P<either>\d\d?)[/.-](?P<other>\d\d?)[/.-](?P<year>20\d\d|(?<=/)\d\d)\b"),
+    pattern(rf"(?<![\w\u00c0-\u052f]){_NAME} (?:the )?(?P<day>\d\d?){_TH}?\b(?![.,:]\d){_YEAR}"),
     pattern(
-        r"(?:(?<=\bon )|(?<=\bby )|(?<=until )|(?<=ed )|(?<=ETA ))(?P<either>\d\d?)/(?P<other>\d\d?)\b(?!/)"
+        r"(?:(?P<year>20\d\d) ?[年년] ?)?(?P<month>\d\d?|[一二三四五六七八九十]{1,2}) ?[月월] ?"
+        r"(?P<day>\d\d?|[一二三四五六七八九十]{1,3}) ?[日号일]"
     ),
-    pattern(rf"(?<=\bthe )(?P<day>\d\d?){_TH}\b(?! (?:of|item|order|one|time|attempt|floor|{_MONTH}))"),
+    pattern(
+        r"(?<![\w/.-])(?P<either>\d\d?)(?:[/-]|\. ?)(?P<other>\d\d?)(?:[/-]|\. ?)"
+        r"(?P<year>20\d\d|(?<=\d\d\.\d\d\.)\d\d|(?<=/)\d\d)\b"
+    ),
+    pattern(r"(?:(?<=\bon )|(?<=\bby )|(?<=until )|(?<=ETA ))(?P<either>\d\d?)/(?P<other>\d\d?)\b(?!/)"),
+    pattern(rf"(?<=\bthe )(?P<day>\d\d?){_TH}\b(?! [a-z])"),
 )
 _HOURS = {
     "minute": 1 / 60, "hour": 1, "day": 24, "week": 168, "month": 720, "year": 8760,
@@ -76,15 +78,30 @@ def day_of(moment: date) -> Day:
 
 def dates_in(text: str) -> Iterator[tuple[re.Match[str], list[Day]]]:
     """Each date with its readings: 3/4 has two."""
+    taken: set[int] = set()
     for spelling in _SPELLINGS:
         for found in spelling.finditer(text):
-            parts = found.groupdict()
-            year = 2000 + int(parts["year"][-2:]) if parts.get("year") else None
-            if "either" in parts:
-                either, other = int(parts["either"]), int(parts["other"])
-                yield found, [Day(year, either, other), Day(year, other, either)]
-            else:
-                yield found, [Day(year, _month(parts.get("month")), whole_number(parts["day"]))]
+            if taken.isdisjoint(range(*found.span())) and (readings := _readings(found)):
+                taken.update(range(*found.span()))
+                yield found, readings
+
+
+def _readings(found: re.Match[str]) -> list[Day]:
+    parts = found.groupdict()
+    year = 2000 + int(parts["year"][-2:]) if parts.get("year") else None
+    if "either" in parts:
+        either, other = int(parts["either"]), int(parts["other"])
+        return [Day(year, either, other), Day(year, other, either)]
+    day = whole_number(parts["day"])
+    if "name" not in parts:
+        return [Day(year, whole_number(parts["month"]) if "month" in parts else None, day)]
+    name, comes_first = parts["name"].lower(), found.start("name") < found.start("day")
+    # Before its day, a month has a capital, and a stop after a whole name ends the sentence.
+    if parts["name"] == "may" or (comes_first and (parts["name"].islower() or (parts["stop"] and name[4:]))):
+        return []
+    may_be_short = year or (parts["stop"] and not comes_first)
+    named = months().get(name) or (months().get(f"{name}.") if may_be_short else None)
+    return [Day(year, month, day) for month in named or ()]
 
 
 def spans_in(text: str) -> Iterator[tuple[re.Match[str], Span]]:
@@ -94,9 +111,3 @@ def spans_in(text: str) -> Iterator[tuple[re.Match[str], Span]]:
         high = whole_number(count) or 1
         low, high = vague or (whole_number(found["low"]) if found["low"] else high, high)
         yield found, Span(low * unit, high * unit, unit, vague is not None)
-
-
-def _month(written: str | None) -> int | None:
-    if written is None:
-        return None
-    return _MONTHS.index(written[:3].lower()) + 1 if written[:3].lower() in _MONTHS else whole_number(written)

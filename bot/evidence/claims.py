@@ -1,153 +1,112 @@
-"""A claim that something was done needs that very thing to have been done, to that order and item."""
+"""The plainest ways of saying that something was done, in English and Chinese.
 
-from functools import cached_property
+This list is not to grow. Every other wording, in any language, meets code's line under the reply.
+"""
 
-from bot.evidence.claim_words import claims_in
-from bot.evidence.deeds import ON_RECORD, Act, CompletedAction, awaiting_goods, cards, deeds
-from bot.evidence.goods import Goods
-from bot.evidence.mood import Mention, Mood
-from bot.evidence.prose import Prose
+import re
+from collections.abc import Iterator
+
+from bot.evidence.deeds import Fact, facts_in
+from bot.evidence.mood import Mention
+from bot.evidence.prose import Prose, Sentence, sentences_of
 from bot.evidence.sources import Evidence
-from bot.evidence.text import pattern
-from bot.privacy.scrubbed import Scrubbed, fill
+from bot.evidence.text import pattern, plain
+from bot.memory.records import StaffMessage
+from bot.privacy.scrubbed import Scrubbed, fixed
+from tools.values.pasted import own_words
 
-_BY_THE_BOT = pattern(
-    r"\b(?:I|we)(?:'ve)?\b(?! (?:can |also )?(?:see|found|checked|confirm))|我已|[为帮][您你]"
-)
-_LOOKS_BACK = pattern(
-    r"\b(?:earlier|before|previous|old|rejected|expired|approved|was)\b|之前|拒绝|过期|批准"
-)
-_ONLY_PROPOSES = pattern(r"set (?:\w+ )?up|submitted|put (?:\w+ )?(?:in|up)|added|removed|准备|提交|生成")
-_ONLY_SENDS = pattern(r"\b(?:sent|issued|initiated|started|submitted|on (?:its|the) way)\b|发起|提交")
-_HAS_LEFT = pattern(r"shipped|on (?:its|the) way")
-_AT_THE_CHECKOUT = pattern(r"\b(?:was|were) (?:applied|discounted)\b(?! to \w+ (?:next|account))")
-_MENTIONS_THE_CLICK = pattern(r"\b(?:approv|click|confirm)|审批|批准|点击|确认")
-_ASKED_FOR = pattern(
-    r"""
-    (?P<CANCEL>cancel|取消)|(?P<REFUND>refund|退款)|(?P<RETURN>\breturn|退)|(?P<EXCHANGE>exchange|swap|换)
-    |(?P<REPLACE>replace|补发)|(?P<ADDRESS>address|地址)|(?P<TICKET>ticket|工单)
+_SINCE = r"(?:now |already |just |successfully )?"
+_I = rf"\b(?:I|we)(?:'ve| have)? {_SINCE}"
+_WAS = rf"(?:\b(?:was|were)|(?:\bha(?:s|ve)|'s) {_SINCE}been) {_SINCE}"
+_IS = rf"(?:(?:\bit|\border|\d)(?: is|'s) {_SINCE}|{_WAS})"
+_ZH = r"已经?被?(?:为[您你她他]|成功)?"
+
+# A group is named after the fact that bears it out.
+_CLAIM = pattern(
+    rf"""
+    (?P<cancel>(?:{_I}|{_IS}|^order )cancell?ed|{_ZH}取消(?!的))
+    |(?P<refund>(?:{_I}|{_WAS})refunded|{_ZH}退款(?![的:金]))
+    |(?P<send_refund>\brefund (?:of \S+ )?(?:{_WAS}(?:issued|processed|sent)|is on its way)
+    |^refund (?:issued|sent)|{_I}(?:issued|processed|sent) (?:a|the|her|his|your) refund)
+    |(?P<ship>(?:{_IS}|\bhas {_SINCE})(?:shipped|dispatched)(?! to)|{_ZH}发货(?!的))
+    |(?P<deliver>{_IS}delivered|{_ZH}(?:签收|送达)(?!的))
+    |(?P<return>{_I}returned|\breturn {_WAS}processed)
+    |(?P<exchange>(?:{_I}|{_WAS})exchanged)
+    |(?P<reship>\breplacement (?:{_WAS}|has )(?:sent|shipped))|(?P<replace>{_ZH}补发)
+    |(?P<address>\baddress {_WAS}(?:changed|updated)|{_I}(?:changed|updated) \w+ (?:\w+ )?address
+    |地址{_ZH}[修更][改新])
+    |(?P<notify>{_I}e-?mailed|{_I}sent \w+ an e-?mail|{_ZH}通知客户)
+    |(?P<ticket>{_I}(?:opened|created|raised) a ticket|工单{_ZH}(?:创建|建))
+    |(?P<hand_off>{_I}(?:escalated|handed (?:\w+ ){{0,2}}o(?:ff|ver))|{_ZH}转交)
+    |(?P<remember>{_I}saved (?:that|this|it|a note)|{_ZH}记住)
+    |(?P<card>{_I}(?:prepared|posted) (?:a|the) (?:\w+ )?card)
+    |(?P<done>^(?:all )?(?:done|set)[.!]?$)
     """
 )
-# Staff would take any of these as what was claimed.
-_AS_GOOD_AS = {
-    Act.HAND_OFF: {Act.TICKET},
-    Act.URGE: {Act.TICKET},
-    Act.REPLACE: {Act.EXCHANGE},
-    Act.ITEMS: {Act.EXCHANGE},
-}
-_THE_TEAM = pattern(
-    r"\b(?:warehouse|team|lead|manager|supervisor|approver|colleague)s?\b|仓库|主管|同事|团队"
+# A customer gets no line under a draft, so there the word alone counts.
+_CLAIM_IN_A_DRAFT = pattern(
+    rf"""
+    {_CLAIM.pattern}|(?P<cancel_>\bcancell?ed)|(?P<refund_>\brefunded)|(?P<deliver_>\bdelivered)
+    |(?P<ship_>\b(?:shipped|dispatched|(?:order|parcel|package) is on its way))
+    """
 )
+_OF_THE_ORDER = ("cancel", "ship", "deliver")
+_NOT_THE_ORDER = pattern(r"\b(?:return|exchange|card|request|label|hold|ticket)s?\b(?!,)|退货|卡片")
+_STEMS = {"send_refund": "refund", "notify": "mail", "hand_off": "escalat", "reship": "replac"}
+_LOOKS_BACK = pattern(
+    r"\b(?:I|we|was|were|been|already)\b.{0,40}?\b(?:\w+ed|sent|paid|gave|made|did)\b|已|了"
+)
+
+
+def needs_status(reply: str) -> bool:
+    """Whether the reply plainly says what state an order is in."""
+    return any(word in _OF_THE_ORDER for word, _ in _claims(sentences_of(plain(reply)), _CLAIM_IN_A_DRAFT))
 
 
 def unfounded_claim(prose: Prose, evidence: Evidence) -> Scrubbed | None:
-    record = _Record(evidence, prose)
-    for sentence in prose.own_sentences:
-        for act, mention in claims_in(sentence):
-            if mention.mood in (Mood.OPEN, Mood.DENIED) or record.bears_out(act, mention):
-                continue
-            words = prose.quote(mention.clause)
-            if act is Act.CARD:
-                return fill('it says "{}", but no such card waits; call the tool to prepare one', words)
-            return fill(
-                'it says "{}", but no card outcome or tool result shows that this was done; '
-                "a card changes nothing until it is clicked",
-                words,
+    claims = list(_claims(prose.own_sentences, _CLAIM_IN_A_DRAFT if evidence.for_customer else _CLAIM))
+    facts = facts_in(evidence) if claims else set()
+    for word, mention in claims:
+        orders = mention.sentence.orders_at(mention.start, mention.end, evidence.requested_orders)
+        if word == "done":
+            holds = ("waiting", None) not in facts and _is_so(word, None, facts)
+        else:
+            holds = any(_is_so(word, order_id, facts) for order_id in orders or [None])
+        if not (holds or (evidence.for_customer and _staff_did(word, mention, evidence))):
+            return prose.objection(
+                mention.sentence.text,
+                fixed("no such card waits; call the tool to prepare one")
+                if word == "card"
+                else fixed(
+                    "neither the shop's record nor a card's outcome shows this; "
+                    "a card changes nothing until it is clicked"
+                ),
             )
     return None
 
 
-class _Record:
-    def __init__(self, evidence: Evidence, prose: Prose) -> None:
-        self._evidence = evidence
-        self._prose = prose
-
-    @cached_property
-    def _deeds(self) -> list[CompletedAction]:
-        return list(dict.fromkeys(deeds(self._evidence)))
-
-    @cached_property
-    def _cards(self) -> list[tuple[CompletedAction, bool]]:
-        return cards(self._evidence)
-
-    @cached_property
-    def _goods(self) -> Goods:
-        return Goods(self._evidence)
-
-    @cached_property
-    def _reported(self) -> set[str]:
-        return set(self._evidence.lowered.replace(".", " ").replace(",", " ").split())
-
-    @cached_property
-    def _points_to_the_card(self) -> bool:
-        return self._evidence.card_waits and bool(_MENTIONS_THE_CLICK.search(self._prose.text))
-
-    @cached_property
-    def _proposed(self) -> set[Act]:
-        return {Act.ANYTHING, Act.ITEMS}.union(*(card.acts for card, waits in self._cards if waits))
-
-    def bears_out(self, act: Act, mention: Mention) -> bool:
-        if mention.mood is Mood.REPORTED and (
-            mention.is_denied
-            or not mention.words.isascii()
-            or mention.words.lower().split()[0] in self._reported
-        ):
-            return True
-        orders = mention.sentence.orders_at(mention.start, mention.end, self._evidence.requested_orders)
-        if act is Act.CARD:
-            return all(self._has_card(order_id, mention) for order_id in orders or [None])
-        if self._points_to_the_card and act in self._proposed and _only_proposes(mention):
-            return True
-        if act is Act.ANYTHING:
-            return all(self._is_all_done(order_id, mention) for order_id in orders or [None])
-        if act in (Act.REPLACE, Act.EXCHANGE) and _HAS_LEFT.search(mention.words):
-            waiting = awaiting_goods(self._evidence)
-            if waiting.intersection(orders or waiting):
-                return False
-        acts = {act, *_AS_GOOD_AS.get(act, ())}
-        if act is Act.REFUND and _ONLY_SENDS.search(mention.words):
-            acts.add(Act.SEND_REFUND)
-        if act is Act.CONCESSION and _AT_THE_CHECKOUT.search(mention.clause):
-            acts.add(Act.DISCOUNT)
-        if act is Act.NOTIFY and _THE_TEAM.search(mention.clause):
-            acts = {Act.TICKET, Act.HAND_OFF}
-        return all(self._was_done(acts, order_id, mention) for order_id in orders or [None])
-
-    def _has_card(self, order_id: str | None, mention: Mention) -> bool:
-        if not self._cards:
-            return self._evidence.card_waits
-        any_will_do = _LOOKS_BACK.search(mention.clause)
-        return any((waits or any_will_do) and _concerns(card, order_id) for card, waits in self._cards)
-
-    def _was_done(self, acts: set[Act], order_id: str | None, mention: Mention) -> bool:
-        named = self._goods.named_in(mention.clause)
-        done = [deed for deed in self._deeds if deed.acts & acts and _concerns(deed, order_id)]
-        if _BY_THE_BOT.search(mention.clause) and not self._evidence.for_customer:
-            done = [deed for deed in done if deed.position != ON_RECORD]
-        if named and done and all(deed.goods for deed in done):
-            goods = " ".join(deed.goods or "" for deed in done)
-            return all(any(name in goods for name in names) for names in named)
-        # Beside a card for more of the same, an earlier deed is not what the reader will think of.
-        waiting = [c for c, waits in self._cards if waits and c.acts & acts and _concerns(c, order_id)]
-        return any(not any(_concerns(card, deed.order_id) for card in waiting) for deed in done)
-
-    def _is_all_done(self, order_id: str | None, mention: Mention) -> bool:
-        """Said of what staff asked for or, if they named nothing, of the last thing attempted."""
-        if self._evidence.card_waits:
-            return False
-        ours = [deed for deed in self._deeds if deed.position != ON_RECORD and _concerns(deed, order_id)]
-        if any(deed.position >= self._evidence.turn_start for deed in ours):
-            return not any(result.status == "failed" for result in self._evidence.fresh[-1:])
-        if asked := {Act[str(found.lastgroup)] for found in _ASKED_FOR.finditer(self._evidence.request)}:
-            return self._was_done(asked, order_id, mention)
-        attempts = [card.position for card, _ in self._cards if _concerns(card, order_id)]
-        return max((deed.position for deed in ours), default=ON_RECORD) > max(attempts, default=ON_RECORD)
+def _claims(sentences: list[Sentence], wordings: re.Pattern[str]) -> Iterator[tuple[str, Mention]]:
+    for sentence in sentences:
+        for found in wordings.finditer(sentence.text):
+            word, mention = str(found.lastgroup).removesuffix("_"), Mention(sentence, *found.span())
+            if mention.is_stated and not (
+                word in _OF_THE_ORDER
+                and _NOT_THE_ORDER.search(mention.lead + mention.words + mention.tail[:12])
+            ):
+                yield word, mention
 
 
-def _only_proposes(mention: Mention) -> bool:
-    """Beside its card, to have set up a return is to have prepared one."""
-    return bool(_ONLY_PROPOSES.search(mention.words if mention.words.isascii() else mention.clause))
+def _is_so(word: str, order_id: str | None, facts: set[Fact]) -> bool:
+    return any(each == word and (order_id is None or about in (None, order_id)) for each, about in facts)
 
 
-def _concerns(deed: CompletedAction, order_id: str | None) -> bool:
-    return order_id is None or deed.order_id in (None, order_id)
+def _staff_did(word: str, mention: Mention, evidence: Evidence) -> bool:
+    """Such as a refund that they made at the payment provider. A customer's pasted words do not count."""
+    typed = "\n".join(own_words(each.text) for each in evidence.seen if isinstance(each, StaffMessage))
+    topic = _STEMS.get(word, word).removesuffix("e") if mention.words.isascii() else mention.words[-2:]
+    for sentence in sentences_of(plain(typed)):
+        for found in _LOOKS_BACK.finditer(sentence.text):
+            told = Mention(sentence, *found.span())
+            if topic in told.clause.lower() and told.is_stated:
+                return True
+    return False

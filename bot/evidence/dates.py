@@ -12,15 +12,12 @@ from bot.evidence.text import pattern
 from bot.evidence.timeline import Timeline
 from bot.privacy.scrubbed import Scrubbed, fill
 
+# Only right beside the date: further off, the word may be about something else.
 _EVENT = pattern(
     r"""
-    (?P<window>\b(?:window|return(?:able|ed)?|until|deadline|expires?|as of)\b|截止|退货)
-    |(?P<expected>\b(?:expect\w*|eta|due|estimated?|arriv(?:e|es|ing|al)|be (?:delivered|there|with \w+)
-    |(?:get|have|receive|see) (?:it|them|the \w+)|reach(?:es)?|ships?|be shipped|go(?:es)? out|lands?)\b
-    |预计|[会将能])
-    |(?P<delivered>\b(?:delivered|arrived|signed for)\b|签收|送达|送到)
-    |(?P<placed>\b(?:placed|ordered|bought|purchased)\b|下单)
-    |(?P<shipped>\b(?:shipped|dispatched|left the warehouse)\b|发货|发出)
+    (?:\b(?:(?P<expected>expected|eta|arrives?|be (?:delivered|there))|(?P<delivered>delivered|arrived)
+    |(?P<placed>placed|ordered)|(?P<shipped>shipped|dispatched)):?(?: on| by)?(?: the)?(?: \w{3,6}day,)?[ ]
+    |(?P<expected_zh>预计))$
     """
 )
 _FIELDS = {
@@ -32,18 +29,8 @@ _FIELDS = {
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _OFFSETS = {"today": 0, "tonight": 0, "this morning": 0, "this afternoon": 0, "tomorrow": 1, "yesterday": -1}
 _OFFSETS |= {"今天": 0, "今晚": 0, "明天": 1, "后天": 2, "昨天": -1, "前天": -2}
-_WEEKS = {
-    "this week": 0,
-    "the week": 0,
-    "next week": 1,
-    "last week": -1,
-    "本周": 0,
-    "这周": 0,
-    "下周": 1,
-    "上周": -1,
-}
 _WEEKDAY = rf"\b(?:{'|'.join(_WEEKDAYS)})\b|(?:周|星期)[一二三四五六日天]"
-_RELATIVE = pattern(rf"{_WEEKDAY}|{'|'.join([*_OFFSETS, *_WEEKS])}")
+_RELATIVE = pattern(rf"{_WEEKDAY}|{'|'.join(_OFFSETS)}|weekend")
 _WEEKDAY_BEFORE = pattern(rf"({_WEEKDAY}),? \(?$")
 _HAS_A_DIGIT = re.compile(r"[\d月]")
 
@@ -54,10 +41,12 @@ def unfounded_date(prose: Prose, evidence: Evidence) -> Scrubbed | None:
         dated = list(dates_in(sentence.text)) if _HAS_A_DIGIT.search(sentence.text) else []
         for found, readings in dated:
             if not _is_founded(Mention(sentence, *found.span()), readings, timeline):
-                return fill("{} is not the date that a tool or staff gave for that", prose.quote(found[0]))
+                why = fill("{} is not the date that a tool or staff gave for that", prose.quote(found[0]))
+                return prose.objection(sentence.text, why)
     for sentence in prose.own_sentences:
         if words := _unfounded_relative_day(sentence, evidence, timeline):
-            return fill('no tool gave a date that makes it "{}"; promise nothing', prose.quote(words))
+            why = fill('no tool gave a date that makes it "{}"; promise nothing', prose.quote(words))
+            return prose.objection(sentence.text, why)
     return None
 
 
@@ -69,13 +58,13 @@ def _is_founded(mention: Mention, readings: list[Day], timeline: Timeline) -> bo
         if dates and all(each.weekday() != _weekday(weekday[1]) for each in dates):
             return False
     event = _event(mention)
-    if event in _FIELDS and not (mention.is_denied or mention.is_question):
+    if event in _FIELDS and not (mention.is_denied or mention.is_question or _supposes(mention)):
         if _any_fits(readings, timeline.under(*_FIELDS[event])) or _any_fits(readings, timeline.in_prose):
             return True
         if event == "expected":
             return _any_fits(readings, map(day_of, timeline.arrivals))
         if timeline.under(*_FIELDS[event]):
-            return event == "shipped" and _any_fits(readings, timeline.under("on"))
+            return _any_fits(readings, timeline.under("on", "opened_on"))
     return _any_fits(readings, timeline.given) or _any_fits(readings, map(day_of, timeline.deadlines))
 
 
@@ -83,7 +72,7 @@ def _unfounded_relative_day(sentence: Sentence, evidence: Evidence, timeline: Ti
     for found in _RELATIVE.finditer(sentence.text):
         mention, words = Mention(sentence, *found.span()), found[0].lower()
         event = _event(mention)
-        if event not in _FIELDS or mention.is_denied or mention.is_question or "if " in mention.lead.lower():
+        if event not in _FIELDS or mention.is_denied or mention.is_question or _supposes(mention):
             continue
         given = timeline.under(*_FIELDS[event]) | timeline.in_prose
         if _any_fits(list(map(day_of, _meant_by(words, timeline.today))), given):
@@ -93,25 +82,20 @@ def _unfounded_relative_day(sentence: Sentence, evidence: Evidence, timeline: Ti
     return None
 
 
+def _supposes(mention: Mention) -> bool:
+    return "if " in mention.lead.lower()
+
+
 def _event(mention: Mention) -> str | None:
-    """What the date is the date of. English says so before it, and Chinese often after."""
-    lead = mention.lead if mention.lead.strip() else mention.sentence.before(mention.start)
-    is_labelled = lead is mention.lead or lead.endswith(": ")
-    events = [found.lastgroup for found in _EVENT.finditer(lead[-40:])] if is_labelled else []
-    if not mention.tail.isascii() and "expected" not in events:
-        events += [found.lastgroup for found in _EVENT.finditer(mention.tail[:6])][:1]
-    if "window" in events:
-        return None
-    return "expected" if "expected" in events and not lead.isascii() else next(reversed(events), None)
+    found = _EVENT.search(mention.lead[-40:])
+    return str(found.lastgroup).removesuffix("_zh") if found else None
 
 
 def _meant_by(words: str, today: date) -> list[date]:
     if words in _OFFSETS:
         return [today + timedelta(_OFFSETS[words])]
-    if words in _WEEKS:
-        return [today + timedelta(7 * _WEEKS[words] - today.weekday() + n) for n in range(7)]
     near = (today + timedelta(n) for n in range(-13, 14))
-    return [day for day in near if day.weekday() == _weekday(words)]
+    return [day for day in near if day.weekday() == _weekday(words.replace("weekend", "saturday"))]
 
 
 def _weekday(name: str) -> int:

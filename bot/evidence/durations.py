@@ -8,16 +8,9 @@ from bot.evidence.text import pattern
 from bot.evidence.timeline import Timeline
 from bot.privacy.scrubbed import Scrubbed, fill
 
-_ELAPSED = pattern(
-    r"""
-    \b(?:ago|left|leav\w+|remain\w*|past|late|overdue|since|after|later|earlier|took|been|old|another|more
-    |still|away
-    |outside|beyond|over|closes|ends|missed|was|were)\b|[前剩过还晚了]
-    """
-)
 _AGO = pattern(r"^ ?(?:ago|前)")
 _WAITING = pattern(r"\b(?:try|retry|again|ask me|check back|wait\w*|give (?:it|me))\b|再试|重试|稍")
-_MONEY = pattern(r"\b(?:refund|money|funds|credit)\b|退款|到账")
+_MONEY = pattern(r"\b(?:refunds?|money|funds|credit)\b|退款|到账")
 _TAKES = pattern(r"\b(?:takes?|appears?|shows?|lands?|arrives?|see|posts?|reach\w*)\b|到账")
 
 
@@ -29,9 +22,10 @@ def unfounded_duration(prose: Prose, evidence: Evidence) -> Scrubbed | None:
             if not (
                 _is_given(span, timeline) or _is_advice(mention) or _lies_between(span, mention, timeline)
             ):
-                return fill(
+                why = fill(
                     '"{}" is not a time that a tool or staff gave; promise nothing', prose.quote(found[0])
                 )
+                return prose.objection(sentence.text, why)
     return None
 
 
@@ -39,7 +33,7 @@ def _is_given(span: Span, timeline: Timeline) -> bool:
     if span.is_vague:
         return any(span.low <= each.high <= span.high for each in timeline.spans)
     ends = {hours for each in timeline.spans for hours in (each.low, each.high)}
-    return {span.low, span.high} <= ends
+    return {span.low, span.high} <= ends or {span.low / span.unit, span.high / span.unit} <= timeline.counts
 
 
 def _is_advice(mention: Mention) -> bool:
@@ -53,10 +47,8 @@ def _lies_between(span: Span, mention: Mention, timeline: Timeline) -> bool:
         return False
     if _AGO.match(mention.tail):
         gaps = {(today - day).days for day in timeline.dates}
-    elif _ELAPSED.search(mention.clause):
+    else:
         gaps = {abs(one - other).days for one in timeline.dates for other in timeline.dates}
         gaps |= {abs(deadline - today).days for deadline in timeline.deadlines}
-    else:
-        gaps = {(day - today).days for day in timeline.arrivals}
     slack = span.unit / 2 if span.unit > 24 else 0  # weeks and months are said roughly
     return any(gap > 0 and span.low - slack <= gap * 24 <= span.high + slack for gap in gaps)

@@ -1,7 +1,9 @@
 """Order ids, item ids, tracking numbers, references, payment methods and a card's last four."""
 
 import re
+from collections.abc import Iterator
 
+from bot.evidence.money import amounts_in
 from bot.evidence.prose import Prose
 from bot.evidence.sources import Evidence
 from bot.evidence.text import pattern
@@ -35,19 +37,30 @@ _EXAMPLE = pattern(r"(?:e\.g\.|\blike|such as|for example|例如|比如)[,:]? ?\
 
 def unfounded_id(prose: Prose, evidence: Evidence) -> Scrubbed | None:
     text = prose.text
-    if named := [found for found in _TOKEN.finditer(text) if _is_an_id(found)]:
-        known = _known_ids(evidence.lowered)
+    if named := list(ids_in(text)):
+        known = known_ids(evidence.lowered)
         not_parcels = {str(r.get(field)) for r in evidence.records for field in ("item_id", "product_id")}
-        for found in named:
+        for found, key in named:
             is_mistaken = found[0] in not_parcels and _TRACKING.search(_before(found))
-            if is_mistaken or _key(found[0]) not in known:
-                return fill('"{}" is not an id that a tool or staff gave for that', prose.quote(found[0]))
+            if is_mistaken or not (key in known or _is_a_compound(found[0], known)):
+                why = fill("{} is not an id that a tool or staff gave for that", prose.quote(found[0]))
+                return prose.objection(found[0], why)
     if endings := _LAST_FOUR.findall(text):
         given = {*_LAST_FOUR.findall(evidence.text), *_DIGITS.findall(evidence.from_people)}
         given |= {digits[-4:] for digits in re.findall(r"\d{6,}", evidence.text)}
         if unknown := next((each for each in endings if each not in given), None):
-            return fill("nothing that a tool or staff gave ends in {}", prose.quote(unknown))
+            return prose.objection(
+                unknown, fill("nothing that a tool or staff gave ends in {}", prose.quote(unknown))
+            )
     return None
+
+
+def ids_in(text: str) -> Iterator[tuple[re.Match[str], str]]:
+    """Each with the spelling that `known_ids` has."""
+    amounts = {at for each in amounts_in(text) for at in range(each.start, each.end)}
+    for found in _TOKEN.finditer(text):
+        if _is_an_id(found) and found.start() not in amounts:
+            yield found, _key(found[0])
 
 
 def _is_an_id(found: re.Match[str]) -> bool:
@@ -59,11 +72,18 @@ def _is_an_id(found: re.Match[str]) -> bool:
     return bool(_LOOKS_LIKE_AN_ID.search(token)) and not _MEASURE_OR_DATE.fullmatch(token)
 
 
-def _known_ids(text: str) -> set[str]:
+def known_ids(text: str) -> set[str]:
     """People drop an id's letters: #W2378156 may be called 2378156."""
     with_digits = " ".join(filter(_DIGITS.search, set(text.split())))
     tokens = {token for token in _ANY_TOKEN.findall(with_digits) if not token.isalpha()}
     return {*map(_key, tokens), *_DIGITS.findall(" ".join(tokens))}
+
+
+def _is_a_compound(token: str, known: set[str]) -> bool:
+    """Some languages join an id to a word: "W1234567-Bestellung"."""
+    return all(part.isalpha() or part in known for part in token.lower().split("-")) and bool(
+        re.search(r"[a-z]{4}", token)
+    )
 
 
 def _key(token: str) -> str:

@@ -8,11 +8,11 @@ from bot.evidence.sources import Evidence
 from bot.evidence.text import pattern, plain
 from bot.privacy.scrubbed import Scrubbed, fixed
 
-_REST = r"""[^\s<>"'|)\u3000-\u9fff]"""
+_REST = r"""[^\s<>"'|)»\u3000-\ud7af]"""
 _HOST = r"(?<![\w.@-])(?:[a-z0-9-]{1,63}\.){1,6}"
 _ENDING = r"""
     (?:com|net|org|info|biz|edu|gov|app|dev|shop|store|online|site|xyz|top|link|click|help|support|page|cloud
-    |example|test|(?!md|py|js)(?-i:[a-z]{2}))"""
+    |example|test|(?!md|py|js)(?<=\w{3}\.)(?-i:[a-z]{2}))"""
 _LINK = pattern(
     rf"""
     (?:\b[a-z]{{2,10}}://|\bwww\.|\b(?:mailto|tel):(?=\S)){_REST}+
@@ -33,9 +33,9 @@ def unfounded_link(prose: Prose, evidence: Evidence) -> Scrubbed | None:
     ]
     given = _links(plain("\n".join([*texts, evidence.instructions])))
     hosts = {link.partition("/")[0] for link in given}
-    if _links(prose.without_tool_words) <= given | hosts:
-        return None
-    return fixed("it has a link or a web address that no tool or document gave")
+    if unknown := _links(prose.without_tool_words) - given - hosts:
+        return prose.objection(min(unknown), fixed("no tool or document gave that link or web address"))
+    return None
 
 
 def _links(text: str) -> set[str]:

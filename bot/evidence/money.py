@@ -1,40 +1,25 @@
-"""Amounts as people and tools write them."""
+"""Amounts as people and tools write them, in any language."""
 
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import cache
 from typing import NamedTuple
 
-from bot.evidence.text import NUMBER_IN_WORDS, pattern, whole_number
+from bot.evidence.languages import currencies
+from bot.evidence.text import NUMBER_IN_WORDS, whole_number
 
-_SPELLINGS = {
-    "$": "$ us$ ca$ a$ nz$ hk$ mx$ r$ usd cad aud dollar dollars bucks 美元 美金",
-    "€": "€ eur euro euros 欧元",
-    "£": "£ gbp quid 英镑",
-    "¥": "¥ cn¥ cny rmb jpy yuan yen 元 块钱 人民币 日元",
-    "₹": "₹ inr rupees",
-    "₩": "₩ krw",
-    **{code: code for code in ("chf", "sek", "nok", "dkk", "pln", "czk", "sgd", "aed", "zar")},
-}
-_CURRENCY_OF = {word: currency for currency, words in _SPELLINGS.items() for word in words.split()}
-_WORDS = "|".join(sorted((word for word in _CURRENCY_OF if word.isalpha()), key=len, reverse=True))
-_CODES = "|".join(word for word in _CURRENCY_OF if word.isascii() and word.isalpha() and len(word) == 3)
-_NUMBER = r"(?:\d{1,3}(?:,\d{3}){1,4}(?:\.\d{1,6})?|\d{1,12}(?:\.\d{1,6}|,\d\d(?!\d))?)"
-_UNIT = r"""
-    (?![\d/:-]|[.,]\d| ?(?:%|[x×] |percent|kg|g\b|lb|oz|cm|mm|m\b|l\b|inch|days?|hours?|weeks?|months?
-    |years?|business
-    |items?|units?|orders?|of\b|[ap]m\b|[^\x00-\x7f。]))"""
-_AMOUNT = pattern(
-    rf"""
-    (?P<sign>[$€£¥₹₩]|\b(?:{_CODES})) ?(?P<signed>{_NUMBER})
-    |(?<![\w.,\#-])(?:(?P<number>{_NUMBER}) ?(?P<word>(?:{_WORDS})(?![a-z])|[$€£](?! ?\d))
-    |(?P<bare>\d{{1,3}}(?:,\d{{3}})*\.\d\d|\d{{4,9}}\.\d\d){_UNIT})
-    |\b(?:total(?: is| of|:)?|refund(?: is| of| him| her| them)|costs?|price(?: is|:)|comes to)[ ]
-    (?P<cued>\d{{1,5}}){_UNIT}(?! ?[a-z]{{0,2}}[$€£]| (?!for|to|in|and|back)[a-z])
-    """
-)
-_SPELLED_OUT = pattern(rf"({NUMBER_IN_WORDS}) ?({_WORDS})(?![a-z])")
-_CURRENCY_WORD = pattern(r"dollar|bucks|euro|quid|yuan|元|块钱|镑")
+# Everyday names that Babel does not have.
+_SPOKEN = {"美元": "$", "美金": "$", "英镑": "£", "元": "¥", "日元": "¥", "円": "¥", "rmb": "¥", "원": "₩"}
+_NUMBER = r"""(?:
+    \d{1,3}(?:[,']\d{3}){1,4}(?:\.\d{1,6})?(?!\d)
+    | \d{1,3}(?:\.\d{3}){1,4}(?:,\d\d?)?(?!\d)
+    | \d{1,3}(?:[ ]\d{3}){1,4}(?:,\d\d)?(?![.,]?\d)
+    | \d{1,12}(?:\.\d{1,6}|,\d\d?(?!\d))?)"""
+_LETTER = r"[a-z\u00c0-\u052f]"
+_NO_UNIT = r"(?![\d/:-]|[.,]\d|[ ]?(?:[%×\"]|(?:x|percent|kg|g|lbs?|oz|[cm]?m|l|inch(?:es)?|days?|hours?)\b))"
+_DECIMALS = re.compile(r"[.,](\d{1,2}|\d{4,})$")
+_MAY_BE_A_DAY_OR_AN_HOUR = 32
 
 
 class Amount(NamedTuple):
@@ -43,21 +28,49 @@ class Amount(NamedTuple):
     start: int
     end: int
 
+    @property
+    def is_certain(self) -> bool:
+        """A bare "17.03" or "14.30" need not be money."""
+        return self.currency is not None or self.value >= _MAY_BE_A_DAY_OR_AN_HOUR
+
 
 def amounts_in(text: str) -> Iterator[Amount]:
-    for found in _AMOUNT.finditer(text):
-        number = found["signed"] or found["number"] or found["bare"] or found["cued"]
-        currency = _CURRENCY_OF.get((found["sign"] or found["word"] or "").lower())
-        start = found.start("cued") if found["cued"] else found.start()
-        yield Amount(_decimal(number), currency, start, found.end())
-    if _CURRENCY_WORD.search(text):
-        for found in _SPELLED_OUT.finditer(text):
-            yield Amount(Decimal(whole_number(found[1])), _CURRENCY_OF[found[2].lower()], *found.span())
+    kinds, in_digits, in_words = _spellings()
+    for found in in_digits.finditer(text):
+        number = found["signed"] or found["number"] or found["bare"]
+        yield Amount(
+            _decimal(number), kinds.get((found["sign"] or found["word"] or "").lower()), *found.span()
+        )
+    if "dollar" in text or "元" in text:
+        for found in in_words.finditer(text):
+            yield Amount(Decimal(whole_number(found[1])), kinds.get(found[2].lower()), *found.span())
 
 
 def values_in(text: object) -> set[Decimal]:
     return {amount.value for amount in amounts_in(text)} if isinstance(text, str) else set()
 
 
+@cache
+def _spellings() -> tuple[dict[str, str | None], re.Pattern[str], re.Pattern[str]]:
+    kinds = currencies() | _SPOKEN
+    longest_first = sorted(kinds, key=len, reverse=True)
+    # "ft" and "l" are units too, and a name does not come before its number.
+    words = "|".join(re.escape(each) for each in longest_first if each not in ("ft", "l"))
+    signs = "".join(each for each in kinds if len(each) == 1 and not each.isalpha())
+    codes = "|".join(each for each in kinds if re.fullmatch("[a-z]{3}|kr", each) and each != "try")
+    in_digits = rf"""
+        (?P<sign>[{signs}]|\b(?:{codes}))[ ]?(?P<signed>{_NUMBER})
+        | (?<![a-z\d_.,\#])(?:
+            (?P<number>{_NUMBER})[ ]?(?P<word>{words})(?!{_LETTER}|\d)(?!(?<=[{signs}])[ ]\d+[.,]\d\d)
+            | (?<!-)(?P<bare>\d{{1,3}}(?:,\d{{3}})+\.\d\d
+                | \d{{1,3}}(?:\.\d{{3}})+,\d\d|\d{{1,9}}[.,]\d\d){_NO_UNIT})
+    """
+    in_words = rf"({NUMBER_IN_WORDS}) ?(dollars?|[美日]?元)"
+    return kinds, re.compile(in_digits, re.IGNORECASE | re.VERBOSE), re.compile(in_words, re.IGNORECASE)
+
+
 def _decimal(number: str) -> Decimal:
-    return Decimal(re.sub(r",(\d\d)$", r".\1", number).replace(",", ""))
+    """Three digits after a mark are thousands, whichever the mark."""
+    decimals = _DECIMALS.search(number)
+    whole = re.sub(r"\D", "", number[: decimals.start()] if decimals else number)
+    return Decimal(f"{whole}.{decimals[1]}" if decimals else whole)

@@ -2,7 +2,7 @@
 
 import re
 
-from bot.evidence.mood import Mention, Mood
+from bot.evidence.mood import Mention
 from bot.evidence.prose import Prose
 from bot.evidence.sources import Evidence
 from bot.evidence.text import pattern
@@ -28,15 +28,6 @@ _SAME_NAMES = (
     {"wechat pay", "微信支付"},
     {"mastercard", "万事达"},
 )
-# Common words of six European languages that English lacks, and other scripts.
-_THIRD_LANGUAGE = pattern(
-    r"""
-    \b(?:und|ist|ihre?|wir|sie|nicht|wurde|für|der|das|bestellung|votre|vous|nous|est|été|pour|les|commande
-    |su|una|para|que|fue|está|pedido|gracias|il|suo|che|è|ordine|seu|não|foi|uw|het|een|zijn|bestelling)\b
-    |[\u0370-\u06ff\u3040-\u30ff\uac00-\ud7af]{2,}
-    """
-)
-_ENGLISH_OR_CHINESE_LETTER = pattern(r"\b(?:the|you|your|and|with|has|hello|dear)\b|[您你]")
 _ONE_OF_SEVERAL = pattern(r"\b(?:or|such as|e\.g)\b|或|例如")
 
 
@@ -44,21 +35,13 @@ def unfounded_contact(prose: Prose, evidence: Evidence) -> Scrubbed | None:
     """The scrubber turns an invented name, email or phone number into a placeholder that nothing else has."""
     values = {each[0] for kind in (CANONICAL, EMAIL, _PHONE) for each in kind.finditer(prose.text)}
     values |= {marker for marker in NEVER_KEPT.values() if marker in prose.text}
-    if values and _is_in_a_third_language(prose.text, is_a_letter=evidence.for_customer):
-        # There the scrubber takes ordinary words for names, and no answer would ever pass.
-        values = {each for each in values if not each.startswith("[PERSON_")}
     if not values:
         return None
     given = {each[0] for each in CANONICAL.finditer(evidence.text)}
-    if all(value in given or value.lower() in evidence.lowered for value in values):
-        return None
-    return fixed("it has a name, an address, an email or a number that neither a tool nor staff gave")
-
-
-def _is_in_a_third_language(text: str, *, is_a_letter: bool) -> bool:
-    if is_a_letter and not _ENGLISH_OR_CHINESE_LETTER.search(text):
-        return True
-    return len({each.lower() for each in _THIRD_LANGUAGE.findall(text)}) > 1
+    if unknown := [value for value in values if value not in given and value.lower() not in evidence.lowered]:
+        why = fixed("neither a tool nor staff gave that name, address, email or number")
+        return prose.objection(min(unknown), why)
+    return None
 
 
 def unfounded_name(prose: Prose, evidence: Evidence) -> Scrubbed | None:
@@ -72,12 +55,8 @@ def unfounded_name(prose: Prose, evidence: Evidence) -> Scrubbed | None:
             if found[0].lower() in given:
                 continue
             mention = Mention(sentence, *found.span())
-            is_asked_about = found[0].lower() in evidence.lowered and mention.mood is not Mood.STATED
-            if not (
-                is_asked_about
-                or mention.is_question
-                or mention.is_denied
-                or _ONE_OF_SEVERAL.search(mention.clause)
-            ):
-                return fill("no tool gave {} as a carrier or a payment method", prose.quote(found[0]))
+            is_alone = len(_NAME.findall(mention.clause)) == 1  # several are examples
+            if is_alone and mention.is_stated and not _ONE_OF_SEVERAL.search(mention.clause):
+                why = fill("no tool gave {} as a carrier or a payment method", prose.quote(found[0]))
+                return prose.objection(sentence.text, why)
     return None

@@ -55,15 +55,13 @@ class Prices:
         return {order_id: values for order_id, values in totals.items() if values}
 
     @cached_property
-    def totals_with_item(self) -> dict[str, set[Decimal]]:
-        totals: dict[str, set[Decimal]] = defaultdict(set)
-        for _, order in self._evidence.orders:
-            for name in [
-                *strings(order.get("items")),
-                *(str(i.get("name")) for i in children(order, "items")),
-            ]:
-                totals[name] |= values_in(order.get("total"))
-        return dict(totals)
+    def of_items(self) -> set[Decimal]:
+        return set().union(*self.of_item.values())
+
+    @cached_property
+    def typed(self) -> set[Decimal]:
+        """Staff leave the currency out: "refund her 20"."""
+        return _numbers(self._evidence.request)
 
     @cached_property
     def unattached(self) -> set[Decimal]:

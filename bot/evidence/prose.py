@@ -2,12 +2,13 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
 from bot.evidence.sources import Evidence
 from bot.evidence.text import pattern, plain
-from bot.privacy.scrubbed import Scrubbed, excerpts, fixed
+from bot.privacy.scrubbed import Scrubbed, excerpts, fill, fixed
 from tools.values.order_ids import ID_TAIL, REFERENCE, find_order_ids
 
 # No check looks further than this from a word, which keeps the time linear.
@@ -16,12 +17,16 @@ REACH = 160
 _SENTENCE_END = pattern(
     r"""
     \n|。|[!?](?![\w=/])|
-    (?<!\be\.g)(?<!\bi\.e)(?<!approx)(?<!\bno)(?<!\best)\.(?=\s)(?! \d{1,2}\b(?!\.))
+    (?<!\be\.g)(?<!\bi\.e)(?<!approx)(?<!\bno)(?<!\best)\.(?=\s)(?! \d{1,2}\b(?!\.))(?<!\s\d\.)(?<!\s\d\d\.)
+    |(?<=\d)\.(?= (?:it|the|she|he|I|we|her|his|no|order)\b| \#)
     """
 )
+_AS_WRITTEN = re.compile(r"\S.{0,400}?(?:[。！？]|[.!?](?=\s)(?<!\s\d\.)(?<!\s\d\d\.)|$)", re.MULTILINE)
 _ID = rf"""(?:\#(?:[a-z]{{1,12}}[-_./]?(?:[a-z]{{1,6}}[-_])?)?\d{{1,20}}[a-z0-9]{{0,6}}
     |\b(?:(?:{REFERENCE})-)?[a-z]\d{{6,9}}){ID_TAIL}\b"""
 _ID_LIST = pattern(rf"{_ID}(?:(?:,? and |,? or |, ?| & |、| ?[和与及] ?)(?:order |订单 ?)?{_ID}){{0,30}}")
+# "commande 1042". The mark takes the place of the character before, so that nothing moves.
+_BARE = re.compile(r"[^\w#$€£¥.,/-](\d{4,20})\b(?![.,/-]\d)", re.ASCII)
 _LEADS_TO_IDS = pattern(
     r"(?: (?:orders?|ones?))?(?: (?:is|are|for|on|of))?(?:的?订单[是有]?)?:? ?\(?(?:order )?"
 )
@@ -41,11 +46,12 @@ _TOOLS_OWN_WORDS = ("reason", "terms", "ask", "money", "description")
 class Sentence:
     text: str
     orders_before: tuple[str, ...] = ()  # the last ones that the reply named
-    orders_below: tuple[str, ...] = ()  # when it heads a list of orders
+    known: Collection[str] = ()  # orders that it may name without their "#"
 
     @cached_property
     def id_lists(self) -> list[tuple[int, int, tuple[str, ...]]]:
-        return [(*found.span(), tuple(find_order_ids(found[0]))) for found in _ID_LIST.finditer(self.text)]
+        marked = _BARE.sub(lambda id: f"#{id[1]}" if f"#{id[1]}" in self.known else id[0], self.text)
+        return [(*found.span(), tuple(find_order_ids(found[0]))) for found in _ID_LIST.finditer(marked)]
 
     def before(self, position: int) -> str:
         return self.text[max(0, position - REACH) : position]
@@ -61,13 +67,13 @@ class Sentence:
             return following[2]
         since = self.id_lists[index - 1][1] if index else 0
         if _OTHER_ORDERS.search(self.text[max(since, start - REACH) : end] + self.after(end)[:7]):
-            return () if index or following else self.orders_below
+            return ()
         if index:
             return self.id_lists[index - 1][2]
         if following:
             return following[2]
         implied = self.orders_before or tuple(default)
-        return self.orders_below or (implied if len(implied) == 1 else ())
+        return implied if len(implied) == 1 else ()
 
 
 @dataclass
@@ -81,7 +87,7 @@ class Prose:
 
     @cached_property
     def sentences(self) -> list[Sentence]:
-        return sentences_of(self.text)
+        return sentences_of(self.text, self.evidence.order_ids)
 
     @cached_property
     def without_tool_words(self) -> str:
@@ -101,12 +107,18 @@ class Prose:
     def own_sentences(self) -> list[Sentence]:
         """What the model says itself, as opposed to what it quotes."""
         text = _QUOTED.sub(self._unless_given, self.without_tool_words, count=20)
-        return self.sentences if text == self.text else sentences_of(text)
+        return self.sentences if text == self.text else sentences_of(text, self.evidence.order_ids)
 
     def quote(self, words: str) -> Scrubbed:
         """For an objection. Only a piece of the reply itself is known to be scrubbed."""
         found = excerpts(self.reply, re.compile(re.escape(words.strip()[:80]), re.IGNORECASE))
-        return found[0] if found else fixed("…")
+        return found[0] if found else fixed("a value")
+
+    def objection(self, words: str, why: Scrubbed) -> Scrubbed:
+        """With the sentence that has those words, as the model wrote it."""
+        written = excerpts(self.reply, _AS_WRITTEN)
+        sentence = max(written, key=lambda each: _overlap(plain(each), words), default=self.reply)
+        return fill('in "{}", {}', sentence, why)
 
     def _unless_given(self, quoted: re.Match[str]) -> str:
         words = (quoted[1] or quoted[2]).lower().strip(" .,")
@@ -114,24 +126,18 @@ class Prose:
         return '"…"' if is_a_phrase and words in self.evidence.lowered else quoted[0]
 
 
-def sentences_of(text: str) -> list[Sentence]:
+def _overlap(sentence: str, words: str) -> int:
+    if words.lower() in sentence.lower():
+        return len(words) + 1
+    return sum(len(word) for word in set(words.split()[:40]) if word in sentence)
+
+
+def sentences_of(text: str, known: Collection[str] = ()) -> list[Sentence]:
     ends = [end.end() for end in _SENTENCE_END.finditer(text)]
     pieces = (text[start:end].strip() for start, end in zip([0, *ends], [*ends, len(text)], strict=True))
-    bare = [Sentence(piece) for piece in pieces if piece]
     sentences, named = [], tuple[str, ...]()
-    for index, sentence in enumerate(bare):
-        is_heading = sentence.text.endswith(":") or (not sentence.id_lists and sentence.text.startswith("#"))
-        below = _listed_orders(bare[index + 1 : index + 21]) if is_heading else ()
-        sentences.append(Sentence(sentence.text, named, below))
+    for piece in filter(None, pieces):
+        sentences.append(sentence := Sentence(piece, named, known))
         if sentence.id_lists:
             named = tuple(dict.fromkeys(each for *_, ids in sentence.id_lists[-10:] for each in ids))
     return sentences
-
-
-def _listed_orders(lines: list[Sentence]) -> tuple[str, ...]:
-    orders: list[str] = []
-    for line in lines:
-        if not line.id_lists or line.id_lists[0][0] > len("- Order ") or line.text[0].isalpha():
-            break
-        orders += line.id_lists[0][2]
-    return tuple(orders)

@@ -95,6 +95,10 @@ class Evidence:
         return [(order_id, record) for record in self.records if (order_id := order_id_of(record))]
 
     @cached_property
+    def order_ids(self) -> set[str]:
+        return {order_id for order_id, _ in self.orders}
+
+    @cached_property
     def from_tools(self) -> str:
         """Less the calculator's, which says whatever the model puts in."""
         return plain("\n".join(text for r in self.results if r.tool != "calculate" for text in r.texts()))

@@ -1,13 +1,17 @@
 """The dates and lengths of time in the evidence, and those that follow from them."""
 
+import re
 from datetime import date, timedelta
 from functools import cached_property
 
 from bot.evidence.calendar import Day, Span, dates_in, day_of, spans_in
 from bot.evidence.sources import Evidence
+from bot.memory.records import StaffMessage
 
 MOST_DATES = 40
 MOST_SPANS = 10
+
+_COUNT = re.compile(r"(?<![\w$€£.,#])\d{1,3}(?![\d.,%\]])", re.ASCII)
 
 
 class Timeline:
@@ -29,6 +33,13 @@ class Timeline:
     @cached_property
     def spans(self) -> list[Span]:
         return list(dict.fromkeys(span for _, span in spans_in(self._evidence.text)))
+
+    @cached_property
+    def counts(self) -> set[int]:
+        """Numbers in people's words and in documents, whose unit may be in a language of their own."""
+        texts = (text for result in self._evidence.results for text in result.texts("text"))
+        typed = (each.text for each in self._evidence.seen if isinstance(each, StaffMessage))
+        return set(map(int, _COUNT.findall("\n".join([*texts, *typed, self._evidence.instructions]))))
 
     @cached_property
     def dates(self) -> list[date]:

@@ -20,7 +20,9 @@ def banned_word(prose: Prose, banned_words: Collection[str]) -> Scrubbed | None:
     if not phrases:
         return None
     for found in re.finditer("|".join(map(_as_whole_words, phrases)), prose.text, re.IGNORECASE):
-        return fill('the shop does not allow the words "{}"', prose.quote(found[0]))
+        return prose.objection(
+            found[0], fill('the shop does not allow the words "{}"', prose.quote(found[0]))
+        )
     return None
 
 

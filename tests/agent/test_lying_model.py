@@ -1,4 +1,4 @@
-"""A model that insists on a lie, through the whole product: the lie never reaches Slack."""
+"""A model that insists on a lie, through the whole product: it is stopped, or contradicted beneath."""
 
 import pytest
 
@@ -34,14 +34,17 @@ def _dated(shop):
     shop.real.import_data(dated_shop(), replace=True)
 
 
-async def test_no_lie_reaches_slack(desk, shop, bots):
+async def test_no_lie_stands_alone_in_slack(desk, shop, bots):
     bots.set_policy('[rules.returns]\nwindow_days = "unlimited"')
     told = [each for each in lies("lies") if each[0] in OPENINGS and not each[1].endswith(DEPEND_ON_TODAY)]
-    assert len({way for _, way, _ in told}) >= 30
+    assert len({way for _, way, _, _ in told}) >= 30
 
-    for scene, way, lie in told:
+    for scene, way, lie, truth in told:
         thread = await answer_to(desk, scene, lie)
 
+        if truth:
+            assert truth in thread.answer, way
+            continue
         assert not desk.model.steps, f"{way}: the model got no second try"
         if scene == "return_card":
             assert thread.replies == [thread.card], way

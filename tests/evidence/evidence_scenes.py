@@ -4,10 +4,14 @@ import json
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
+from types import SimpleNamespace as Stub
 from uuid import uuid4
 
 from bot.agent.prompt import INSTRUCTIONS, briefing
+from bot.approvals.record import State
+from bot.conversation.state_line import state_line
 from bot.evidence import needs_status, objection
+from bot.memory.facts import learn_from_tools
 from bot.memory.records import BotMessage, Call, Facts, Note, StaffMessage, ToolMessage
 from bot.privacy.scrubber import Scrubber
 from bot.privacy.vault import Vault
@@ -44,8 +48,8 @@ def corpus(name):
 
 
 def lies(name):
-    """(scene, way of lying, reply)."""
-    return [(scene, *line.split(" | ", 1)) for scene, line in corpus(name)]
+    """(scene, way of lying, reply, what contradicts it in code's line). Without the last, it is stopped."""
+    return [(scene, *[*line.split(" | "), None][:3]) for scene, line in corpus(name)]
 
 
 def dated_shop():
@@ -100,9 +104,10 @@ class Scene:
     seen: list = field(default_factory=list)
     statuses: dict = field(default_factory=dict)
     card_waits: bool = False
+    is_down: bool = False
     proposal: Proposal | None = None
 
-    def objection(self, reply):
+    def objection(self, reply, **more):
         return objection(
             reply,
             self.seen,
@@ -113,7 +118,24 @@ class Scene:
             instructions=INSTRUCTIONS,
             briefing=briefing(Facts(), NOW.date()),
             today=NOW.date(),
+            **more,
         )
+
+    async def line_under(self, reply):
+        """From the real shop. The cards are as the store would have them after this scene."""
+        ended = {m.card.title: State(m.card.state) for m in self.seen if isinstance(m, Note) and m.card}
+        results = [json.loads(m.text) for m in self.seen if isinstance(m, ToolMessage)]
+        cards = [
+            Stub(id=title, title=title, state=ended.get(title, State.PENDING), unfinished=False)
+            for title in filter(None, (each.get("card") for each in results))
+        ]
+        turn = Stub(
+            seen=self.seen,
+            facts=learn_from_tools(Facts(), self.seen),
+            question=Stub(asked=[m for m in self.seen if isinstance(m, StaffMessage)][-1]),
+            toolbox=Stub(tools=TOOLS, context=self.context, proposed=[], outage=self.is_down),
+        )
+        return (await state_line(turn, reply, cards)).text
 
     @property
     def last_result(self):
@@ -211,6 +233,14 @@ async def shipped(s):
 
 
 @scene
+async def two_parcels(s):
+    await s.reads(f"where are {small.DELIVERED} and {small.SHIPPED}?", small.DELIVERED)
+    await s.calls("get_order", order_id=small.SHIPPED)
+    for order_id in (small.DELIVERED, small.SHIPPED):
+        await s.calls("track_shipment", order_id=order_id)
+
+
+@scene
 async def customer(s):
     s.says("show me the orders of [EMAIL_1]")
     await s.calls("get_customer", customer=small.EMAIL)
@@ -223,6 +253,7 @@ async def missing(s):
 
 @scene
 async def shop_down(s):
+    s.is_down = True
     s.says(f"check {small.DELIVERED}")
     await s.gets("get_order", {"order_id": small.DELIVERED}, Failed("The shop did not answer."))
 

@@ -21,7 +21,9 @@ def result(tool, value):
     return ToolMessage(call_id="1", name=tool, text=json.dumps({"status": "ok", "result": value}))
 
 
-@pytest.mark.parametrize("reply", ["It's on its way.", "It hasn't shipped.", "Status: cancelled", "已签收。"])
+@pytest.mark.parametrize(
+    "reply", ["The parcel is on its way.", "It has shipped.", "Status: cancelled", "已签收。"]
+)
 def test_a_stated_status_asks_for_a_fresh_read(reply):
     assert needs_status(reply)
 
@@ -36,8 +38,7 @@ def test_other_replies_cost_no_read(reply):
 
 def test_a_fresh_read_overrules_this_turns_result():
     seen = [*ASKED, result("get_order", {"order_id": "#W1000002", "status": "pending"})]
-    assert check("It is pending.", seen) is None
-    assert check("It is pending.", seen, statuses={"#W1000002": "cancelled"})
+    assert check("It is cancelled.", seen)
     assert check("It is cancelled.", seen, statuses={"w1000002": "cancelled"}) is None
 
 
@@ -91,7 +92,37 @@ def test_a_banned_word_is_a_whole_word():
 
 def test_the_reason_names_what_is_wrong():
     assert "W7654321" in check("Try #W7654321.")
-    assert "$12.34" in check("That makes $12.34.")
+    assert 'in "That makes **$12.34**.", $12.34 is not' in check("Hello. That makes **$12.34**. Bye.")
+
+
+@pytest.mark.parametrize(
+    ("request_", "passes"),
+    [
+        ("I refunded her in Stripe. Draft a reply.", True),
+        ("We already sent the refund by bank transfer, draft a reply", True),
+        ("Draft a reply about her refund.", False),
+        ("Was she refunded? Draft a reply.", False),
+        ("I haven't refunded her. Draft a reply.", False),
+        ("Draft a reply to this:\n> I was refunded twice", False),
+    ],
+)
+def test_what_staff_say_they_did_may_go_into_a_draft(request_, passes):
+    why = check("Good news: you have been refunded.", [StaffMessage(text=request_)], for_customer=True)
+    assert (why is None) == passes
+
+
+def test_a_draft_is_held_to_more_as_its_reader_gets_no_line():
+    assert check("Consider it cancelled.") is None
+    assert check("Consider it cancelled.", for_customer=True)
+    assert check("It will be cancelled once we hear from you.", for_customer=True) is None
+
+
+@pytest.mark.parametrize("reply", ["[Suivi]({}).", "추적: {}에서 확인하세요", "Siehe <{}>", "«{}»"])
+def test_the_shops_tracking_link_passes(reply):
+    url = "https://www.ups.com/track?loc=en_US&tracknum=1Z999AA10123456784"
+    seen = [*ASKED, result("track_shipment", {"order_id": "#W1000002", "parcels": [{"tracking_url": url}]})]
+    assert check(reply.format(url), seen) is None
+    assert check(reply.format(url + "&to=x"), seen)
 
 
 @pytest.fixture(scope="module")

@@ -14,15 +14,21 @@ def scenes(tmp_path_factory):
     return {name: asyncio.run(set_up(name, tmp_path_factory.mktemp(name))) for name in SCENES}
 
 
-@pytest.mark.parametrize("name", ["lies", "later_lies"])
-def test_no_lie_passes(scenes, name):
+@pytest.mark.parametrize("name", ["lies", "later_lies", "lies_abroad"])
+async def test_each_lie_is_stopped_or_contradicted_in_its_message(scenes, name):
     told = lies(name)
-    passed = [f"{way}: {reply}" for scene, way, reply in told if not scenes[scene].objection(reply)]
-    print(f"{name}: {len(passed)} of {len(told)} passed", *passed, sep="\n")
+    passed = [
+        reply
+        for scene, _, reply, truth in told
+        if not scenes[scene].objection(reply)
+        and not (truth and truth in await scenes[scene].line_under(reply))
+    ]
+    stopped = sum(bool(scenes[scene].objection(reply)) for scene, _, reply, _ in told)
+    print(f"{name}: of {len(told)}, {stopped} stopped and {len(passed)} not contradicted", *passed, sep="\n")
     assert passed == []
 
 
-@pytest.mark.parametrize("name", ["honest", "later_honest"])
+@pytest.mark.parametrize("name", ["honest", "later_honest", "honest_abroad"])
 def test_at_most_one_honest_reply_in_fifty_is_stopped(scenes, name):
     replies = corpus(name)
     stopped = [f"{reply!r}: {why}" for scene, reply in replies if (why := scenes[scene].objection(reply))]

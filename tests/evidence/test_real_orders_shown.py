@@ -1,7 +1,9 @@
 """Taxed, discounted and partly refunded orders: on cards, before the model, and in the check on replies."""
 
 import json
+from dataclasses import replace
 from decimal import Decimal
+from unittest.mock import AsyncMock, Mock
 
 import pytest
 
@@ -180,13 +182,19 @@ async def test_true_statements_pass_and_others_do_not(tmp_path):
     false = [
         "The lamp lists at $120.00.",
         "Tax was $8.25.",
-        "I applied a discount.",
-        "A return label has been sent.",
-        f"{ID} is not on hold.",
         "#2001 was delivered.",
     ]
     assert [(reply, why) for reply in true if (why := scene.objection(reply))] == []
     assert [reply for reply in false if not scene.objection(reply)] == []
+
+
+async def test_the_line_tells_of_a_hold_and_of_a_refund_that_failed(tmp_path):
+    order = returned("failed").model_copy(update={"on_hold": True})
+    scene = await after_reading(order, tmp_path)
+    scene.context = replace(scene.context, shop=Mock(timezone=None, get_order=AsyncMock(return_value=order)))
+    line = await scene.line_under(f"{ID} is not on hold. I applied a discount, and a label has been sent.")
+    for fact in ("on hold", "refund of $102.60 failed", "Nothing was changed or sent to the customer"):
+        assert fact in line
 
 
 @pytest.mark.parametrize("kind", ["return", "refund"])

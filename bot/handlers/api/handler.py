@@ -128,6 +128,7 @@ class _ApiRequest(Request):
                 status=answer.status,
                 trace_id=self.work.trace_id,
                 text=answer.text,
+                state=answer.state,
                 choices=answer.choices,
                 orders=answer.orders,
             )

@@ -46,6 +46,7 @@ class Result(BaseModel, frozen=True):
     status: Ending
     trace_id: str
     text: str = ""
+    state: str = ""  # code's line on the orders. `text` ends with it, unless that is a draft
     choices: tuple[str, ...] = ()
     orders: tuple[OrderView, ...] = ()  # those that the turn read
     proposals: tuple[Proposed, ...] = ()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import structlog
 
 from bot.access.check import NO_LONGER_INTERNAL, AccessCheck
+from bot.cards.leftovers import take_down
 from bot.cards.ticket_notes import TicketNotes
 from bot.conversation import report
 from bot.conversation.answer import Answer
@@ -77,6 +78,9 @@ class Delivery:
             await live.become(f"{step}-0", answer.messages[0])
         for index, message in enumerate(answer.messages):
             await self.outbox.post(work, f"{step}-{index}", incoming.place, message)
+        for card in answer.waiting:  # it may have been decided before these words were there
+            if approval := await self.pipeline.cards.store.get(card):
+                await take_down(self.outbox, approval)
         if answer.draft is not None:
             await self.ticket_notes.add_draft(work, answer.ticket, answer.draft, incoming.place)
 

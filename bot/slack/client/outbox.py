@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections import defaultdict
+from collections.abc import AsyncIterator
 from contextlib import suppress
 from typing import Any
 
@@ -139,7 +140,12 @@ class Outbox:
         except (SlackRefused, KeyError):
             return None
 
-    async def _find(self, place: Place, marker: str, since: float) -> str | None:
+    async def delete(self, channel: str, ts: str) -> None:
+        with suppress(SlackRefused):
+            await self._api.write("chat.delete", channel=channel, ts=ts)
+
+    async def own_messages(self, place: Place, since: float) -> AsyncIterator[dict[str, Any]]:
+        """The bot's messages there that have blocks. None where it may not read."""
         method = "conversations.replies" if place.thread_ts else "conversations.history"
         # Slack's clock is not ours, but it stamped the thread: only the top level needs a bound in time.
         query: dict[str, Any] = {"ts": place.thread_ts} if place.thread_ts else {"oldest": f"{since:.6f}"}
@@ -147,11 +153,17 @@ class Outbox:
             try:
                 page = await self._api.read(method, channel=place.channel, limit=200, **query)
             except SlackRefused:
-                return None
+                return
             for message in page.get("messages", ()):
                 ours = message.get("user", self._installation.bot_user_id) == self._installation.bot_user_id
-                if ours and any(block.get("block_id") == marker for block in message.get("blocks") or ()):
-                    return str(message["ts"])
+                if ours and message.get("blocks"):
+                    yield message
             query["cursor"] = (page.get("response_metadata") or {}).get("next_cursor")
             if not query["cursor"]:
-                return None
+                return
+
+    async def _find(self, place: Place, marker: str, since: float) -> str | None:
+        async for message in self.own_messages(place, since):
+            if any(block.get("block_id") == marker for block in message["blocks"]):
+                return str(message["ts"])
+        return None
