@@ -191,7 +191,9 @@ async def test_true_statements_pass_and_others_do_not(tmp_path):
 async def test_the_line_tells_of_a_hold_and_of_a_refund_that_failed(tmp_path):
     order = returned("failed").model_copy(update={"on_hold": True})
     scene = await after_reading(order, tmp_path)
-    scene.context = replace(scene.context, shop=Mock(timezone=None, get_order=AsyncMock(return_value=order)))
+    scene.context = replace(
+        scene.context, shop=Mock(abilities=scene.shop.abilities, get_order=AsyncMock(return_value=order))
+    )
     line = await scene.line_under(f"{ID} is not on hold. I applied a discount, and a label has been sent.")
     for fact in ("on hold", "refund of $102.60 failed", "Nothing was changed or sent to the customer"):
         assert fact in line
