@@ -26,7 +26,7 @@ from bot.conversation.answer import (
 from bot.conversation.history import History
 from bot.conversation.identity import contacts_in, identity_in, mark_used
 from bot.conversation.report import Observer, report_of
-from bot.conversation.state_line import StateLine, state_line
+from bot.conversation.state_line import StateLine, cards_in, state_line
 from bot.conversation.turn_runner import Material, TurnResult, TurnRunner, is_a_look_up, remember
 from bot.inbox.jobs import MAX_MESSAGE_CHARACTERS, IncomingMessage
 from bot.inbox.queue import Postpone
@@ -194,8 +194,8 @@ class Pipeline:
         choices = tuple(turn.scrubber.restore(each.text) for each in answered.choices) if answered else ()
         state = StateLine()
         if answered and answered.text and not turn.model.guided:  # the guided driver's words are code's own
-            known = [await self.cards.store.get(each) for each in memory.conversation.cards]
-            state = await state_line(turn, answered.text, list(filter(None, known)))
+            known = await cards_in(self.cards.store, memory.conversation.cards)
+            state = await state_line(turn, answered.text, known)
         self.observe(report_of(work.trace_id, turn, result.outcome, result.seconds))
         return Answer(
             checklist=notice(checklist_text(turn.checklist)) if turn.checklist else None,

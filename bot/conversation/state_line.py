@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from bot.agent.turn import Turn
 from bot.approvals.record import Approval, State
+from bot.approvals.store import ApprovalStore
 from bot.evidence import orders_named
 from bot.locale import worded
 from tools import NotFound, Order, Refusal, ShopRefused, ShopUnavailable
@@ -35,13 +36,22 @@ class StateLine:
     waiting: tuple[str, ...] = ()  # the ids of the cards that it says wait
 
 
+async def cards_in(store: ApprovalStore, ids: Sequence[str]) -> list[Approval]:
+    """A batch that left out any of its orders counts as partly done."""
+    cards = []
+    for card in filter(None, [await store.get(each) for each in ids]):
+        left_out = any(each.state is not State.DONE for each in await store.members(card))
+        cards.append(card.model_copy(update={"unfinished": True}) if left_out else card)
+    return cards
+
+
 async def state_line(turn: Turn, reply: str, cards: Sequence[Approval]) -> StateLine:
     """`cards` are the conversation's, with this turn's."""
     waiting = [each for each in cards if _waits(each, cards)]
     about = [
         *orders_named(reply, turn.seen),
         *orders_named(turn.question.asked.text, turn.seen),
-        *(each.proposal.order_id for each in turn.toolbox.proposed),
+        *(order_id for each in turn.toolbox.proposed for order_id in each.proposal.order_ids),
         turn.facts.order_id,
     ]
     orders = list(dict.fromkeys(filter(None, about)))
@@ -93,7 +103,7 @@ async def _state_of(order_id: str, turn: Turn) -> str:
 
 def _state(order: Order, turn: Turn) -> list[str]:
     view = order_view(order, turn.toolbox.context.rules)
-    status = _("shipped") if view.status == "processed" else view.status
+    status = view.status
     parcels = [status_text(each.status) for each in order.parcels]
     words = [
         status,

@@ -13,6 +13,7 @@ from bot.evals.wording import mentions
 from bot.fake_slack.message import Message
 from bot.slack.client import outbox
 from bot.slack.views.buttons import Button, approval_id_in
+from bot.slack.views.state_line import is_state
 from tools import Proposal
 
 _CARD_BUTTONS = {"approve": Button.APPROVE, "reject": Button.REJECT}
@@ -125,5 +126,6 @@ def _choices(message: Message) -> dict[str, str]:
 
 
 def _shown(message: Message) -> str:
-    """Without the text for notifications, which repeats the blocks."""
-    return (replace(message, text="") if message.blocks else message).all_text
+    """Without the text for notifications, which repeats the blocks, or code's line, which is not judged."""
+    blocks = [each for each in message.blocks or () if not is_state(each)]
+    return (replace(message, text="", blocks=blocks) if blocks else message).all_text

@@ -31,7 +31,9 @@ async def test_an_answer_is_streamed_and_can_be_fetched_again(desk, console, mon
     *statuses, (_, text), (last, end) = events
     assert {name for name, _ in statuses} <= {"status", "preview"}
     assert f"Tracking the parcel of {DELIVERED}…" in [data["text"] for _, data in statuses]
-    assert (text["text"], last, end["status"]) == ("It reached Ingrid Okafor.", "end", "answered")
+    words, state = text["text"].split("\n")
+    assert (words, last, end["status"]) == ("It reached Ingrid Okafor.", "end", "answered")
+    assert state.startswith(f"{DELIVERED}: delivered")
     (request_id,) = {data["request_id"] for _, data in events}
     assert (await fetched(console, request_id)).json()["text"] == text["text"]
     assert (await fetched(console, "unknown")).status_code == 404
