@@ -8,6 +8,7 @@ from tools.core.rows import NO_MONEY, destinations
 from tools.model.changes import OrderChange
 from tools.model.orders import Order
 from tools.proposals.open_cases import case_field, case_meant, open_cases
+from tools.rules.settings import SHIPPED, StateRule
 from tools.values.result import Refusal
 from tools.values.text import _, all_of, joined
 from tools.values.wording import counted
@@ -37,6 +38,13 @@ async def _case_input(form: Form) -> list[FormField]:
     asked_by="call.{0,30}off|(?:cancel|void|undo|withdraw).{0,30}(?:return|exchange|label)|keep|取消退|取消换|不退",
     done=_("The return of order {order} is called off."),
     counts_as=("cancel",),
+    states=StateRule(
+        _("a return can be called off"),
+        _("A return can be called off when the order is {state}."),
+        default=SHIPPED,
+        possible=SHIPPED,
+        strict=(),
+    ),
     check_open=_check_open,
     form=[_case_input],
 )

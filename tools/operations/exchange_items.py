@@ -31,10 +31,9 @@ def _any_product(context: Context) -> bool:
 
 
 async def _waiver_input(form: Form) -> list[FormField]:
-    change = form.change
-    if not form.context.shop.abilities.waives_differences or (
-        change and change.difference + change.waived <= 0
-    ):
+    change, context = form.change, form.context
+    may_waive = context.rules.returns.waive_differences and context.shop.abilities.waives_differences
+    if not may_waive or (change and change.difference + change.waived <= 0):
         return []
     meanings = {False: _("The customer pays it"), True: _("Waive it (needs an approver)")}
     return [flag_field("waive_difference", _("A higher price"), meanings, bool(change and change.waived))]
@@ -74,6 +73,8 @@ async def exchange_items(
     label: WantsLabel = None,
 ) -> Draft:
     """Propose to exchange delivered items for others. Put all of an order's exchanges in one call."""
+    if waive_difference and not context.rules.returns.waive_differences:
+        raise Refusal(_("A price difference cannot be waived (rule returns.waive_differences)."))
     going_back = check_can_go_back(context, order, item_ids, exception)
     swap = await price_swap(
         context,

@@ -122,6 +122,7 @@ class Returns(Section, frozen=True):
     exchange_for_same_item: bool = Field(True, description="Allows like for like")
     exchange_for_other_product: bool = Field(True, description="Allows any product in stock")
     reasons: tuple[str, ...] = Field((), description="The allowed reasons. Empty: any, or none")
+    waive_differences: bool = Field(True, description="An approver may waive an exchange's higher price")
     fee: Decimal = Field(Decimal(0), ge=0, lt=10**9, description="Kept of each return's refund")
     fee_percent: Decimal = Field(Decimal(0), ge=0, le=100, description="Of the goods, kept on top of `fee`")
     prepaid_label: bool = Field(True, description="With Karrio: buy a label unless staff say not to")
@@ -192,6 +193,7 @@ def _strict_preset() -> dict[str, dict[str, Any]]:
             "once_per_order": True,
             "exchange_for_same_item": False,
             "exchange_for_other_product": False,
+            "waive_differences": False,
         },
         "refunds": {"to": ["original", "gift_card"], "gifts_to_store_credit": False},
         "discount_codes": {"enabled": False},

@@ -211,7 +211,7 @@ async def test_an_exchange_settles_its_difference_on_completion_and_the_new_item
     ("arguments", "reason"),
     [
         ({"new_item_ids": ["gold"]}, "out of stock"),
-        ({"new_item_ids": ["large"]}, "same product"),
+        ({"new_item_ids": ["unknown"]}, "does not sell"),
         ({"new_item_ids": ["white", "grey"]}, "exactly one new item"),
         ({"new_item_ids": ["white"], "payment_method_id": "voucher"}, "holds $30.00"),
         ({"new_item_ids": ["white"], "payment_method_id": "other"}, "not one of the customer's"),
