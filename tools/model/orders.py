@@ -199,6 +199,7 @@ class Case(BaseModel, frozen=True):
     opened_by_card: bool = False  # and not in the shop itself, so its amount has met the approval limit
     obstacle: ShownText | None = None  # a sentence that says why it cannot be completed from here yet
     awaits_shipping: bool = False  # it is completed, and its new goods have not left yet
+    may_have_left: bool = False  # even so: the shop sends nothing itself, and hears of parcels late
     opened_at: datetime | None = None
     completed_at: datetime | None = None
 

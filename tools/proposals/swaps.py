@@ -82,7 +82,7 @@ class PricedSwap:
         amount = formatted(abs(self.difference), self.order.currency)
         if self.difference > 0 and not self.abilities.charges:
             return left_owing(amount)
-        if self.difference < 0 and not self.abilities.store_credit:  # no payment gets back more than it gave
+        if self.difference < 0 and not self.abilities.charges:  # no payment gets back more than it gave
             refunds = back_to_origin(self.order, -self.difference, self.method_id)
             if [each.payment_method_id for each in refunds] != [self.method_id]:
                 return refund_sentence(self.order, refunds, now=now)

@@ -139,7 +139,7 @@ def _check_exchanges_are_shipped(order: Order, items: Sequence[Item]) -> None:
     waiting = Counter(
         each
         for case in order.cases
-        if case.kind == "exchange" and case.awaits_shipping
+        if case.kind == "exchange" and case.awaits_shipping and not case.may_have_left
         for each in case.new_item_ids
     )
     held = Counter(item.item_id for item in free_items(order)) - waiting

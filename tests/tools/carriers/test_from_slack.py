@@ -51,7 +51,7 @@ async def test_only_an_approver_waives_and_goods_are_written_off(desk, order_id)
         ("return_items", {"item_ids": [MUG], "waive_fee": True}),
         ("exchange_items", {"item_ids": [SHIRT], "new_item_ids": [LAMP], "waive_difference": True}),
     ]:
-        desk.model.will_call("get_product", product=LAMP)
+        desk.model.will_call("get_product", product_id=LAMP)
         thread = await desk.proposes(tool, "take it back, waive the cost", order_id=order_id, **arguments)
         await desk.clicks(AGENT, thread.card)
         assert "Done" not in thread.card.all_text

@@ -16,7 +16,7 @@ def case_record(
 ) -> Json:
     """`earlier` are the order's records, with those that were called off."""
     taken = {case["reference"] for case in earlier} | {case.reference for case in order.cases}
-    stem, number = f"{_PREFIXES[kind]}-{order.id.lstrip('#')}", len(order.cases) + 1
+    stem, number = f"{_PREFIXES[kind]}-{order.id.lstrip('#')}", len(taken) + 1
     while f"{stem}-{number}" in taken:
         number += 1
     record = {"reference": f"{stem}-{number}", "kind": kind, "stage": "requested", "item_ids": list(item_ids)}

@@ -205,6 +205,7 @@ def _case(record: CaseRecord, parcels: Sequence[Parcel], currency: str) -> Case:
         item_ids=tuple(record.item_ids),
         line_ids=tuple(record.line_ids),
         awaits_shipping=bool(released_at and record.opened_by_card and not has_left),
+        may_have_left=True,
         new_item_ids=tuple(item.item_id for item in record.new_items),
         new_items_value=total(rounded(item.price, currency) for item in record.new_items),
         refunds=tuple(_transfer(refund, currency) for refund in record.refunds),
