@@ -63,8 +63,8 @@ async def cancel_return(context: Context, order: Order, reference: str | None = 
     if case.stage == "in transit":
         details.append(Detail(label=_("Note"), value=_("The goods are already on their way back.")))
     if context.shop.abilities.labels:
-        voided = _("{number} is voided", number=case.label.tracking_number) if case.label else None
-        details.append(Detail(label=_("Return label"), value=voided or _("Voided, if one was bought")))
+        voided = _("Voids {number}", number=case.label.tracking_number) if case.label else None
+        details.append(Detail(label=_("Return label"), value=voided or _("Voids one, if it was bought")))
     promised = _("The promised refund of {refunds} is dropped.", refunds=destinations(order, case.refunds))
     title = (
         _("Call off return {reference} of order {order}")
