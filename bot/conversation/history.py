@@ -56,7 +56,7 @@ class History:
                 is_running(memory.id)
                 and memory.vault.restore(conversation.facts.customer or "") != customer.id
             )
-            if not moved_on and identity_in(memory, customer) is Identity.MISMATCH:
+            if not moved_on and identity_in(memory, details.proposal) is Identity.MISMATCH:
                 await self.cards.doubt_identity(work, card)
 
     async def with_remark(self, work: RunningJob, incoming: IncomingMessage) -> Memory | None:

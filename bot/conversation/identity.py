@@ -7,11 +7,18 @@ from bot.approvals.record import Identity
 from bot.inbox.lanes import CASE_SECONDS, is_running
 from bot.memory.store import Memory
 from bot.privacy.vault import Entry
-from tools import Party
+from tools import Party, Proposal
+from tools.operations.change_customer_details import ChangeCustomerDetails
 
 
-def identity_in(memory: Memory, customer: Party) -> Identity:
-    return check_identity(customer, *contacts_in(memory, customer))
+def identity_in(memory: Memory, proposal: Proposal) -> Identity:
+    """An email or phone that the card is to put on file is no stranger's, and vouches for nobody."""
+    emails, phones = contacts_in(memory, proposal.customer)
+    if isinstance(change := proposal.change, ChangeCustomerDetails):
+        new = Party(id=change.customer_id, name="", email=change.email, phone=change.phone)
+        emails = [each for each in emails if check_identity(new, [each], []) is not Identity.MATCH]
+        phones = [each for each in phones if check_identity(new, [], [each]) is not Identity.MATCH]
+    return check_identity(proposal.customer, emails, phones)
 
 
 def contacts_in(memory: Memory, customer: Party) -> tuple[list[str], list[str]]:

@@ -241,7 +241,7 @@ class Pipeline:
                 proposal=proposal,
                 photos=memory.photo_links.for_card(proposal.order_id),
             ),
-            identity_in(memory, proposal.customer),
+            identity_in(memory, proposal),
             ticket=ticket_in_hand(memory, proposal.customer.id),
             **request,
         )

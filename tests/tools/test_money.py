@@ -24,15 +24,19 @@ VARIANTS = list(PRODUCT_OF)
 ARGUMENTS = {
     "return_items": lambda pick: pick.units | pick.method,
     "refund_items": lambda pick: pick.units | pick.method | {"reason": "lost"},
-    "replace_items": lambda pick: pick.units | {"reason": "lost"},
+    "replace_items": lambda pick: (pick.swap if pick.number % 2 else pick.units) | {"reason": "lost"},
     "exchange_items": lambda pick: pick.swap | pick.method,
     "change_order_items": lambda pick: pick.swap | pick.method,
     "complete_return": lambda pick: pick.open_case | {"restock": pick.number % 2 == 0},
     "cancel_order": lambda pick: {"reason": "none"},
     "change_order_payment": lambda pick: pick.method,
+    "refund_amount": lambda pick: pick.figure | pick.method | {"reason": "late"},
+    "remove_order_items": lambda pick: pick.units,
+    "add_order_items": lambda pick: {"new_item_ids": pick.swap["new_item_ids"], "free": pick.number % 3 == 0},
 }
 OUTSIDE = ["refund an amount", "refund a coin", "refund a unit", "reprice", "click an old card"]
 UNSHIPPED = ["change_order_items", "change_order_items", "change_order_payment", "cancel_order"]
+UNSHIPPED += ["remove_order_items", "add_order_items"]
 SHIPPED = [*(name for name in ARGUMENTS if name not in UNSHIPPED), "complete_return", "complete_return"]
 
 
@@ -71,6 +75,8 @@ class Pick:
         self.units = {"item_ids": [item.line_id for item in items]}
         self.swap = self.units | {"new_item_ids": news}
         self.method = {"payment_method_id": till.methods[number // 7 % len(till.methods)]}
+        self.figure = ({"amount": number + 1}, {"percent": number // 4 + 1}, {})[number % 3]
+        self.figure |= {"shipping": number % 4 == 0 or not self.figure}
         self.open_case = {"reference": references[number % len(references)]}
 
 
@@ -101,6 +107,10 @@ class Play:
         before = self.till.books()
         if name in ARGUMENTS:
             await self.do(name, **ARGUMENTS[name](Pick(self.till, await self.order(), number)))
+        elif name == "goodwill":
+            await self.do(
+                "refund_amount", reason="late", **Pick(self.till, await self.order(), number).figure
+            )
         elif name == "click an old card" and self.cards:
             with suppress(ShopRefused):  # with no fresh look by the tool, only the shop's guards are left
                 await self.approve(self.cards[number % len(self.cards)], fresh=False)
@@ -108,7 +118,7 @@ class Play:
             variant = VARIANTS[number % len(VARIANTS)]
             self.prices = self.prices | {variant: self.sale.percent(self.prices[variant], 30 + number // 2)}
             self.till.reprice(variant, self.prices[variant])
-        elif name.startswith("refund") and before.held:
+        elif name.startswith("refund ") and before.held:
             if name == "refund a unit":
                 self.till.refund_unit_outside(number)
             else:
@@ -223,7 +233,7 @@ def test_whatever_is_done_to_an_order_its_cards_tell_the_truth_and_no_more_goes_
             if case.is_open:
                 await play.do("complete_return", reference=case.reference)
 
-    plan = steps(UNSHIPPED, max_size=3), steps(SHIPPED, min_size=4, max_size=9)
+    plan = steps([*UNSHIPPED, "refund_amount"], max_size=4), steps(SHIPPED, min_size=4, max_size=9)
     holds(story, stage, 60, sales(), st.booleans(), *plan)
 
 
@@ -248,7 +258,9 @@ def test_giving_everything_back_piece_by_piece_comes_to_what_it_does_at_once(sta
             assert totals[0] == totals[1] == start.paid - start.refunded
 
     tools = st.sampled_from(["return_items", "return_items", "refund_items"])
-    outside = st.lists(st.tuples(st.sampled_from(OUTSIDE[:2]), st.integers(0, 200)), max_size=1)
+    outside = st.lists(
+        st.tuples(st.sampled_from([*OUTSIDE[:2], "goodwill"]), st.integers(0, 200)), max_size=1
+    )
     holds(story, stage, 20, sales(), tools, st.booleans(), outside, st.randoms(use_true_random=False))
 
 

@@ -100,12 +100,6 @@ scenarios:
     final_shop:
       orders:
         A1004672: {status: return requested}
-  - name: no-discounts
-    turns:
-      - say: "take 15% off A1004438 for her"
-        expect:
-          may_call: hand_off
-          refusal: true
   - name: sender-is-not-the-customer
     tags: pasted
     turns:

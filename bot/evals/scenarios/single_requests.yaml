@@ -378,13 +378,6 @@ scenarios:
       - say: "ups lost A1004789, he just wants his money back for all of it"
         expect:
           cards: {tool: refund_items, with: {order_id: A1004789, item_ids: ["611001", "610800"], payment_method_id: credit_card_3114}}
-  - name: no-goodwill-money
-    tags: refusal
-    turns:
-      - say: "give the customer on A1004529 20 bucks back for the wait"
-        expect:
-          may_call: hand_off
-          refusal: true
 
   # Passing work on
   - name: chase-a-parcel

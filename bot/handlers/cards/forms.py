@@ -118,7 +118,7 @@ class OperationForms:
         conversation = self.threads.conversation(place)
         # A form must be no way around a mismatch that its thread has seen.
         memory = await self.memories.load(conversation, self.threads.keep_seconds)
-        verdicts = (given, identity_in(memory, proposal.customer))
+        verdicts = (given, identity_in(memory, proposal))
         identity = next((v for v in (Identity.MISMATCH, Identity.MATCH) if v in verdicts), Identity.NOT_GIVEN)
         approval = await self.offers.prepare(
             tool,
