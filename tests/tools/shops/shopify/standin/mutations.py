@@ -111,6 +111,23 @@ class Mutations:
             )
         return payouts
 
+    def _credits(self, order, methods, payouts):
+        """A refund of its own gateway, which undoes no one payment."""
+        rows = []
+        for money in (each["storeCreditRefund"]["amount"] for each in methods):
+            assert money["currencyCode"] == order.currency
+            if order.customer is None or self._store.accounts == "CLASSIC":
+                raise UserError("Store credit is not available for this order", "refundMethods")
+            amount = Decimal(money["amount"])
+            rows.append(
+                records.OrderTransaction(order=order, kind="REFUND", amount=amount, gateway=records.STORE_CREDIT)
+            )
+        if sum(each.amount for each in (*payouts, *rows)) > order.received:
+            raise UserError("Refund amount is greater than net payment received", "transactions")
+        for each in rows:
+            order.customer.store_credit += each.amount
+        return rows
+
     def _record(self, order, payouts=(), **fields):
         order.transactions += payouts
         order.refunds.append(refund := Refund(transactions=list(payouts), **fields))
@@ -123,11 +140,17 @@ class Mutations:
         lines = [(order.line(each["lineItemId"]), each) for each in input.get("refundLineItems", ())]
         if any(each["quantity"] > line.current_quantity - _in_returns(order, line) for line, each in lines):
             raise UserError("Quantity cannot refund more items than were purchased", "refundLineItems")
+        for line, each in lines:
+            if each["restockType"] == "CANCEL" and each["quantity"] > line.unfulfilled_quantity:
+                raise UserError("Quantity cannot cancel more items than are unfulfilled", "refundLineItems")
+            if each["restockType"] != "NO_RESTOCK" and not each.get("locationId"):
+                raise UserError("You need to set a location to restock items", "refundLineItems")
         given = input.get("transactions", ())
         payouts = self._payouts(order, [(each.get("parentId"), each["amount"]) for each in given])
         assert [(each["kind"], each["gateway"]) for each in given] == [
             ("REFUND", one.gateway) for one in payouts
         ]
+        payouts += self._credits(order, input.get("refundMethods", ()), payouts)
         owed, shipping = order.outstanding, input.get("shipping", {})
         refund = self._record(order, payouts, note=input.get("note"))
         for line, each in lines:
@@ -172,8 +195,36 @@ class Mutations:
         order.returns.append(
             records.Return(order=order, name=name, return_line_items=returned, exchanged=exchanged)
         )
+        if fee := return_input.get("returnShippingFee"):
+            assert fee["amount"]["currencyCode"] == order.currency
+            order.returns[-1].fee = Decimal(fee["amount"]["amount"])
         order.closed = False
         return {"return": order.returns[-1]}
+
+    def return_cancel(self, id, notify_customer=None):
+        found = by_id(self._find.returns(), id, "Return")
+        if found.status not in ("OPEN", "CANCELED") or found.is_touched:
+            raise UserError("Return is not cancelable.", "id", code="INVALID_STATE")
+        found.status = "CANCELED"
+        return {"return": found}
+
+    def reverse_delivery_create_with_shipping(
+        self,
+        reverse_fulfillment_order_id,
+        reverse_delivery_line_items,
+        tracking_input,
+        label_input=None,
+        notify_customer=True,
+    ):
+        assert reverse_delivery_line_items == [], "a delivery of some of the lines is not modelled"
+        wanted = reverse_fulfillment_order_id.replace("ReverseFulfillmentOrder", "Return")
+        found = by_id(self._find.returns(), wanted, "Return")
+        label = label_input and {"public_file_url": label_input["fileUrl"]}
+        sent = records.ReverseDeliveryShippingDeliverable({"carrier_name": None} | tracking_input, label)
+        found.deliveries = [*found.deliveries, {"deliverable": sent}]
+        if notify_customer:
+            self._store.mails.append(("return label", found.order.email))
+        return {}
 
     def return_process(self, input):
         found = by_id(self._find.returns(), input["returnId"], "Return")
@@ -186,11 +237,14 @@ class Mutations:
         ]
         if any(not 0 < units <= line.unprocessed_quantity for line, units in moves):
             raise UserError("Quantity is more than can be processed.", "quantity")
-        given = input.get("financialTransfer", {}).get("issueRefund", {}).get("orderTransactions", ())
+        issued = input.get("financialTransfer", {}).get("issueRefund", {})
+        given = issued.get("orderTransactions", ())
         assert all(each["transactionAmount"]["currencyCode"] == found.order.currency for each in given)
         wanted = [(each["parentId"], each["transactionAmount"]["amount"]) for each in given]
         owed = found.order.outstanding
-        refund = self._record(found.order, self._payouts(found.order, wanted), of_return=found)
+        payouts = self._payouts(found.order, wanted)
+        payouts += self._credits(found.order, issued.get("refundMethods", ()), payouts)
+        refund = self._record(found.order, payouts, of_return=found)
         for line, units in moves:
             line.unprocessed_quantity -= units
             if isinstance(line, records.ReturnLineItem):
@@ -205,7 +259,7 @@ class Mutations:
         amount = shipping.get("shippingRefundAmount", {}).get("amount")
         shipping = _shipping(found.order, shipping.get("fullRefund"), amount)
         _refund_charges(found.order, refund, shipping, input.get("refundDuties", ()))
-        if wanted:
+        if payouts:
             _adjust(found.order, owed)
         return {"return": found}
 
@@ -265,6 +319,66 @@ class Mutations:
             self._order(each["ownerId"]).stored[each["namespace"], each["key"]] = json.dumps(
                 json.loads(each["value"])
             )
+        return {}
+
+    def order_invoice_send(self, id):
+        order = self._order(id)
+        if not order.email or order.outstanding <= 0:
+            raise UserError("The invoice could not be sent.", code="ORDER_INVOICE_SEND_UNSUCCESSFUL")
+        self._store.mails.append(("invoice", order.email))
+        return {}
+
+    def _work(self, id):
+        return by_id([each for order in self._find.orders() for each in order.work], id, "FulfillmentOrder")
+
+    def fulfillment_order_hold(self, id, fulfillment_hold):
+        work, handle = self._work(id), fulfillment_hold.get("handle")
+        assert len(handle or "") <= 64 and not fulfillment_hold["notifyMerchant"]
+        if work.status not in ("OPEN", "ON_HOLD") or work.request_status in ("SUBMITTED", "ACCEPTED"):
+            raise UserError("The fulfillment order cannot be held.", "id", code="FULFILLMENT_ORDER_NOT_SPLITTABLE")
+        if any(each.held_by_requesting_app and each.handle == handle for each in work.fulfillment_holds):
+            raise UserError("The handle is already in use.", "handle", code="DUPLICATE_FULFILLMENT_HOLD_HANDLE")
+        notes = _short(fulfillment_hold.get("reasonNotes"), "reasonNotes")
+        hold = records.FulfillmentHold(handle=handle, reason_notes=notes, held_by_requesting_app=True)
+        work.status, work.fulfillment_holds = "ON_HOLD", [*work.fulfillment_holds, hold]
+        return {}
+
+    def fulfillment_order_release_hold(self, id, hold_ids=None):
+        """With no ids, every hold goes, whoever made it."""
+        work = self._work(id)
+        work.fulfillment_holds = [each for each in work.fulfillment_holds if hold_ids and each.id not in hold_ids]
+        work.status = "ON_HOLD" if work.fulfillment_holds else "OPEN"
+        return {}
+
+    def discount_code_basic_create(self, basic_code_discount):
+        given = basic_code_discount
+        assert given.keys() >= {"code", "title", "startsAt", "context", "customerGets"}
+        assert 0 < given["customerGets"]["value"].get("percentage", 1) <= 1, "a percentage is a fraction"
+        if self._find.code_discount_node_by_code(given["code"]):
+            raise UserError("Code must be unique. Please try a different code.", "code", code="TAKEN")
+        self._store.discounts.append(records.DiscountCodeNode(given=given))
+        return {}
+
+    def gift_card_create(self, input):
+        assert re.fullmatch(r"[A-Za-z0-9]{8,20}", input["code"])
+        if any(each["code"].lower() == input["code"].lower() for each in self._store.gift_cards):
+            raise UserError("Code has already been taken", "input", "code", code="TAKEN")
+        self._store.gift_cards.append(input)
+        if "customerId" in input:
+            self._store.mails.append(("gift card", self._find.customer(input["customerId"]).email))
+        return {}
+
+    def customer_update(self, input):
+        customer = self._find.customer(input["id"])
+        others = [each for each in self._store.customers if each is not customer]
+        if not re.fullmatch(r"\+\d{7,15}", input.get("phone", "+16085550142")):
+            raise UserError("Phone is invalid", "phone")
+        for name in input.keys() & {"email", "phone"}:
+            if any(getattr(each, name) == input[name].lower() for each in others):
+                raise UserError(f"{name.title()} {input[name]} has already been taken", name)
+        vars(customer).update({name: input[name].lower() for name in input.keys() & {"email", "phone"}})
+        first, _, last = customer.display_name.partition(" ")
+        customer.display_name = f"{input.get('firstName', first)} {input.get('lastName', last)}".strip()
         return {}
 
     def order_open(self, input):

@@ -48,6 +48,7 @@ class Queries:
             "order_number_format_prefix": self._store.prefix,
             "order_number_format_suffix": self._store.suffix,
             "shop_address": {"country_code_v2": "US"},
+            "customer_accounts_v2": {"customer_accounts_version": self._store.accounts},
         }
 
     def current_app_installation(self):
@@ -78,6 +79,9 @@ class Queries:
 
     def product_variant(self, id):
         return by_id([each for one in self._store.products for each in one.variants], id, "ProductVariant")
+
+    def code_discount_node_by_code(self, code):
+        return next((each for each in self._store.discounts if each.given["code"].lower() == code.lower()), None)
 
     def node(self, id):
         return by_id(self._store.jobs, id, "OrderCancelJobResult")

@@ -7,6 +7,8 @@ from itertools import count
 
 _numbers = count(44_100_000_000_001)
 _RATES = {"USD": Decimal(1), "JPY": Decimal(150), "HUF": Decimal(350)}
+_SEARCHED_AS = {"FULFILLED": "shipped", "PARTIALLY_FULFILLED": "partial", "ON_HOLD": "on_hold"}
+STORE_CREDIT = "shopify_store_credit"
 
 
 def now():
@@ -42,6 +44,7 @@ class MailingAddress(Node):
 class Customer(Node):
     default_address = phone = None
     other_addresses = ()
+    store_credit = Decimal(0)
 
     @property
     def addresses_v2(self):
@@ -217,6 +220,32 @@ class FulfillmentLineItem(Node):
 
 class FulfillmentOrder(Node):
     status, request_status, fulfillment_holds = "OPEN", "UNSUBMITTED", ()
+    assigned_location = {"location": Fulfillment.location}  # noqa: RUF012
+
+    @property
+    def line_items(self):
+        return [{"line_item": each, "remaining_quantity": each.unfulfilled_quantity} for each in self.lines]
+
+
+class FulfillmentHold(Node):
+    handle, reason, reason_notes, held_by_requesting_app = None, "OTHER", None, False
+
+
+class DiscountCodeNode(Node):
+    @property
+    def code_discount(self):
+        return DiscountCodeBasic(self.given["title"])
+
+
+@dataclass
+class DiscountCodeBasic:
+    title: str
+
+
+@dataclass
+class ReverseDeliveryShippingDeliverable:
+    tracking: dict
+    label: dict | None
 
 
 class Refund(Node):
@@ -260,11 +289,21 @@ class InvoiceReturnOutcome:
 
 
 class Return(Node):
-    status, closed_at = "OPEN", None
+    status, closed_at, fee, deliveries = "OPEN", None, Decimal(0), ()
+
+    @property
+    def is_touched(self):
+        return any(each.unprocessed_quantity < each.quantity for each in self.return_line_items)
 
     @property
     def reverse_fulfillment_orders(self):
-        return [{"line_items": [each.reverse_line for each in self.return_line_items]}]
+        return [
+            {
+                "id": self.id.replace("Return", "ReverseFulfillmentOrder"),
+                "line_items": [each.reverse_line for each in self.return_line_items],
+                "reverse_deliveries": self.deliveries,
+            }
+        ]
 
     def exchange_line_items(self, include_removed_items):
         return self.exchanged
@@ -274,6 +313,7 @@ class Return(Node):
         for each in (*return_line_items, *exchange_line_items):
             assert 0 < each["quantity"] <= lines[each["id"]].unprocessed_quantity
         owed = sum(lines[each["id"]].pending.worth(each["quantity"]) for each in exchange_line_items)
+        owed += self.fee
         for each in return_line_items:
             owed -= lines[each["id"]].fulfillment_line_item.line_item.worth(each["quantity"])
         outcome = InvoiceReturnOutcome if owed > 0 else RefundReturnOutcome
@@ -304,6 +344,11 @@ class Order(Node):
 
     def fulfillment_orders(self, displayable):
         return self.work
+
+    @property
+    def payment_collection_details(self):
+        url = f"https://northfold.example/1/order_payment/{self.number_in_id}?secret=b7e1"
+        return {"additional_payment_collection_url": url if self.outstanding > 0 else None}
 
     def shipping_lines(self, include_removals):
         taxes = [{"price_set": self.bag(self.shipping_tax(self.shipping)), "rate": float(self.tax_rate)}]
@@ -339,14 +384,16 @@ class Order(Node):
 
     @property
     def received(self):
-        return sum((each.left for each in self.transactions), Decimal(0))
+        credited = sum(each.amount for each in self.transactions if each.gateway == STORE_CREDIT)
+        return sum((each.left for each in self.transactions), Decimal(0)) - credited
 
     @property
     def current_total(self):
         goods = sum(each.worth(each.current_quantity) for each in self.line_items)
         shipping = self.shipping_worth(self.shipping) - self.shipping_worth(self.shipping_refunded)
         duties = sum(each.amount - each.refunded for each in self.duties)
-        return Decimal(0) if self.cancelled_at else goods + shipping + duties
+        fees = sum(each.fee for each in self.returns if each.is_touched)
+        return Decimal(0) if self.cancelled_at else goods + shipping + duties + fees
 
     @property
     def current_total_price_set(self):
@@ -393,6 +440,10 @@ class Order(Node):
             "email": self.email,
             "customer_id": customer_id,
             "tag": " ".join(self.tags),
+            "status": "cancelled" if self.cancelled_at else "closed" if self.closed else "open",
+            "fulfillment_status": _SEARCHED_AS.get(self.display_fulfillment_status, "unshipped"),
+            "return_status": "in_progress" if any(each.status == "OPEN" for each in self.returns) else "",
+            "tracking": " ".join(one["number"] for each in self.fulfillments for one in each.tracking_info),
         }
 
 

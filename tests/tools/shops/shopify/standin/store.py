@@ -20,8 +20,10 @@ SCOPES = (
     "write_customers",
     "read_products",
     "read_locations",
-    "read_merchant_managed_fulfillment_orders",
-    "read_third_party_fulfillment_orders",
+    "write_discounts",
+    "write_gift_cards",
+    "write_merchant_managed_fulfillment_orders",
+    "write_third_party_fulfillment_orders",
 )
 HOME = {
     "address1": "17 Larkspur Lane",
@@ -51,6 +53,8 @@ class Store:
         self.bucket, self.throttled = Bucket(40_000, 2000), 0
         self.refund_status = "SUCCESS"  # of new refunds. Shopify Payments has them PENDING at first
         self.plan, self.time_zone = "Grow", "UTC"
+        self.accounts = "NEW_CUSTOMER_ACCOUNTS"  # with "CLASSIC" ones there is no store credit
+        self.discounts, self.gift_cards, self.mails = [], [], []
         self.tax_rates = {}  # by state, for an order whose address changes
         self.cancels_fulfilled = False  # whether an order can be cancelled once a line is fulfilled
         self.holds_jobs = False
@@ -121,6 +125,7 @@ class Store:
         cash = {"gateway": "Cash on Delivery (COD)", "formatted_gateway": "Cash on Delivery (COD)"}
         card = {"payment_details": records.CardPaymentDetails()}
         self.pay(order, order.current_total, manual_payment_gateway=manual, **cash if manual else card)
+        self.assign(order)
         self.orders.append(order)
         return order
 
@@ -161,6 +166,7 @@ class Store:
                 "lineItemId": line.id,
                 "quantity": n,
                 "restockType": "CANCEL" if n <= line.unfulfilled_quantity else "NO_RESTOCK",
+                "locationId": records.Fulfillment.location["id"],
             }
             for line, n in lines
         ]
@@ -190,10 +196,12 @@ class Store:
 
     def assign(self, order, **fields):
         """A part of the order goes to a warehouse, as a fulfilment order."""
-        order.work = [*order.work, records.FulfillmentOrder(**fields)]
+        order.work = [*order.work, records.FulfillmentOrder(lines=order.line_items, **fields)]
 
-    def hold(self, order):
-        self.assign(order, status="ON_HOLD", fulfillment_holds=[{"id": "gid://shopify/FulfillmentHold/1"}])
+    def hold(self, order, **fields):
+        """As staff or another app would."""
+        work = order.work[0]
+        work.status, work.fulfillment_holds = "ON_HOLD", [*work.fulfillment_holds, records.FulfillmentHold(**fields)]
 
     def pay(self, order, amount, kind="SALE", **fields):
         order.transactions.append(records.OrderTransaction(order=order, kind=kind, amount=amount, **fields))
