@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from decimal import Decimal
 
 from tools.model.orders import Case, Item, Order, Transfer
-from tools.rules.ledger import back_to_origin, original_methods
+from tools.rules.ledger import back_to_origin, original_methods, refundable
 from tools.shops import sentences
 from tools.shops.shopify.debts import Debts
 from tools.shops.shopify.ids import short_id
 from tools.shops.shopify.marks import unmarked
-from tools.shops.shopify.payments import attempts, is_by_card, paid_back
+from tools.shops.shopify.payments import CREDITS, attempts, gift_card_for, is_by_card, paid_back
 from tools.shops.shopify.records import Line, OrderRecord, Refund, Return
 from tools.shops.shopify.units import Units, item_id
 from tools.values.money import ZERO, total
@@ -67,7 +67,16 @@ def _return(
     if news:
         olds.sort(key=lambda old: old.product_id)  # in step with the new ones
     entry = record.entries.get(found.mark or "")
-    owed = back_to_origin(order, debts.of_return(found, olds, balance), entry.refund_to if entry else None)
+    new_ids = [short_id(new.variant_id) for new in news if new.variant_id for _ in range(new.quantity)]
+    agreed = [new for new, _ in entry.prices] if entry else []
+    if entry and agreed and len(entry.line_ids) == len(olds) and sorted(agreed) == sorted(new_ids):
+        waiting = list(olds)
+        olds = [
+            waiting.pop(next((at for at, old in enumerate(waiting) if old.line_id == line), 0))
+            for line in entry.line_ids
+        ]
+        new_ids = agreed  # as the card paired them, which may be across products
+    owed = _owed(order, debts.of_return(found, olds, balance), entry.refund_to if entry else None)
     added = units.brought_by(found)
     if found.status != "CLOSED" and news and found.is_processed:
         balance = record.owing  # its difference has gone into the order's
@@ -78,7 +87,8 @@ def _return(
     else:
         new_value = total(old.price for old in olds) + balance if news else ZERO
     is_done = found.status == "CLOSED" and not owed
-    refunds = paid_back(record, [*record.refunds_of(found), *debts.retries(found.name)]) if is_done else owed
+    paid = paid_back(record, [*record.refunds_of(found), *debts.retries(found.name)])
+    refunds = paid + gift_card_for(record, found.name) if is_done else owed
     first = found.return_line_items[0]
     defined = (first.return_reason_definition or {}).get("name") if found.mark is None else None
     return Case(
@@ -87,10 +97,9 @@ def _return(
         stage="completed" if is_done else "received" if found.is_processed else "requested",
         item_ids=tuple(old.item_id for old in olds),
         line_ids=tuple(old.line_id or old.item_id for old in olds),
-        new_item_ids=tuple(
-            short_id(new.variant_id) for new in news if new.variant_id for _ in range(new.quantity)
-        ),
-        new_items_value=new_value,
+        new_item_ids=tuple(new_ids),
+        new_items_value=new_value + (entry.waived if entry else ZERO),
+        fee=entry.fee if entry else ZERO,
         refunds=refunds,
         charge=Transfer(payment_method_id=next(iter(original_methods(order)), ""), amount=balance)
         if balance > 0
@@ -108,6 +117,13 @@ def _return(
         opened_at=found.created_at,
         completed_at=found.closed_at if is_done else None,
     )
+
+
+def _owed(order: Order, amount: Decimal, first: str | None) -> tuple[Transfer, ...]:
+    amount = min(amount, refundable(order))
+    if first and first in CREDITS:
+        return (Transfer(payment_method_id=first, amount=amount),) if amount else ()
+    return back_to_origin(order, amount, first)
 
 
 def _goods_and_money(exchange: Case, found: Return, units: Units) -> tuple[Case, Case]:
@@ -134,7 +150,7 @@ def _refund(order: Order, record: OrderRecord, units: Units, debts: Debts, refun
         return None
     reference = short_id(refund.id)
     failed = (row.payment_method_id for row in attempts(record, [refund]) if row.status == "failed")
-    owed = back_to_origin(order, debts.of_refund(refund, reference), next(failed, None))
+    owed = _owed(order, debts.of_refund(refund, reference), next(failed, None))
     if record.cancelled_by and refund.mark == record.cancelled_by:
         lines = []
     if not (lines or owed):

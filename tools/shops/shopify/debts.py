@@ -36,6 +36,8 @@ class Debts:
         refunds = record.refunds_of(found)
         tried, worth = self._tried(refunds), total(old.price for old in olds)
         promised = self._promised(found, record.entries.get(found.mark or ""), olds)
+        if found.name in record.gift_cards:
+            return ZERO
         if not found.is_processed:
             due = tried + max(-balance, ZERO) if promised is None else promised
             return ZERO if found.status == "CLOSED" else max(due - self._paid(refunds), ZERO)
@@ -51,7 +53,7 @@ class Debts:
             return None
         if found.exchange_line_items:
             return entry.refund
-        worth = total(old.price for old in olds) + entry.shipping + entry.duties
+        worth = total(old.price for old in olds) + entry.shipping + entry.duties - entry.fee
         return max(entry.refund, min(worth, entry.refund + received(self._record) - entry.paid))
 
     def _left(self, due: Decimal, refunds: Sequence[Refund], reference: str) -> Decimal:

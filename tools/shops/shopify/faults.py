@@ -19,9 +19,9 @@ _LONGEST_MESSAGE = 300
 
 
 class InputRefused(ShopRefused):
-    def __init__(self, text: str, fields: Sequence[str]) -> None:
+    def __init__(self, text: str, fields: Sequence[str], codes: Sequence[str | None]) -> None:
         super().__init__(text)
-        self.fields = fields
+        self.fields, self.codes = fields, codes
 
 
 class ScopeMissing(ShopNeedsFix):
@@ -97,4 +97,8 @@ def of_user_errors(errors: Sequence[dict[str, Any]]) -> Exception:
         return ShopUnavailable("Shopify reported an error of its own")
     said = "; ".join(dict.fromkeys(error["message"].rstrip(".") for error in errors))
     fields = [error["field"][-1] for error in errors if error.get("field")]
-    return InputRefused(_("Shopify refused: {cause}.", cause=said[:_LONGEST_MESSAGE]), fields)
+    return InputRefused(
+        _("Shopify refused: {cause}.", cause=said[:_LONGEST_MESSAGE]),
+        fields,
+        [error.get("code") for error in errors],
+    )

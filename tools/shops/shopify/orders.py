@@ -28,6 +28,7 @@ class Loaded:
     record: OrderRecord
     order: Order
     free_orders: Mapping[str, OrderRecord]  # replacements that went as orders of their own, by mark
+    work: Sequence[FulfillmentOrder]  # empty once nothing is left to ship
 
 
 def unprocessed(lines: Sequence[MovingLine]) -> list[Json]:
@@ -38,7 +39,7 @@ class Orders:
     def __init__(self, client: Client, store: StoreFacts, delivered_after_days: int | None) -> None:
         self._client = client
         self.store = store
-        self._delivered_after_days = delivered_after_days
+        self.delivered_after_days = delivered_after_days
 
     async def named(self, wanted: str) -> Loaded | None:
         store, bare = await self.store.get(), wanted.lstrip("#")
@@ -89,7 +90,8 @@ class Orders:
             work=await self._work(record),
             free_orders=await self._free_orders(record),
         )
-        return Loaded(record, to_order(record, beside, self._delivered_after_days), beside.free_orders)
+        order = to_order(record, beside, self.delivered_after_days)
+        return Loaded(record, order, beside.free_orders, beside.work)
 
     async def _work(self, record: OrderRecord) -> list[FulfillmentOrder]:
         await self.store.get()

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 from tools.model.orders import Parcel, ParcelStatus, TrackingEvent
-from tools.shops.shopify.records import Fulfillment
+from tools.shops.shopify.records import Fulfillment, Shipment
 from tools.shops.shopify.units import Units, item_id
 
 _REPORTED: dict[str | None, ParcelStatus] = {
@@ -21,6 +21,14 @@ _REPORTED: dict[str | None, ParcelStatus] = {
 
 
 def to_parcel(sent: Fulfillment, units: Units, delivered_after_days: int | None) -> Parcel:
+    lines = [
+        units.lines[each.line_item] for each in sent.fulfillment_line_items for _ in range(each.quantity)
+    ]
+    return journey(sent, delivered_after_days).model_copy(update={"item_ids": tuple(map(item_id, lines))})
+
+
+def journey(sent: Shipment, delivered_after_days: int | None) -> Parcel:
+    """The parcel without what is in it."""
     status, delivered_at = _REPORTED.get(sent.display_status, "shipped"), sent.delivered_at
     events = [
         TrackingEvent(at=each.happened_at, description=each.message or in_words(each.status).capitalize())
@@ -39,11 +47,7 @@ def to_parcel(sent: Fulfillment, units: Units, delivered_after_days: int | None)
             events.append(TrackingEvent(at=due, description="Counted as delivered: no carrier has reported"))
     return Parcel(
         tracking_numbers=tuple(each.number for each in sent.tracking_info if each.number),
-        item_ids=tuple(
-            item_id(units.lines[each.line_item])
-            for each in sent.fulfillment_line_items
-            for _ in range(each.quantity)
-        ),
+        item_ids=(),
         status=status,
         tracking_url=next((each.url for each in sent.tracking_info if each.url), None),
         carrier=next((each.company for each in sent.tracking_info if each.company), None),

@@ -4,11 +4,14 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 
-from tools.model.orders import STORE_CREDIT, PaymentMethod, RefundStatus, Transaction, Transfer
+from tools.model.orders import GIFT_CREDIT, STORE_CREDIT, PaymentMethod, RefundStatus, Transaction, Transfer
 from tools.shops.shopify.ids import short_id
 from tools.shops.shopify.records import OrderRecord, OrderTransaction, Refund
 from tools.values.money import ZERO, total
 
+CREDITS = (STORE_CREDIT, GIFT_CREDIT)
+
+_CREDIT_GATEWAY = "shopify_store_credit"
 _FAILED = ("FAILURE", "ERROR")
 
 
@@ -53,7 +56,19 @@ def transactions(record: OrderRecord) -> tuple[Transaction, ...]:
     ]
     ours = {each for refund in record.refunds if is_by_card(record, refund) for each in refund.transactions}
     refunded = [each for each in record.transactions if each.kind == "REFUND"]
-    return (*paid, *(_refund_row(record, each, by_card=each.id in ours) for each in refunded))
+    gifts = [
+        Transaction(
+            payment_method_id=GIFT_CREDIT, kind="refund", amount=each.refund, at=each.at, by_card=True
+        )
+        for each in record.gift_cards.values()
+        if each.refund
+    ]
+    return (*paid, *(_refund_row(record, each, by_card=each.id in ours) for each in refunded), *gifts)
+
+
+def gift_card_for(record: OrderRecord, reference: str) -> tuple[Transfer, ...]:
+    entry = record.gift_cards.get(reference)
+    return (Transfer(payment_method_id=GIFT_CREDIT, amount=entry.refund or ZERO),) if entry else ()
 
 
 def received(record: OrderRecord) -> Decimal:
@@ -110,5 +125,5 @@ def _status(refund: OrderTransaction) -> RefundStatus:
 def _destination(record: OrderRecord, refund: OrderTransaction) -> str:
     paid = payments(record).items()
     parents = (method_id for method_id, each in paid if each.id == refund.parent_transaction)
-    alike = (method_id for method_id, each in paid if each.gateway == refund.gateway)
+    alike = (method_id for method_id, each in paid if each.gateway == refund.gateway != _CREDIT_GATEWAY)
     return next(parents, None) or next(alike, STORE_CREDIT)

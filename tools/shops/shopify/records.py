@@ -37,6 +37,7 @@ class Store(Record, frozen=True):
     order_number_format_prefix: str
     order_number_format_suffix: str
     shop_address: dict[str, str | None]
+    customer_accounts_v2: dict[str, str]
 
 
 class MailingAddress(Record, frozen=True):
@@ -188,7 +189,7 @@ class SentLine(Record, frozen=True):
     line_item: Id
 
 
-class Fulfillment(Record, frozen=True):
+class Shipment(Record, frozen=True):
     status: str
     display_status: str | None
     requires_shipping: bool
@@ -197,13 +198,24 @@ class Fulfillment(Record, frozen=True):
     delivered_at: datetime | None
     tracking_info: tuple[Tracking, ...]
     events: Nodes[Event]
+
+
+class Fulfillment(Shipment, frozen=True):
     fulfillment_line_items: Nodes[SentLine]
 
 
+class Hold(Record, frozen=True):
+    id: str
+    handle: str | None
+    reason: str
+    held_by_requesting_app: bool
+
+
 class FulfillmentOrder(Record, frozen=True):
+    id: str
     status: str
     request_status: str
-    fulfillment_holds: tuple[Id, ...]
+    fulfillment_holds: tuple[Hold, ...]
 
 
 class RefundedShipping(Record, frozen=True):
@@ -319,6 +331,11 @@ class OrderRecord(Record, frozen=True):
         return {each.key.upper(): each.value for each in self.metafields if isinstance(each.value, Entry)}
 
     @property
+    def gift_cards(self) -> dict[str, Entry]:
+        """Those that were issued for returned gifts, by the return's name. Shopify ties none to the order."""
+        return {each.case: each for each in self.entries.values() if each.case and each.issued}
+
+    @property
     def shipments(self) -> list[Fulfillment]:
         return [each for each in self.fulfillments if each.status == "SUCCESS"]
 
@@ -334,7 +351,7 @@ class OrderRecord(Record, frozen=True):
     @property
     def owing(self) -> Decimal:
         """What the customer has yet to pay. Shopify rounds each line's tax by itself; that is no debt."""
-        owed = self.total_outstanding_set
+        owed = self.total_outstanding_set + total(each.refund or ZERO for each in self.gift_cards.values())
         return owed if owed > coin(self.currency) * len(self.line_items) else ZERO
 
     @property
@@ -367,6 +384,9 @@ class OrderRecord(Record, frozen=True):
         lines = (line for refund in self.refunds for line in refund.refund_shipping_lines)
         return total(self.with_tax(each.subtotal_amount_set, each.tax_amount_set) for each in lines)
 
+    def live_return(self, name: str) -> Return | None:
+        return next((each for each in self.live_returns if each.name == name), None)
+
     def refund_marked(self, mark: str) -> Refund | None:
         return next((each for each in self.refunds if each.mark == mark), None)
 
@@ -383,6 +403,24 @@ class OrderRecord(Record, frozen=True):
         until = min(later, key=lambda each: each.at).lines_before if later else None
         added = [line for line in self.line_items if number_of(line.id) not in entry.lines_before]
         return [line for line in added if until is None or number_of(line.id) in until]
+
+
+class OutlinedLine(Record, frozen=True):
+    unfulfilled_quantity: int
+    product: Id | None
+
+
+class Outline(Record, frozen=True):
+    """Enough of an order to rule it out of a search."""
+
+    id: str
+    processed_at: datetime
+    cancelled_at: datetime | None
+    edited: bool
+    disputes: tuple[dict[str, str], ...]
+    returns: Nodes[Id]
+    line_items: Nodes[OutlinedLine]
+    fulfillments: tuple[Shipment, ...]
 
 
 class Allocation(Record, frozen=True):

@@ -1,21 +1,25 @@
 """The connector."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from decimal import Decimal
 
 import httpx
 
 from tools.model.changes import Change
-from tools.model.orders import Customer, Order, Product
+from tools.model.orders import Customer, Label, Order, Product
+from tools.model.search import OrderQuery, OrdersFound
 from tools.model.shop import Abilities, CustomerQuery, Receipt
-from tools.shops.shopify import quotes, swaps
+from tools.shops.shopify import labels, quotes, swaps
 from tools.shops.shopify.catalogue import Catalogue
 from tools.shops.shopify.client import Client
 from tools.shops.shopify.customers import ORDERS_READ, Customers
+from tools.shops.shopify.order_search import OrderSearch
 from tools.shops.shopify.orders import Orders
 from tools.shops.shopify.settings import ShopifySettings
 from tools.shops.shopify.store import ALL_ORDERS, DAYS_SHOWN, LOCATIONS, StoreFacts
 from tools.shops.shopify.writes.base import UNSHIPPED, Backend, writes
+from tools.values.text import all_of
 
 
 class ShopifyShop:
@@ -31,10 +35,15 @@ class ShopifyShop:
     def abilities(self) -> Abilities:
         store = self._store
         return Abilities(
-            changes=writes.kinds,
+            changes=writes.kinds.difference(self._lacking()),
             notifies_customers=self._backend.notify,
-            silent_changes=frozenset({"return_items", "exchange_items", "change_order_address"}),
+            silent_changes=writes.silent,
             restocks=LOCATIONS in store.scopes,
+            store_credit=store.gives_credit,
+            return_fees=True,
+            exchanges_products=True,
+            waives_differences=True,
+            finds_orders=True,
             address_moves_tax=True,
             time_zone=store.known.iana_timezone if store.known else "UTC",
             history_days=None if ALL_ORDERS in store.scopes else DAYS_SHOWN,
@@ -46,11 +55,23 @@ class ShopifyShop:
         return self._store.known.currency_code if self._store.known else ""
 
     async def check(self) -> str:
-        return await self._store.check()
+        line = await self._store.check()
+        by_scopes = defaultdict(list)
+        for kind, scopes in sorted(self._lacking().items()):
+            by_scopes[all_of(scopes)].append(kind)
+        return " ".join(
+            [line, *(f"Add {scopes} to offer {all_of(kinds)}." for scopes, kinds in by_scopes.items())]
+        )
+
+    def _lacking(self) -> dict[str, list[str]]:
+        return writes.lacking(self._store.scopes) if self._store.known else {}
 
     async def get_order(self, order_id: str) -> Order | None:
         loaded = await self._orders.named(order_id)
         return loaded.order if loaded else None
+
+    async def search_orders(self, query: OrderQuery, limit: int) -> OrdersFound:
+        return await OrderSearch(self._client, self._orders, query).run(limit)
 
     async def get_customer(self, customer_id: str) -> Customer | None:
         return await self._customers.get(customer_id)
@@ -84,6 +105,9 @@ class ShopifyShop:
 
     async def find_receipt(self, action_id: str, change: Change) -> Receipt | None:
         return await writes.find_receipt(self._backend, action_id, change)
+
+    async def attach_label(self, order_id: str, reference: str, label: Label) -> None:
+        await labels.attach(self._client, await self._orders.require(order_id), reference, label)
 
     async def close(self) -> None:
         await self._client.close()

@@ -7,12 +7,12 @@ from tools.shops.shopify.records import Store
 from tools.values.text import all_of
 
 READ_SCOPES = ("read_orders", "read_returns", "read_customers", "read_products")
-WRITE_SCOPES = ("write_orders", "write_returns", "write_order_edits", "write_customers")
 ALL_ORDERS = "read_all_orders"
 DAYS_SHOWN = 60  # without it
 # Shopify shows the fulfilment orders of the scopes that are held, and leaves the others out.
 WAREHOUSE_SCOPES = ("read_merchant_managed_fulfillment_orders", "read_third_party_fulfillment_orders")
 LOCATIONS = "read_locations"
+GIFT_CARDS = "write_gift_cards"
 
 
 def scopes_in(answer: Json) -> set[str]:
@@ -25,6 +25,12 @@ class StoreFacts:
         self._client = client
         self.known: Store | None = None
         self.scopes: set[str] = set()
+
+    @property
+    def gives_credit(self) -> bool:
+        """Customers can spend store credit only from Shopify's current kind of account."""
+        accounts = self.known and self.known.customer_accounts_v2["customerAccountsVersion"]
+        return GIFT_CARDS in self.scopes and accounts == "NEW_CUSTOMER_ACCOUNTS"
 
     async def get(self) -> Store:
         if self.known is None:
@@ -46,12 +52,14 @@ class StoreFacts:
             raise faults.data_withheld(store.plan["publicDisplayName"]) from None
         self.known, self.scopes = store, scopes
         line = f"Shopify store {store.name}, in {store.currency_code}, API {API_VERSION}."
-        if missing := [scope for scope in WRITE_SCOPES if scope not in scopes]:
-            line += f" Without {all_of(missing)}, some changes will be refused."
         if ALL_ORDERS not in scopes:
             line += f" Without {ALL_ORDERS}, orders over {DAYS_SHOWN} days old are hidden."
         if missing := [scope for scope in WAREHOUSE_SCOPES if scope not in scopes]:
             line += f" Without {all_of(missing)}, a hold or a warehouse's work on part of an order is missed."
         if LOCATIONS not in scopes:
             line += f" Without {LOCATIONS}, returned goods are not restocked."
+        if GIFT_CARDS not in scopes:
+            line += f" Without {GIFT_CARDS}, there is no store credit and a returned gift refunds its buyer."
+        elif not self.gives_credit:
+            line += " With legacy customer accounts, there is no store credit."
         return line

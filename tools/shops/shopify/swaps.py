@@ -1,11 +1,11 @@
 """Prices a swap by today's list prices, and words it so that Shopify bills the same."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from tools.model.shop import ShopRefused
-from tools.rules.ledger import price_after_swap, swap_difference
+from tools.rules.ledger import price_after_swap, shares, swap_difference
 from tools.shops.shopify.client import Client, Json
 from tools.shops.shopify.drafts import Draft, money_input, variant_id
 from tools.shops.shopify.marks import mark_of, marked
@@ -84,7 +84,7 @@ async def plan_edit(
 
 
 async def plan_exchange(
-    client: Client, loaded: Loaded, ids: Sequence[str], new_item_ids: Sequence[str]
+    client: Client, loaded: Loaded, ids: Sequence[str], new_item_ids: Sequence[str], *, waive: bool = False
 ) -> tuple[Plan, Json]:
     """With the input for `returnCreate`. Each unit has a line, so that its discount can mean one thing."""
     record = loaded.record
@@ -106,6 +106,16 @@ async def plan_exchange(
         _pair(record, old, new, prices[new], price)
         for old, new, price in zip(olds, new_item_ids, listed, strict=True)
     ]
+    if waive:  # the new units cost what the old ones did, shared out by their list prices
+        paid = shares(total(old.item.price for old in olds), listed, record.currency)
+        nets = shares(
+            total(rounded(old.billed / _taxed(record, old), record.currency) for old in olds),
+            listed,
+            record.currency,
+        )
+        pairs = [
+            replace(pair, price=price, net=net) for pair, price, net in zip(pairs, paid, nets, strict=True)
+        ]
     discounts = [max(price - pair.net, ZERO) for price, pair in zip(listed, pairs, strict=True)]
     calculated = await _calculate(client, request(discounts))
     billed = _worth(record, calculated.exchange_line_items) - _worth(record, calculated.return_line_items)

@@ -9,11 +9,10 @@ from tools.operations.change_order_address import ChangeOrderAddress
 from tools.shops import sentences
 from tools.shops.shopify.addresses import field_name, is_same_place, to_input
 from tools.shops.shopify.faults import InputRefused
-from tools.shops.shopify.marks import Entry, mark_of
+from tools.shops.shopify.marks import Entry
 from tools.shops.shopify.orders import Loaded
 from tools.shops.shopify.records import MailingAddress
-from tools.shops.shopify.writes.base import UNSHIPPED, Backend, OrderWrite, check_state, writes
-from tools.shops.writes import Write
+from tools.shops.shopify.writes.base import UNSHIPPED, OrderWrite, StoreWrite, check_state, writes
 from tools.values.money import formatted
 from tools.values.text import _, all_of, joined
 
@@ -32,6 +31,8 @@ def _naming_fields_only() -> Iterator[None]:
 
 @writes.handles(ChangeOrderAddress)
 class OrderAddress(OrderWrite[ChangeOrderAddress]):
+    can_notify = False
+
     async def run(self, loaded: Loaded) -> None:
         if not any(case.awaits_shipping for case in loaded.order.cases):
             check_state(loaded, (*UNSHIPPED, "processed"))
@@ -73,8 +74,10 @@ class OrderAddress(OrderWrite[ChangeOrderAddress]):
 
 
 @writes.handles(ChangeCustomerAddress)
-class CustomerAddress(Write[Backend, ChangeCustomerAddress]):
+class CustomerAddress(StoreWrite[ChangeCustomerAddress]):
     """Setting an address twice does no harm, so the address itself is the receipt."""
+
+    scopes = ("write_customers",)
 
     async def find_receipt(self) -> Receipt | None:
         account = await self.shop.customers.account(self.change.customer_id)
@@ -105,4 +108,4 @@ class CustomerAddress(Write[Backend, ChangeCustomerAddress]):
         return None
 
     def _receipt(self) -> Receipt:
-        return Receipt(reference=mark_of(self.action_id), summary=sentences.CUSTOMER_MOVED)
+        return Receipt(reference=self.mark, summary=sentences.CUSTOMER_MOVED)

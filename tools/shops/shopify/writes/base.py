@@ -1,28 +1,30 @@
 """What all changes to an order share. A receipt is always read from the order, never assumed."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import TypeVar
+from typing import Any, ClassVar, TypeVar
 
-from tools.model.changes import ItemsRefund, OrderChange
-from tools.model.orders import OrderState, RefundStatus, Transfer
+from tools.model.changes import Change, ItemsRefund, OrderChange
+from tools.model.orders import GIFT_CREDIT, STORE_CREDIT, OrderState, RefundStatus, Transfer
 from tools.model.shop import Receipt, ShopRefused, ShopUnavailable
-from tools.rules.ledger import held_by_method, shipping_left
+from tools.operations.return_items import ReturnItems
+from tools.rules.ledger import held_by_method, refundable, shipping_left
 from tools.shops import sentences
 from tools.shops.shopify.client import Client
 from tools.shops.shopify.customers import Customers
 from tools.shops.shopify.marks import Entry, mark_of
 from tools.shops.shopify.orders import Loaded, Orders
-from tools.shops.shopify.payments import attempts
+from tools.shops.shopify.payments import CREDITS, attempts
 from tools.shops.shopify.records import Refund
 from tools.shops.shopify.units import Unit
 from tools.shops.writes import Write, Writes
-from tools.values.money import formatted, total
+from tools.values.money import ZERO, formatted, total
 from tools.values.statuses import status_text
 from tools.values.text import Text, _, joined
 
+A = TypeVar("A", bound=Change)
 C = TypeVar("C", bound=OrderChange)
 
 UNSHIPPED: tuple[OrderState, ...] = ("pending", "items changed", "packed")
@@ -39,7 +41,26 @@ _SENTENCES: dict[RefundStatus, Text] = {
 }
 
 
-writes = Writes(__package__)
+class ScopedWrites(Writes):
+    def lacking(self, held: Set[str]) -> dict[str, list[str]]:
+        """The kinds that the app may not carry out, each with the scopes that it would take."""
+        needed = {kind: handler.scopes for kind, handler in self._own.items()}
+        return {
+            kind: missing
+            for kind, scopes in needed.items()
+            if (missing := [s for s in scopes if s not in held])
+        }
+
+    @property
+    def silent(self) -> frozenset[str]:
+        return frozenset(kind for kind, handler in self._own.items() if not handler.can_notify)
+
+    @property
+    def _own(self) -> "dict[str, type[StoreWrite[Any]]]":
+        return {kind: each for kind, each in self._handlers.items() if issubclass(each, StoreWrite)}
+
+
+writes = ScopedWrites(__package__)
 
 
 @dataclass(frozen=True)
@@ -50,12 +71,17 @@ class Backend:
     notify: bool
 
 
-class OrderWrite(Write[Backend, C]):
-    def __init__(self, shop: Backend, action_id: str, change: C) -> None:
+class StoreWrite(Write[Backend, A]):
+    scopes: ClassVar[tuple[str, ...]] = ("write_orders",)
+    can_notify: ClassVar[bool] = True  # Shopify has a message of its own for it
+
+    def __init__(self, shop: Backend, action_id: str, change: A) -> None:
         super().__init__(shop, action_id, change)
         self.client, self.orders, self.notify = shop.client, shop.orders, shop.notify
         self.mark = mark_of(action_id)
 
+
+class OrderWrite(StoreWrite[C]):
     @abstractmethod
     async def run(self, loaded: Loaded) -> None:
         """Takes the steps that the order does not show yet."""
@@ -116,22 +142,30 @@ def check_amount(loaded: Loaded, on_card: Decimal, in_shop: Decimal) -> None:
         )
 
 
-def check_refunds(loaded: Loaded, refunds: Sequence[Transfer]) -> None:
-    held = held_by_method(loaded.order)
-    if any(each.amount > held.get(each.payment_method_id, 0) for each in refunds):
+def check_refunds(loaded: Loaded, refunds: Sequence[Transfer], *, is_return: bool = False) -> None:
+    left, named = refundable(loaded.order), {each.payment_method_id for each in refunds}
+    if STORE_CREDIT in named and loaded.record.customer is None:
+        raise ShopRefused(_("This order has no customer in Shopify, so nobody can get store credit for it."))
+    if GIFT_CREDIT in named and not is_return:
+        raise ShopRefused(_("In Shopify, a gift's recipient can get credit only for a return."))
+    held = held_by_method(loaded.order) | dict.fromkeys(CREDITS, left)
+    if total(each.amount for each in refunds) > left or any(
+        each.amount > held.get(each.payment_method_id, 0) for each in refunds
+    ):
         raise ShopRefused(_("Shopify can refund only to what paid for the order, and only what it paid."))
 
 
 def check_items_refund(loaded: Loaded, change: ItemsRefund, units: Sequence[Unit], quote: Decimal) -> None:
     """The card may be for less than the goods cost, and for shipping and duties on top."""
-    goods = total(each.amount for each in change.refunds) - change.shipping - change.duties
+    fee = change.fee if isinstance(change, ReturnItems) else ZERO
+    goods = total(each.amount for each in change.refunds) + fee - change.shipping - change.duties
     for on_card, most in (
         (goods, quote),
         (change.shipping, shipping_left(loaded.order)),
         (change.duties, total(unit.item.duties for unit in units)),
     ):
         check_amount(loaded, on_card, min(on_card, most))
-    check_refunds(loaded, change.refunds)
+    check_refunds(loaded, change.refunds, is_return=isinstance(change, ReturnItems))
 
 
 def with_refund(loaded: Loaded, reference: str, done: str, refunds: Iterable[Refund]) -> Receipt:

@@ -11,6 +11,7 @@ from tools.shops.shopify import faults
 from tools.shops.shopify.drafts import Draft
 from tools.shops.shopify.marks import Entry, marked
 from tools.shops.shopify.orders import Loaded
+from tools.shops.shopify.payments import CREDITS
 from tools.shops.shopify.writes.base import (
     UNSHIPPED,
     OrderWrite,
@@ -39,6 +40,11 @@ def _can_be_emptied(loaded: Loaded) -> bool:
     return bool(loaded.record.shipments) and order.state != "packed" and is_plain
 
 
+def _gave_credit(loaded: Loaded) -> bool:
+    """Shopify's own refund goes by what each payment still holds, which store credit did not lessen."""
+    return any(row.payment_method_id in CREDITS for row in loaded.order.transactions)
+
+
 @writes.handles(CancelOrder)
 class Cancellation(OrderWrite[CancelOrder]):
     async def find_receipt(self) -> Receipt | None:
@@ -52,7 +58,7 @@ class Cancellation(OrderWrite[CancelOrder]):
     async def run(self, loaded: Loaded) -> None:
         record = loaded.record
         if record.cancelled_by == self.mark:
-            if not record.cancelled_at and not record.refund_marked(self.mark):
+            if (not record.cancelled_at or _gave_credit(loaded)) and not record.refund_marked(self.mark):
                 await self._refund(loaded)
             return
         check_state(loaded, UNSHIPPED)
@@ -74,7 +80,11 @@ class Cancellation(OrderWrite[CancelOrder]):
         note = marked(self.change.reason, self.mark)
         try:
             payload = await self.client.mutate(
-                "order_cancel", id=loaded.record.id, note=note, notify=self.notify
+                "order_cancel",
+                id=loaded.record.id,
+                refund=not _gave_credit(loaded),
+                note=note,
+                notify=self.notify,
             )
             await self._wait_for(payload["jobResult"]["id"])
         except ShopRefused:
@@ -84,6 +94,9 @@ class Cancellation(OrderWrite[CancelOrder]):
             if not _can_be_emptied(loaded):
                 raise
             await self._take_out(await self.reread(loaded))
+            return
+        if _gave_credit(loaded):
+            await self._refund(await self.reread(loaded))
 
     async def _take_out(self, loaded: Loaded) -> None:
         """Shopify may not cancel an order of which a download is fulfilled. This comes to the same."""
@@ -96,6 +109,8 @@ class Cancellation(OrderWrite[CancelOrder]):
 
     async def _refund(self, loaded: Loaded) -> None:
         check_refunds(loaded, self.change.refunds)
+        if loaded.record.cancelled_at and not any(each.amount for each in self.change.refunds):
+            return
         units = [line for line in loaded.record.line_items for _ in range(line.current_quantity)]
         await send_refund(
             self, loaded, self.change.refunds, self.change.reason, units, shipping=shipping_left(loaded.order)

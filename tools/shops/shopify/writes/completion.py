@@ -1,8 +1,9 @@
 """Completing a return or an exchange, and paying a refund that is still owed."""
 
 from collections import defaultdict
+from decimal import Decimal
 
-from tools.model.orders import Case
+from tools.model.orders import GIFT_CREDIT, Case
 from tools.model.shop import Receipt, ShopRefused
 from tools.operations.complete_return import CompleteReturn
 from tools.shops import sentences
@@ -11,22 +12,28 @@ from tools.shops.shopify.client import Json
 from tools.shops.shopify.drafts import money_input
 from tools.shops.shopify.marks import Entry
 from tools.shops.shopify.orders import Loaded, unprocessed
-from tools.shops.shopify.payments import payments
+from tools.shops.shopify.payments import CREDITS, payments
 from tools.shops.shopify.records import Refund, Return
 from tools.shops.shopify.store import LOCATIONS
 from tools.shops.shopify.units import Units
+from tools.shops.shopify.writes import gift_cards
 from tools.shops.shopify.writes.base import OrderWrite, with_refund, writes
-from tools.shops.shopify.writes.refunds import duties_input, send_refund, shipping_before_tax
-from tools.values.money import formatted, total
+from tools.shops.shopify.writes.refunds import credit_input, duties_input, send_refund, shipping_before_tax
+from tools.values.money import ZERO, formatted, total
 from tools.values.text import _, joined
 
 
 @writes.handles(CompleteReturn)
 class Completion(OrderWrite[CompleteReturn]):
+    scopes = ("write_orders", "write_returns")
+
     async def run(self, loaded: Loaded) -> None:
         found = self._return(loaded)
         if self.receipt(loaded) is None:
             await self._settle(loaded, found)
+            loaded = await self.reread(loaded) if self._gift_owed(loaded) else loaded
+        if amount := self._gift_owed(loaded):
+            await gift_cards.issue(self.client, loaded.record, self.change.reference, amount)
         if found and found.status == "OPEN":
             await self.client.mutate("return_close", id=found.id)
 
@@ -35,7 +42,14 @@ class Completion(OrderWrite[CompleteReturn]):
         if entry is None or (found and not found.is_processed):
             return None
         refunds = self._own_refunds(loaded, entry, found)
-        if entry.refund and not any(each.transactions for each in refunds):
+        gift = loaded.record.gift_cards.get(self.change.reference)
+        if found and self._gift_owed(loaded):
+            done = _(
+                "{case} is processed, but its gift card is not issued yet. Ask me to complete it again.",
+                case=title(found),
+            )
+            return Receipt(reference=found.name, summary=done, unfinished=True)
+        if entry.refund and not gift and not any(each.transactions for each in refunds):
             return None
         if found is None:
             return with_refund(loaded, self.change.reference, "", refunds)
@@ -47,6 +61,11 @@ class Completion(OrderWrite[CompleteReturn]):
             said.append(_("The goods that came back are restocked."))
         elif entry.restocked is not None or entry.case is None:
             said.append(_("The goods that came back are not restocked."))
+        if gift:
+            amount = formatted(gift.refund or ZERO, loaded.order.currency)
+            said.append(
+                _("Give the recipient this gift card for {amount}: {code}.", amount=amount, code=gift.code)
+            )
         if found.exchange_line_items:
             said.append(self._new_items(loaded))
         return with_refund(loaded, found.name, joined(said), refunds)
@@ -73,11 +92,19 @@ class Completion(OrderWrite[CompleteReturn]):
             await self.client.mutate("return_process", input=request)
             return
         await self.note_down(loaded, entry)
-        if case.refunds:
+        if case.refunds and not self._gift_owed(loaded):
             await send_refund(self, loaded, case.refunds, f"Owed for {reference}")
 
     def _return(self, loaded: Loaded) -> Return | None:
-        return next((each for each in loaded.record.live_returns if each.name == self.change.reference), None)
+        return loaded.record.live_return(self.change.reference)
+
+    def _gift_owed(self, loaded: Loaded) -> Decimal:
+        cases = [
+            case for case in loaded.order.cases if case.reference == self.change.reference and case.is_open
+        ]
+        return total(
+            each.amount for case in cases for each in case.refunds if each.payment_method_id == GIFT_CREDIT
+        )
 
     def _own_refunds(self, loaded: Loaded, entry: Entry, found: Return | None) -> list[Refund]:
         since = loaded.record.refunds[entry.refunds_before :]
@@ -97,10 +124,12 @@ class Completion(OrderWrite[CompleteReturn]):
                 "transactionAmount": money_input(each.amount, record.currency),
             }
             for each in case.refunds
+            if each.payment_method_id not in CREDITS
         ]
-        if transactions:
-            request["financialTransfer"] = {"issueRefund": {"orderTransactions": transactions}}
-        if transactions and (opening := record.entries.get(found.mark or "")):
+        if (credit := credit_input(record, case.refunds)) or transactions:
+            issued = {"orderTransactions": transactions, "refundMethods": credit}
+            request["financialTransfer"] = {"issueRefund": issued}
+        if (transactions or credit) and (opening := record.entries.get(found.mark or "")):
             if shipping := shipping_before_tax(record, opening.shipping):
                 request["refundShipping"] = {"shippingRefundAmount": money_input(shipping, record.currency)}
             if opening.duties:

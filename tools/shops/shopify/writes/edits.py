@@ -33,6 +33,7 @@ from tools.shops.shopify.writes.refunds import send_refund
 from tools.values.money import ZERO, formatted
 from tools.values.text import _, joined
 
+EDITING = ("write_orders", "write_order_edits")
 _NOTE = "Items changed"
 # For this long after a request whose answer was lost, Shopify's search may not show the order that it made.
 SEARCH_LAG = timedelta(minutes=5)
@@ -42,6 +43,8 @@ _NOT_SHOWN = "Shopify does not show the replacement's order yet"
 
 @writes.handles(ChangeOrderItems)
 class Swap(OrderWrite[ChangeOrderItems]):
+    scopes = EDITING
+
     async def run(self, loaded: Loaded) -> None:
         change, record = self.change, loaded.record
         if not self._is_edited(record):
@@ -77,6 +80,8 @@ class Swap(OrderWrite[ChangeOrderItems]):
 
 @writes.handles(ReplaceItems)
 class Replacement(OrderWrite[ReplaceItems]):
+    scopes = EDITING
+
     async def find_receipt(self) -> Receipt | None:
         if (loaded := await self.orders.named(self.change.order_id)) is None:
             return None

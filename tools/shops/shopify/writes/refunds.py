@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Any
 
-from tools.model.orders import Transfer
+from tools.model.orders import STORE_CREDIT, Transfer
 from tools.model.shop import Receipt
 from tools.operations.refund_items import RefundItems
 from tools.shops.shopify.client import Json
+from tools.shops.shopify.drafts import money_input
 from tools.shops.shopify.ids import short_id
 from tools.shops.shopify.marks import marked
 from tools.shops.shopify.orders import Loaded
@@ -38,6 +39,11 @@ def duties_input(lines: Iterable[Line]) -> list[Json]:
     return [{"dutyId": each, "refundType": "PROPORTIONAL"} for each in ids]
 
 
+def credit_input(record: OrderRecord, refunds: Sequence[Transfer]) -> list[Json]:
+    amount = total(each.amount for each in refunds if each.payment_method_id == STORE_CREDIT)
+    return [{"storeCreditRefund": {"amount": money_input(amount, record.currency)}}] if amount else []
+
+
 async def send_refund(
     write: OrderWrite[Any],
     loaded: Loaded,
@@ -58,7 +64,7 @@ async def send_refund(
             "amount": f"{each.amount:f}",
         }
         for each in refunds
-        if each.amount
+        if each.amount and each.payment_method_id != STORE_CREDIT
     ]
     refund: Json = {
         "orderId": record.id,
@@ -68,6 +74,7 @@ async def send_refund(
         "refundLineItems": refund_lines(units),
         "refundDuties": duties_input(units if duties else ()),
         "transactions": transactions,
+        "refundMethods": credit_input(record, refunds),
     }
     if listed := shipping_before_tax(record, shipping):
         refund["shipping"] = {"amount": f"{listed:f}"}

@@ -120,7 +120,9 @@ class Mutations:
                 raise UserError("Store credit is not available for this order", "refundMethods")
             amount = Decimal(money["amount"])
             rows.append(
-                records.OrderTransaction(order=order, kind="REFUND", amount=amount, gateway=records.STORE_CREDIT)
+                records.OrderTransaction(
+                    order=order, kind="REFUND", amount=amount, gateway=records.STORE_CREDIT
+                )
             )
         if sum(each.amount for each in (*payouts, *rows)) > order.received:
             raise UserError("Refund amount is greater than net payment received", "transactions")
@@ -335,9 +337,13 @@ class Mutations:
         work, handle = self._work(id), fulfillment_hold.get("handle")
         assert len(handle or "") <= 64 and not fulfillment_hold["notifyMerchant"]
         if work.status not in ("OPEN", "ON_HOLD") or work.request_status in ("SUBMITTED", "ACCEPTED"):
-            raise UserError("The fulfillment order cannot be held.", "id", code="FULFILLMENT_ORDER_NOT_SPLITTABLE")
+            raise UserError(
+                "The fulfillment order cannot be held.", "id", code="FULFILLMENT_ORDER_NOT_SPLITTABLE"
+            )
         if any(each.held_by_requesting_app and each.handle == handle for each in work.fulfillment_holds):
-            raise UserError("The handle is already in use.", "handle", code="DUPLICATE_FULFILLMENT_HOLD_HANDLE")
+            raise UserError(
+                "The handle is already in use.", "handle", code="DUPLICATE_FULFILLMENT_HOLD_HANDLE"
+            )
         notes = _short(fulfillment_hold.get("reasonNotes"), "reasonNotes")
         hold = records.FulfillmentHold(handle=handle, reason_notes=notes, held_by_requesting_app=True)
         work.status, work.fulfillment_holds = "ON_HOLD", [*work.fulfillment_holds, hold]
@@ -346,7 +352,9 @@ class Mutations:
     def fulfillment_order_release_hold(self, id, hold_ids=None):
         """With no ids, every hold goes, whoever made it."""
         work = self._work(id)
-        work.fulfillment_holds = [each for each in work.fulfillment_holds if hold_ids and each.id not in hold_ids]
+        work.fulfillment_holds = [
+            each for each in work.fulfillment_holds if hold_ids and each.id not in hold_ids
+        ]
         work.status = "ON_HOLD" if work.fulfillment_holds else "OPEN"
         return {}
 

@@ -81,7 +81,9 @@ class Queries:
         return by_id([each for one in self._store.products for each in one.variants], id, "ProductVariant")
 
     def code_discount_node_by_code(self, code):
-        return next((each for each in self._store.discounts if each.given["code"].lower() == code.lower()), None)
+        return next(
+            (each for each in self._store.discounts if each.given["code"].lower() == code.lower()), None
+        )
 
     def node(self, id):
         return by_id(self._store.jobs, id, "OrderCancelJobResult")

@@ -201,7 +201,10 @@ class Store:
     def hold(self, order, **fields):
         """As staff or another app would."""
         work = order.work[0]
-        work.status, work.fulfillment_holds = "ON_HOLD", [*work.fulfillment_holds, records.FulfillmentHold(**fields)]
+        work.status, work.fulfillment_holds = (
+            "ON_HOLD",
+            [*work.fulfillment_holds, records.FulfillmentHold(**fields)],
+        )
 
     def pay(self, order, amount, kind="SALE", **fields):
         order.transactions.append(records.OrderTransaction(order=order, kind=kind, amount=amount, **fields))
