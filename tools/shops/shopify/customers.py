@@ -73,17 +73,20 @@ class Customers:
             found = [guest] if guest and _matches(guest, query) else []
         return found[:limit]
 
+    async def international(self, phone: str, country: str | None = None) -> str | None:
+        """As Shopify keeps it. A number with no country code is of that country, or else of the store's."""
+        home = country or (await self._store.get()).shop_address["countryCodeV2"]
+        with suppress(phonenumbers.NumberParseException):
+            number = phonenumbers.parse(phone, home)
+            return f"+{number.country_code}{phonenumbers.national_significant_number(number)}"
+        return None
+
     async def _search_text(self, query: CustomerQuery) -> str:
         if query.email:
             return search.any_of("email", [query.email.strip().lower()])
         if query.phone:
-            home = (await self._store.get()).shop_address["countryCodeV2"]
-            with suppress(phonenumbers.NumberParseException):
-                number = phonenumbers.parse(query.phone, home)
-                return search.any_of(
-                    "phone", [f"+{number.country_code}{phonenumbers.national_significant_number(number)}"]
-                )
-            return ""
+            number = await self.international(query.phone)
+            return search.any_of("phone", [number]) if number else ""
         # A lone letter is what is left of "O'Neil" or "Ann's".
         words = search.words(query.name or "")
         return " ".join(map(search.phrase, [word for word in words if len(word) > 1] or words))

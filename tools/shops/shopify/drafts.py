@@ -8,6 +8,7 @@ from typing import Self
 
 from tools.model.shop import ShopRefused
 from tools.shops.shopify.client import Client, Json
+from tools.shops.shopify.faults import InputRefused
 from tools.shops.shopify.ids import global_id, number_of, to_global
 from tools.shops.shopify.records import AddedLine, CalculatedOrder, Line, OrderRecord
 from tools.values.text import _
@@ -36,6 +37,31 @@ class Draft:
         payload = await client.mutate("edit_begin", id=record.id)
         return cls(client, payload["calculatedOrder"]["id"], record.currency, _owed(payload), _owed(payload))
 
+    @classmethod
+    async def adding(cls, client: Client, record: OrderRecord, item_ids: Iterable[str]) -> Self:
+        draft = await cls.begin(client, record)
+        for variant, quantity in Counter(map(variant_id, item_ids)).items():
+            await draft.add(variant, quantity)
+        return draft
+
+    @classmethod
+    async def giving(
+        cls, client: Client, record: OrderRecord, item_ids: Iterable[str], why: str
+    ) -> Self | None:
+        """None if a new line gets the order's own discount, as Shopify allows it no second one."""
+        draft = await cls.begin(client, record)
+        for variant, quantity in Counter(map(variant_id, item_ids)).items():
+            line = await draft.add(variant, quantity)
+            if line.calculated_discount_allocations:
+                return None
+            try:
+                await draft._stage(
+                    "edit_add_discount", line=line.id, discount={"percentValue": 100, "description": why}
+                )
+            except InputRefused:
+                return None
+        return draft
+
     @property
     def difference(self) -> Decimal:
         """By how much the edit raises the order's total."""
@@ -55,10 +81,6 @@ class Draft:
 
     async def take_off(self, line: AddedLine, per_unit: Decimal, description: str) -> None:
         discount = {"fixedValue": money_input(per_unit, self.currency), "description": description}
-        await self._stage("edit_add_discount", line=line.id, discount=discount)
-
-    async def make_free(self, line: AddedLine, description: str) -> None:
-        discount = {"percentValue": 100, "description": description}
         await self._stage("edit_add_discount", line=line.id, discount=discount)
 
     async def charge(self, title: str, per_unit: Decimal, quantity: int) -> None:

@@ -43,6 +43,7 @@ class Entry(BaseModel, frozen=True):
     refund: Decimal | None = None  # on the card that opened or completed a case
     shipping: Decimal = ZERO  # this and the duties are parts of `refund`
     duties: Decimal = ZERO
+    holds: tuple[str, ...] = ()  # that are being released
     fee: Decimal = ZERO  # of a return
     waived: Decimal = ZERO  # of an exchange's difference
     code: str | None = None  # of the gift card for a returned gift,

@@ -50,7 +50,7 @@ def require_nothing_owed(loaded: Loaded) -> None:
 async def refund_amount(client: Client, loaded: Loaded, ids: Sequence[str]) -> Decimal:
     """The units' own prices where Shopify agrees, as only those add up to the line's however they go back."""
     require_nothing_owed(loaded)
-    units = Units(loaded.record).pick_free(ids)
+    units = Units(loaded.record).pick_any(ids)
     lines = refund_lines(unit.line for unit in units)
     answer = await client.query("suggested_refund", id=loaded.record.id, lines=lines)
     suggested = SuggestedRefund.read(answer["order"]["suggestedRefund"]).amount_set

@@ -208,7 +208,6 @@ class Hold(Record, frozen=True):
     id: str
     handle: str | None
     reason: str
-    held_by_requesting_app: bool
 
 
 class FulfillmentOrder(Record, frozen=True):
@@ -315,6 +314,7 @@ class OrderRecord(Record, frozen=True):
     total_price_set: Amount
     total_capturable_set: Amount
     total_outstanding_set: Amount  # above zero, the customer owes it
+    payment_collection_details: dict[str, str | None]
     customer: Account | None
     shipping_address: MailingAddress | None
     billing_address: MailingAddress | None
@@ -353,6 +353,10 @@ class OrderRecord(Record, frozen=True):
         """What the customer has yet to pay. Shopify rounds each line's tax by itself; that is no debt."""
         owed = self.total_outstanding_set + total(each.refund or ZERO for each in self.gift_cards.values())
         return owed if owed > coin(self.currency) * len(self.line_items) else ZERO
+
+    @property
+    def pay_link(self) -> str | None:
+        return self.payment_collection_details["additionalPaymentCollectionUrl"] if self.owing else None
 
     @property
     def cancelled_by(self) -> str | None:

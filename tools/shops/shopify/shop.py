@@ -14,6 +14,7 @@ from tools.shops.shopify import labels, quotes, swaps
 from tools.shops.shopify.catalogue import Catalogue
 from tools.shops.shopify.client import Client
 from tools.shops.shopify.customers import ORDERS_READ, Customers
+from tools.shops.shopify.drafts import Draft
 from tools.shops.shopify.order_search import OrderSearch
 from tools.shops.shopify.orders import Orders
 from tools.shops.shopify.settings import ShopifySettings
@@ -40,6 +41,7 @@ class ShopifyShop:
             silent_changes=writes.silent,
             restocks=LOCATIONS in store.scopes,
             store_credit=store.gives_credit,
+            invoices=True,
             return_fees=True,
             exchanges_products=True,
             waives_differences=True,
@@ -96,6 +98,8 @@ class ShopifyShop:
 
     async def quote_swap(self, order: Order, item_ids: Sequence[str], new_item_ids: Sequence[str]) -> Decimal:
         loaded = await self._orders.require(order.id)
+        if not item_ids:
+            return (await Draft.adding(self._client, loaded.record, new_item_ids)).difference
         if order.state in UNSHIPPED:
             return (await swaps.plan_edit(self._client, loaded, item_ids, new_item_ids))[0].difference
         return (await swaps.plan_exchange(self._client, loaded, item_ids, new_item_ids))[0].difference

@@ -1,5 +1,9 @@
 """What holds for the whole store: its currency, how it names orders, and what the app may do."""
 
+from contextlib import suppress
+from time import monotonic
+
+from tools.model.shop import ShopUnavailable
 from tools.shops.shopify import faults
 from tools.shops.shopify.client import Client, Json
 from tools.shops.shopify.documents import API_VERSION
@@ -13,6 +17,7 @@ DAYS_SHOWN = 60  # without it
 WAREHOUSE_SCOPES = ("read_merchant_managed_fulfillment_orders", "read_third_party_fulfillment_orders")
 LOCATIONS = "read_locations"
 GIFT_CARDS = "write_gift_cards"
+SCOPES_KEPT_SECONDS = 15 * 60
 
 
 def scopes_in(answer: Json) -> set[str]:
@@ -25,6 +30,7 @@ class StoreFacts:
         self._client = client
         self.known: Store | None = None
         self.scopes: set[str] = set()
+        self._read_at = monotonic()
 
     @property
     def gives_credit(self) -> bool:
@@ -35,8 +41,17 @@ class StoreFacts:
     async def get(self) -> Store:
         if self.known is None:
             await self.check()
+        elif monotonic() - self._read_at > SCOPES_KEPT_SECONDS:
+            await self._read_scopes_again()
         assert self.known
         return self.known
+
+    async def _read_scopes_again(self) -> None:
+        """So that a scope which was granted since is offered without a restart."""
+        self._read_at = monotonic()
+        self._client.discard_token()
+        with suppress(ShopUnavailable):
+            self.scopes = scopes_in(await self._client.query("shop"))
 
     async def check(self) -> str:
         answer = await self._client.query("shop")

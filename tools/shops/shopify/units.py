@@ -111,6 +111,12 @@ class Units:
         lines = [line for line in self.lines.values() if line.was_bought and not line.requires_shipping]
         return self._pick(sent + [(line, None) for line in lines for _ in range(line.unsent)], ids)
 
+    def pick_any(self, ids: Sequence[str]) -> list[Unit]:
+        """For a price: sent units first, and then those that wait."""
+        sent: list[tuple[Line, str | None]] = [(each.line, None) for each in self._free_sent()]
+        lines = [line for line in self.lines.values() if line.was_bought]
+        return self._pick(sent + [(line, None) for line in lines for _ in range(line.unsent)], ids)
+
     def _pick(self, free: Sequence[tuple[Line, str | None]], ids: Sequence[str]) -> list[Unit]:
         left = Counter(unit.line.id for unit in self._free_sent())
         picked = []

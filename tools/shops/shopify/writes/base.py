@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, ClassVar, TypeVar
 
-from tools.model.changes import Change, ItemsRefund, OrderChange
+from tools.model.changes import Change, ItemsRefund, OrderChange, paid_back
 from tools.model.orders import GIFT_CREDIT, STORE_CREDIT, OrderState, RefundStatus, Transfer
 from tools.model.shop import Receipt, ShopRefused, ShopUnavailable
 from tools.operations.return_items import ReturnItems
@@ -39,6 +39,7 @@ _SENTENCES: dict[RefundStatus, Text] = {
         "The payment provider turned down the refund of {amount}: ask me to try again, or pay it in Shopify."
     ),
 }
+_AS_CREDIT: dict[RefundStatus, Text] = {"settled": _("{amount} is added to the customer's store credit.")}
 
 
 class ScopedWrites(Writes):
@@ -170,14 +171,25 @@ def check_items_refund(loaded: Loaded, change: ItemsRefund, units: Sequence[Unit
 
 def with_refund(loaded: Loaded, reference: str, done: str, refunds: Iterable[Refund]) -> Receipt:
     rows = attempts(loaded.record, refunds)
+    paid = [row for row in rows if row.status != "failed"]
+    credit = total(row.amount for row in paid if row.payment_method_id == STORE_CREDIT)
     amounts = {status: total(row.amount for row in rows if row.status == status) for status in _SENTENCES}
     states = [status for status, amount in amounts.items() if amount]
-    money = [
-        _SENTENCES[each].filled(amount=formatted(amounts[each], loaded.order.currency)) for each in states
-    ]
+    is_credit = credit and credit == amounts["settled"]
+    worded = _SENTENCES | (_AS_CREDIT if is_credit else {})
+    money = [worded[each].filled(amount=formatted(amounts[each], loaded.order.currency)) for each in states]
     return Receipt(
         reference=reference,
         summary=joined([done, *money]),
         unfinished="failed" in states or "manual" in states,
         refund=states[-1] if states else None,
+        movements=paid_back(paid),
     )
+
+
+def how_to_pay(loaded: Loaded, amount: Decimal) -> Text | None:
+    currency, link = loaded.order.currency, loaded.record.pay_link
+    if amount > 0 and link:
+        owed = formatted(amount, currency)
+        return _("The customer owes {amount}, and can pay at {link}", amount=owed, link=link)
+    return sentences.owes(amount, currency, "Shopify")

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from decimal import Decimal
 
+from tools.model.changes import Movement, paid_back
 from tools.model.orders import GIFT_CREDIT, Case
 from tools.model.shop import Receipt, ShopRefused
 from tools.operations.complete_return import CompleteReturn
@@ -12,7 +13,7 @@ from tools.shops.shopify.client import Json
 from tools.shops.shopify.drafts import money_input
 from tools.shops.shopify.marks import Entry
 from tools.shops.shopify.orders import Loaded, unprocessed
-from tools.shops.shopify.payments import CREDITS, payments
+from tools.shops.shopify.payments import CREDITS, gift_card_for, payments
 from tools.shops.shopify.records import Refund, Return
 from tools.shops.shopify.store import LOCATIONS
 from tools.shops.shopify.units import Units
@@ -68,7 +69,12 @@ class Completion(OrderWrite[CompleteReturn]):
             )
         if found.exchange_line_items:
             said.append(self._new_items(loaded))
-        return with_refund(loaded, found.name, joined(said), refunds)
+        receipt = with_refund(loaded, found.name, joined(said), refunds)
+        moved = (*(receipt.movements or ()), *paid_back(gift_card_for(loaded.record, found.name)))
+        if not (found.exchange_line_items and (owed := loaded.record.owing)):
+            return receipt.model_copy(update={"movements": moved})
+        moved += (Movement(kind="invoiced", amount=owed),)
+        return receipt.model_copy(update={"movements": moved, "pay_link": loaded.record.pay_link})
 
     async def _settle(self, loaded: Loaded, found: Return | None) -> None:
         reference = self.change.reference
@@ -171,5 +177,7 @@ class Completion(OrderWrite[CompleteReturn]):
     def _new_items(self, loaded: Loaded) -> str:
         if owed := loaded.record.owing:
             amount = formatted(owed, loaded.order.currency)
-            return _("Shopify holds the new items until the customer pays {amount}.", amount=amount)
+            held = _("Shopify holds the new items until the customer pays {amount}.", amount=amount)
+            link = loaded.record.pay_link
+            return joined([held, _("They can pay at {link}", link=link) if link else None])
         return sentences.NEW_ITEMS_RELEASED

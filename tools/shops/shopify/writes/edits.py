@@ -1,16 +1,18 @@
-"""Changes that add lines to an order: a swap before shipping, and a free replacement."""
+"""Changes that add lines to an order: a swap or an addition before shipping, and a free replacement."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 
 from tools.model.shop import Receipt, ShopRefused, ShopUnavailable
+from tools.operations.add_order_items import AddOrderItems
 from tools.operations.change_order_items import ChangeOrderItems
 from tools.operations.replace_items import ReplaceItems
 from tools.rules.ledger import back_to_origin, refundable
 from tools.shops import sentences
-from tools.shops.shopify.addresses import as_input
+from tools.shops.shopify.addresses import as_input, to_input
 from tools.shops.shopify.client import Json
 from tools.shops.shopify.drafts import Draft, money_input, variant_id
 from tools.shops.shopify.faults import InputRefused
@@ -26,6 +28,7 @@ from tools.shops.shopify.writes.base import (
     OrderWrite,
     check_amount,
     check_state,
+    how_to_pay,
     with_refund,
     writes,
 )
@@ -71,11 +74,38 @@ class Swap(OrderWrite[ChangeOrderItems]):
         if self.change.difference < 0:
             summary = joined([done, _("{amount} is not refunded yet: refund it in Shopify.", amount=amount)])
             return Receipt(reference=self.mark, summary=summary, unfinished=True)
-        owing = sentences.owes(self.change.difference, loaded.order.currency, "Shopify")
-        return Receipt(reference=self.mark, summary=joined([done, owing]))
+        return _invoiced(loaded, self.mark, done, self.change.difference)
 
     def _is_edited(self, record: OrderRecord) -> bool:
         return _holds(record.lines_added_by(self.mark), self.change.new_item_ids)
+
+
+@writes.handles(AddOrderItems)
+class Addition(OrderWrite[AddOrderItems]):
+    scopes = EDITING
+
+    async def run(self, loaded: Loaded) -> None:
+        change, record = self.change, loaded.record
+        check_state(loaded, UNSHIPPED)
+        if not change.free:
+            draft = await Draft.adding(self.client, record, change.new_item_ids)
+        elif free := await Draft.giving(self.client, record, change.new_item_ids, "Free of charge"):
+            draft = free
+        else:
+            raise ShopRefused(
+                _(
+                    "Shopify allows no free item beside this order's discount code. Add it at its price and refund that, or give a discount code."
+                )
+            )
+        check_amount(loaded, change.cost, draft.difference)
+        await self.note_down(loaded, _entry(change.kind, record))
+        await draft.commit(marked("Items added", self.mark), notify=self.notify)
+
+    def receipt(self, loaded: Loaded) -> Receipt | None:
+        if not _holds(loaded.record.lines_added_by(self.mark), self.change.new_item_ids):
+            return None
+        done = _("The items are added to order {order}.", order=loaded.order.id)
+        return _invoiced(loaded, self.mark, done, self.change.cost)
 
 
 @writes.handles(ReplaceItems)
@@ -93,14 +123,17 @@ class Replacement(OrderWrite[ReplaceItems]):
         self._check_none_is_on_its_way(loaded)
         check_state(loaded, SHIPPED)
         line_ids = tuple(short_id(unit.line.id) for unit in Units(loaded.record).pick_sent(self.change.units))
-        variants = Counter(map(variant_id, self.change.item_ids))
+        variants = Counter(map(variant_id, self.change.sent_item_ids))
+        if self.change.address:  # an order has one address, so this takes an order of its own
+            await self._order_for_free(loaded, variants, Entry(kind=self.change.kind, line_ids=line_ids))
+            return
         entry = _entry(self.change.kind, loaded.record).model_copy(update={"line_ids": line_ids})
         await self.note_down(loaded, entry)
         # Most stores archive an order once it is fulfilled, and an archived order cannot be edited.
         if loaded.record.closed:
             await self.client.mutate("order_open", id=loaded.record.id)
         try:
-            is_added = await self._add_for_free(loaded, variants)
+            is_added = await self._add_for_free(loaded)
         except ShopRefused:
             await self._archive_again(loaded)
             raise
@@ -116,7 +149,7 @@ class Replacement(OrderWrite[ReplaceItems]):
             return Receipt(reference=self.mark, summary=summary)
         added = loaded.record.lines_added_by(self.mark)
         free = [line for line in added if line.discount == line.original_unit_price_set * line.quantity]
-        if not _holds(free, self.change.item_ids):
+        if not _holds(free, self.change.sent_item_ids):
             return None
         summary = _(
             "The replacement is added to order {order}, free, and waits to be shipped.", order=loaded.order.id
@@ -133,17 +166,10 @@ class Replacement(OrderWrite[ReplaceItems]):
             with suppress(ShopRefused):
                 await self.client.mutate("order_close", id=loaded.record.id)
 
-    async def _add_for_free(self, loaded: Loaded, variants: Counter[str]) -> bool:
-        """False if a new line gets the order's own discount, as Shopify allows it no second one."""
-        draft = await Draft.begin(self.client, loaded.record)
-        for variant, quantity in variants.items():
-            line = await draft.add(variant, quantity)
-            if line.calculated_discount_allocations:
-                return False
-            try:
-                await draft.make_free(line, marked("Replacement", self.mark))
-            except InputRefused:
-                return False
+    async def _add_for_free(self, loaded: Loaded) -> bool:
+        why = marked("Replacement", self.mark)
+        if (draft := await Draft.giving(self.client, loaded.record, self.change.sent_item_ids, why)) is None:
+            return False
         check_amount(loaded, ZERO, draft.difference)
         await draft.commit(marked(self.change.reason, self.mark), notify=self.notify)
         return True
@@ -163,7 +189,9 @@ class Replacement(OrderWrite[ReplaceItems]):
         }
         if record.customer:
             order["customer"] = {"toAssociate": {"id": record.customer.id}}
-        if record.shipping_address:
+        if self.change.address:
+            order["shippingAddress"] = to_input(self.change.address, record.shipping_address)
+        elif record.shipping_address:
             order["shippingAddress"] = as_input(record.shipping_address)
         await self.note_down(loaded, entry.model_copy(update={"separate": True}))
         try:
@@ -181,6 +209,11 @@ class Replacement(OrderWrite[ReplaceItems]):
             )
         except ShopRefused:
             raise ShopUnavailable(_NOT_SHOWN) from None  # a refusal would claim that nothing took effect
+
+
+def _invoiced(loaded: Loaded, mark: str, done: str, amount: Decimal) -> Receipt:
+    link = loaded.record.pay_link if amount > 0 else None
+    return Receipt(reference=mark, summary=joined([done, how_to_pay(loaded, amount)]), pay_link=link)
 
 
 def _entry(kind: str, record: OrderRecord) -> Entry:

@@ -323,19 +323,12 @@ class Mutations:
             )
         return {}
 
-    def order_invoice_send(self, id):
-        order = self._order(id)
-        if not order.email or order.outstanding <= 0:
-            raise UserError("The invoice could not be sent.", code="ORDER_INVOICE_SEND_UNSUCCESSFUL")
-        self._store.mails.append(("invoice", order.email))
-        return {}
-
     def _work(self, id):
         return by_id([each for order in self._find.orders() for each in order.work], id, "FulfillmentOrder")
 
     def fulfillment_order_hold(self, id, fulfillment_hold):
         work, handle = self._work(id), fulfillment_hold.get("handle")
-        assert len(handle or "") <= 64 and not fulfillment_hold["notifyMerchant"]
+        assert len(handle or "") <= 64
         if work.status not in ("OPEN", "ON_HOLD") or work.request_status in ("SUBMITTED", "ACCEPTED"):
             raise UserError(
                 "The fulfillment order cannot be held.", "id", code="FULFILLMENT_ORDER_NOT_SPLITTABLE"
@@ -512,4 +505,6 @@ class Mutations:
             refund = self._record(edit.order)
             for line, units in edit.removed.items():
                 _remove(refund, line, units, "CANCEL")
+        if notify_customer:
+            self._store.mails.append(("invoice" if edit.order.outstanding > 0 else "edit", edit.order.email))
         return {"order": edit.order}

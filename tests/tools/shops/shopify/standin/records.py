@@ -232,14 +232,7 @@ class FulfillmentHold(Node):
 
 
 class DiscountCodeNode(Node):
-    @property
-    def code_discount(self):
-        return DiscountCodeBasic(self.given["title"])
-
-
-@dataclass
-class DiscountCodeBasic:
-    title: str
+    pass
 
 
 @dataclass
