@@ -298,3 +298,24 @@ async def test_the_card_says_truly_whether_the_customer_is_written_to(bench, cle
     assert not (await clerk.propose("change_order_address", order, address=NEW_HOME)).notifies_customer
     card = await clerk.carry_out("cancel_order", order, reason="no longer needed")
     assert card.notifies_customer == store.calls("orderCancel")[0]["notifyCustomer"] == notify
+
+
+async def test_a_customers_details_are_changed_and_a_refusal_quotes_none(clerk, store):
+    order = await clerk.sell(Line(clerk.small))
+
+    async def change(**details):
+        card = (await clerk.ask("change_customer_details", customer=order.customer.id, **details)).value
+        await clerk.apply(card.change)
+        assert await clerk.shop.find_receipt("action", card.change)
+
+    await change(name="Ingrid van Dam", email="Ingrid@New.example", phone="(608) 555-0199")
+    account = store.customers[0]
+    assert (account.display_name, account.email, account.phone) == (
+        "Ingrid van Dam",
+        "ingrid@new.example",
+        "+16085550199",
+    )
+    store.add_customer("Tomas Berg", "tomas@example.com", phone="+16085550177")
+    with pytest.raises(ShopRefused, match="Another customer may have it") as refusal:
+        await change(phone="608-555-0177")
+    assert "0177" not in str(refusal.value)

@@ -64,15 +64,21 @@ def test_a_wrong_setting_is_named(monkeypatch, settings, says):
 
 
 async def test_it_opens_by_name_and_says_what_the_app_lacks(store, tmp_path):
-    store.scopes = {"read_orders", "write_returns", "read_customers", "read_products"}
+    store.scopes = {"write_orders", "write_returns", "read_customers", "read_products"}
     async with open_shop("shopify", tmp_path) as shop:
         assert shop.currency == "USD"
         assert await shop.check() == (
-            "Shopify store Northfold, in USD, API 2026-10. Without write_orders, write_order_edits and "
-            "write_customers, some changes will be refused. Without read_all_orders, orders over 60 days "
+            "Shopify store Northfold, in USD, API 2026-10. Without read_all_orders, orders over 60 days "
             "old are hidden. Without read_merchant_managed_fulfillment_orders and "
             "read_third_party_fulfillment_orders, a hold or a warehouse's work on part of an order is "
-            "missed. Without read_locations, returned goods are not restocked."
+            "missed. Without read_locations, returned goods are not restocked. Without write_gift_cards, "
+            "there is no store credit and a returned gift refunds its buyer. "
+            "Add write_order_edits to offer add_order_items, change_order_items and replace_items. "
+            "Add write_customers to offer change_customer_address and change_customer_details. "
+            "Add write_discounts to offer create_discount_code. "
+            "Add write_merchant_managed_fulfillment_orders and write_third_party_fulfillment_orders to "
+            "offer hold_order and release_order. Add read_locations, read_merchant_managed_fulfillment_orders"
+            " and read_third_party_fulfillment_orders to offer remove_order_items."
         )
 
 
@@ -141,6 +147,17 @@ async def test_a_missing_write_scope_is_named_and_its_fix_needs_no_restart(clerk
     store.scopes = granted
     await clerk.apply(change)
     assert await clerk.effects(order) != before
+
+
+async def test_an_operation_is_offered_once_its_scope_is_granted(bench, clerk, store, monkeypatch):
+    order = await clerk.sell(Line(clerk.small))
+    store.scopes.remove("write_third_party_fulfillment_orders")
+    clerk.shop = await bench.connect()
+    assert "cannot be made in this shop" in await clerk.refusal("hold_order", order, reason="asked")
+    store.scopes.add("write_third_party_fulfillment_orders")
+    monkeypatch.setattr("tools.shops.shopify.store.SCOPES_KEPT_SECONDS", 0)
+    await clerk.reread(order)
+    await clerk.carry_out("hold_order", order, reason="asked")
 
 
 async def test_withheld_customer_data_names_the_fix(clerk, store):

@@ -62,3 +62,60 @@ async def test_an_address_change_and_a_cancellation_happen_once_though_shopify_h
     await desk.clicks(LEAD, thread.card)
     assert "Order #1001 is cancelled. $366.64 is refunded." in thread.card.all_text
     assert (order.received, len(store.calls("orderCancel")), store.hangs_up_after) == (0, 1, None)
+
+
+async def test_a_customers_cases_all_end_in_slack(desk, store, parka):
+    small, medium, large = (short_id(each.id) for each in parka.variants)
+    mug = short_id(store.add_product("Mug", {"Default Title": 250}).variants[0].id)
+    order = store.add_order([(parka.variants[0], 5)])
+    customer = short_id(order.customer.id)
+
+    async def settles(tool, text, **arguments):
+        subject = {} if "customer" in arguments else {"order_id": "#1001"}
+        desk.model.will_call("get_order", order_id="#1001")
+        thread = await desk.proposes(tool, f"#1001: {text}", **subject, **arguments)
+        await desk.clicks(LEAD, thread.card)
+        return thread.card.all_text
+
+    assert "is on hold" in await settles("hold_order", "hold it until Monday", reason="until Monday")
+    assert "$214.92 is refunded" in await settles("remove_order_items", "take one off", item_ids=[small])
+    added = await settles("add_order_items", "add a medium", new_item_ids=[medium])
+    assert order.payment_collection_details["additional_payment_collection_url"] in added
+    store.pay(order, order.outstanding)
+    assert "no longer on hold" in await settles("release_order", "release it")
+    store.ship(order)
+
+    store.hangs_up_after = "refundCreate"
+    assert "$7.00 is refunded" in await settles(
+        "refund_amount", "refund the shipping", reason="late", shipping=True
+    )
+    credit = {"reason": "late", "amount": 15, "payment_method_id": "store_credit"}
+    assert "$15.00 is added" in await settles("refund_amount", "give her $15 in credit", **credit)
+    code = await settles(
+        "create_discount_code", "give her a 10% code", customer=customer, reason="late", percent=10
+    )
+    assert store.discounts[0].given["code"] in code
+
+    await settles("return_items", "return one", item_ids=[small])
+    assert "is called off" in await settles("cancel_return", "she is keeping it")
+    await settles("return_items", "return one, it was a gift", item_ids=[small], gift=True)
+    gift = await settles("complete_return", "the return is back")
+    assert store.gift_cards[0]["code"] in gift
+    await settles(
+        "exchange_items",
+        "exchange one for a mug, waive the difference",
+        item_ids=[small],
+        new_item_ids=[mug],
+        waive_difference=True,
+    )
+    claim = {"item_ids": [small], "new_item_ids": [large], "reason": "damaged", "address": "[ADDRESS_1]"}
+    assert "order #1002" in await settles(
+        "replace_items", f"replace one with a large, to {NEW_HOME}", **claim
+    )
+    await settles(
+        "change_customer_details", "her new phone is +1 608 555 0199", customer=customer, phone="[PHONE_1]"
+    )
+
+    assert [each.status for each in order.returns] == ["CANCELED", "CLOSED", "OPEN"]
+    assert (order.customer.phone, order.customer.store_credit, store.mails) == ("+16085550199", 15, [])
+    assert len(store.calls("refundCreate")) == 3

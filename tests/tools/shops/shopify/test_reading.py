@@ -162,7 +162,7 @@ async def test_what_was_refunded_in_the_admin_is_not_free_and_what_was_removed_i
     store.ship(order, [(line, 2)])
     for restock_type in ("CANCEL", "RETURN"):
         row = {"parentId": payment.id, "amount": "214.92", "kind": "REFUND", "gateway": payment.gateway}
-        lines = [{"lineItemId": line.id, "quantity": 1, "restockType": restock_type}]
+        lines = [{"lineItemId": line.id, "quantity": 1, "restockType": restock_type, "locationId": "1"}]
         store.mutations.refund_create({"orderId": order.id, "refundLineItems": lines, "transactions": [row]})
     found = await bench.shop.get_order("#1001")
     assert (found.state, len(found.items), len(free_items(found))) == ("delivered", 2, 1)

@@ -226,7 +226,9 @@ async def test_forints_keep_their_decimals(clerk, store):
     assert f"{paid_back(sold)[0]:,}" in card.money and "1,333.3" in card.money
 
 
-async def test_a_gift_return_says_that_the_buyer_gets_the_money_and_needs_an_approver(clerk):
+async def test_without_gift_cards_a_gift_return_refunds_the_buyer_and_needs_an_approver(bench, clerk, store):
+    store.scopes.remove("write_gift_cards")
+    clerk.shop = await bench.connect()
     order = await clerk.sell(Line(clerk.small, delivered=1))
     card = await clerk.propose("return_items", order, item_ids=[clerk.small], gift=True)
     assert "goes to the buyer" in card.needs_approver

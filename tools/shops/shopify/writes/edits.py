@@ -94,7 +94,8 @@ class Addition(OrderWrite[AddOrderItems]):
         else:
             raise ShopRefused(
                 _(
-                    "Shopify allows no free item beside this order's discount code. Add it at its price and refund that, or give a discount code."
+                    "Shopify allows no free item beside this order's discount code. "
+                    "Add it at its price and refund that, or give a discount code."
                 )
             )
         check_amount(loaded, change.cost, draft.difference)
