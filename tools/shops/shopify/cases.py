@@ -97,6 +97,7 @@ def _return(
         stage="completed" if is_done else "received" if found.is_processed else "requested",
         item_ids=tuple(old.item_id for old in olds),
         line_ids=tuple(old.line_id or old.item_id for old in olds),
+        item_names=tuple(old.name for old in olds),
         new_item_ids=tuple(new_ids),
         new_items_value=new_value + (entry.waived if entry else ZERO),
         fee=entry.fee if entry else ZERO,

@@ -44,6 +44,7 @@ class Entry(BaseModel, frozen=True):
     shipping: Decimal = ZERO  # this and the duties are parts of `refund`
     duties: Decimal = ZERO
     holds: tuple[str, ...] = ()  # that are being released
+    given: Decimal = ZERO  # what a replacement's goods are worth
     fee: Decimal = ZERO  # of a return
     waived: Decimal = ZERO  # of an exchange's difference
     code: str | None = None  # of the gift card for a returned gift,

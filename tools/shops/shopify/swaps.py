@@ -51,7 +51,7 @@ async def plan_edit(
     alike: dict[tuple[str, str], list[Unit]] = {}
     for old, new in zip(olds, new_item_ids, strict=True):
         alike.setdefault((old.line.id, new), []).append(old)
-    prices = await _list_prices(client, new_item_ids)
+    prices = await list_prices(client, new_item_ids)
     draft, pairs = await Draft.begin(client, record), []
     for (_line_id, new), units in alike.items():
         line = await draft.add(variant_id(new), len(units))
@@ -89,7 +89,7 @@ async def plan_exchange(
     """With the input for `returnCreate`. Each unit has a line, so that its discount can mean one thing."""
     record = loaded.record
     olds = Units(record).pick_sent(ids)
-    prices = await _list_prices(client, new_item_ids)
+    prices = await list_prices(client, new_item_ids)
 
     def request(discounts: Sequence[Decimal]) -> Json:
         lines: list[Json] = [{"variantId": variant_id(new), "quantity": 1} for new in new_item_ids]
@@ -164,7 +164,7 @@ def _plan(loaded: Loaded, pairs: Sequence[_Pair], billed: Decimal) -> Plan:
     return Plan(difference, tuple(zip((pair.new_item_id for pair in pairs), prices, strict=True)))
 
 
-async def _list_prices(client: Client, item_ids: Sequence[str]) -> dict[str, Decimal]:
+async def list_prices(client: Client, item_ids: Sequence[str]) -> dict[str, Decimal]:
     prices = {}
     for item_id in set(item_ids):
         variant = (await client.query("variant_price", id=variant_id(item_id)))["productVariant"]

@@ -32,6 +32,10 @@ class ShopifyBench:
     async def add_product(self, name, prices):
         return short_id(self.store.add_product(name, prices).id)
 
+    async def count_codes(self, customer_id):
+        theirs = {"customers": {"add": [global_id("Customer", customer_id)]}}
+        return sum(each.given["context"] == theirs for each in self.store.discounts)
+
     async def add_order(self, seed):
         variant = self.store.queries.product_variant
         order = self.store.add_order(

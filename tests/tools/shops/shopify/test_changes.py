@@ -55,7 +55,7 @@ async def test_a_dearer_item_leaves_the_customer_owing_and_staff_are_told(clerk)
     swap = {"item_ids": [clerk.small], "new_item_ids": [clerk.medium]}
     waiting, arrived = await clerk.sell(Line(clerk.small)), await clerk.sell(Line(clerk.small, delivered=1))
     receipt = await clerk.apply((await clerk.propose("change_order_items", waiting, **swap)).change)
-    assert receipt.summary.endswith("The customer owes $144.72: collect it in Shopify.")
+    assert receipt.summary.endswith(f"The customer owes $144.72, and can pay at {receipt.pay_link}")
     await clerk.carry_out("exchange_items", arrived, **swap)
     receipt = await clerk.apply((await clerk.propose("complete_return", arrived)).change)
     assert receipt.summary.endswith("Shopify holds the new items until the customer pays $144.72.")

@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
+from tools.model.changes import Movement
 from tools.model.shop import Receipt, ShopRefused, ShopUnavailable
 from tools.operations.add_order_items import AddOrderItems
 from tools.operations.change_order_items import ChangeOrderItems
@@ -20,8 +21,8 @@ from tools.shops.shopify.ids import number_of, short_id
 from tools.shops.shopify.marks import Entry, marked
 from tools.shops.shopify.orders import Loaded
 from tools.shops.shopify.records import Line, OrderRecord
-from tools.shops.shopify.swaps import plan_edit
-from tools.shops.shopify.units import Units, item_id
+from tools.shops.shopify.swaps import list_prices, plan_edit
+from tools.shops.shopify.units import Unit, Units, item_id
 from tools.shops.shopify.writes.base import (
     SHIPPED,
     UNSHIPPED,
@@ -33,7 +34,7 @@ from tools.shops.shopify.writes.base import (
     writes,
 )
 from tools.shops.shopify.writes.refunds import send_refund
-from tools.values.money import ZERO, formatted
+from tools.values.money import ZERO, formatted, total
 from tools.values.text import _, joined
 
 EDITING = ("write_orders", "write_order_edits")
@@ -123,12 +124,16 @@ class Replacement(OrderWrite[ReplaceItems]):
     async def run(self, loaded: Loaded) -> None:
         self._check_none_is_on_its_way(loaded)
         check_state(loaded, SHIPPED)
-        line_ids = tuple(short_id(unit.line.id) for unit in Units(loaded.record).pick_sent(self.change.units))
+        units = Units(loaded.record).pick_sent(self.change.units)
+        line_ids = tuple(short_id(unit.line.id) for unit in units)
+        apart = Entry(kind=self.change.kind, line_ids=line_ids, given=await self._worth(loaded, units))
         variants = Counter(map(variant_id, self.change.sent_item_ids))
         if self.change.address:  # an order has one address, so this takes an order of its own
-            await self._order_for_free(loaded, variants, Entry(kind=self.change.kind, line_ids=line_ids))
+            await self._order_for_free(loaded, variants, apart)
             return
-        entry = _entry(self.change.kind, loaded.record).model_copy(update={"line_ids": line_ids})
+        entry = _entry(self.change.kind, loaded.record).model_copy(
+            update={"line_ids": line_ids, "given": apart.given}
+        )
         await self.note_down(loaded, entry)
         # Most stores archive an order once it is fulfilled, and an archived order cannot be edited.
         if loaded.record.closed:
@@ -140,14 +145,16 @@ class Replacement(OrderWrite[ReplaceItems]):
             raise
         if not is_added:
             await self._archive_again(loaded)
-            await self._order_for_free(loaded, variants, Entry(kind=entry.kind, line_ids=line_ids))
+            await self._order_for_free(loaded, variants, apart)
 
     def receipt(self, loaded: Loaded) -> Receipt | None:
+        entry = loaded.record.entries.get(self.mark)
+        given = (Movement(kind="given", amount=entry.given),) if entry and entry.given else ()
         if free_order := loaded.free_orders.get(self.mark):
             summary = _(
                 "The replacement is order {order}, free, and waits to be shipped.", order=free_order.name
             )
-            return Receipt(reference=self.mark, summary=summary)
+            return Receipt(reference=self.mark, summary=summary, movements=given)
         added = loaded.record.lines_added_by(self.mark)
         free = [line for line in added if line.discount == line.original_unit_price_set * line.quantity]
         if not _holds(free, self.change.sent_item_ids):
@@ -155,7 +162,18 @@ class Replacement(OrderWrite[ReplaceItems]):
         summary = _(
             "The replacement is added to order {order}, free, and waits to be shipped.", order=loaded.order.id
         )
-        return Receipt(reference=self.mark, summary=summary)
+        return Receipt(reference=self.mark, summary=summary, movements=given)
+
+    async def _worth(self, loaded: Loaded, units: Sequence[Unit]) -> Decimal:
+        """As on the card. List prices are in the store's currency, so they count only where the order is."""
+        sent, is_priced = (
+            self.change.sent_item_ids,
+            loaded.order.currency == (await self.orders.store.get()).currency_code,
+        )
+        prices = await list_prices(self.client, sent) if is_priced else {}
+        return total(
+            max(unit.item.worth, prices.get(new, ZERO)) for unit, new in zip(units, sent, strict=True)
+        )
 
     def _check_none_is_on_its_way(self, loaded: Loaded) -> None:
         entry = loaded.record.entries.get(self.mark)
