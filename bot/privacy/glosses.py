@@ -5,7 +5,7 @@ Glosses are added on the way to the model and taken off what it writes, so no st
 
 import re
 
-from bot.privacy.known import folded_words
+from bot.privacy.known import folded_words, short_form
 from bot.privacy.placeholders import CANONICAL
 from bot.privacy.vault import Vault
 
@@ -55,6 +55,10 @@ def is_town_of(text: str, name: str, vault: Vault) -> bool:
     return bool(words) and words <= set(folded_words(town_of(name, vault)))
 
 
+def _words(text: str) -> set[str]:
+    return set(map(short_form, folded_words(text)))
+
+
 def _link(name: str, vault: Vault) -> str:
     if (entry := vault.entries.get(name)) is None:
         return ""
@@ -62,10 +66,10 @@ def _link(name: str, vault: Vault) -> str:
         return f"of {entry.owners[0]}"
     if entry.owners or entry.kind not in ("PERSON", "ADDRESS"):
         return ""
-    words = set(folded_words(entry.value))
+    words = _words(entry.value)
     wholes = [
         other
         for other, each in vault.entries.items()
-        if each.kind == entry.kind and each.owners and words < set(folded_words(each.value))
+        if each.kind == entry.kind and each.owners and words < _words(each.value)
     ]
     return f"part of {wholes[0]}" if len(wholes) == 1 else ""

@@ -75,11 +75,11 @@ def same_address_key(address: Address) -> str:
     """Equal however the street, the state and the country are spelt out or shortened."""
     street = re.sub(r"(?i)(?:\b(?:apt|apartment)\W*)?#", " apt ", f"{address.address1} {address.address2}")
     words = _WORD.findall(f"{street} {address.city} {state_code(address)}".casefold())
-    spelt = " ".join(_shortened(word) for word in words)
+    spelt = " ".join(short_form(word) for word in words)
     return f"{spelt}|{address.zip.replace(' ', '').upper()}|{country_code(address.country)}"
 
 
-def _shortened(word: str) -> str:
+def short_form(word: str) -> str:
     return _SHORT_FORMS.get(word) or re.sub(r"strasse$", "str", word)
 
 
@@ -153,7 +153,7 @@ def _parts(kind: str, value: str) -> list[Words]:
     if kind == "ADDRESS":
         street = folded_words(re.split(r"[,\n]", value)[0])
         is_numbered = len(street) == 2 and street[1][0].isdigit() and len(street[0]) > 6  # Lindenweg 4
-        return [street, tuple(map(_shortened, street))] if len(street) > 2 or is_numbered else []
+        return [street, tuple(map(short_form, street))] if len(street) > 2 or is_numbered else []
     if kind != "PERSON":
         return []
     words = folded_words(value)

@@ -1,3 +1,4 @@
+import asyncio
 import json
 from functools import partial
 
@@ -12,7 +13,7 @@ from bot.evals.running import fill_run
 from bot.evals.stage import Scene
 from bot.evals.tau2.customer import END
 from bot.evals.tau2.gold import differences, gold_shop
-from bot.evals.tau2.playing import play_task
+from bot.evals.tau2.playing import play_notes, play_task
 from bot.evals.tau2.tasks import load_shop, load_tasks
 from bot.runtime.errors import SetupError
 from tests.support import tau2
@@ -71,6 +72,40 @@ async def test_the_customer_decides_on_the_card_and_the_final_shop_decides_the_s
     assert reason in to_customer[0][0]["content"]
     assert f"Return from order {arguments['order_id']}" in to_customer[1][-1]["content"]
     assert "Done" in to_customer[2][-1]["content"]
+
+
+async def test_call_notes_run_side_by_side_and_their_cards_are_approved(benchmark, model, detector):
+    everything, tasks = benchmark
+    task, write = next(
+        (task, writes[0])
+        for task in tasks
+        if len(writes := [call for call in golds_of(task) if call["name"] in tau2.WRITES]) == 1
+        and writes[0]["name"] == "modify_pending_order_address"
+    )
+    tool, arguments = tau2.our_call(write)
+    notes = {"instructions": f"Send {arguments['order_id']} to {arguments['address']}"}
+    task = task.model_copy(update={"user_scenario": task.user_scenario.model_copy(update=notes)})
+    both_asked = asyncio.Barrier(2)
+
+    async def step(request):
+        if "Your last reply" in (last := request["messages"][-1]["content"]):
+            return {"content": "Here is the card."}
+        if '"card"' in last:
+            return {"content": "See #W0000001."}
+        await both_asked.wait()
+        return model.calling((tool, arguments | {"address": "[ADDRESS_1]"}))
+
+    model.steps.extend([step] * 6)
+    (agent,) = candidates(Settings.model_construct(), ["agent"], [model.url])
+    scene = Scene(tau2.shop_for(everything, golds_of(task)), "strict", False, lambda _: detector)
+    run = Run(model="agent", attempts=[])
+
+    await fill_run(run, agent, scene, [task], play_notes, 2, lambda _: None, jobs=2)
+
+    overall = figures(run.attempts)
+    assert (overall.completion, overall.sent_back, overall.replies) == (1, 2, 4)
+    clicks = [each.action for each in run.attempts[0].exchanges[1:-1]]
+    assert clicks == ["agent clicks approve", "lead clicks approve"]
 
 
 def test_a_folder_without_the_files_is_a_one_line_error(tmp_path):
