@@ -31,6 +31,10 @@ class Dossier:
         return self.request.metadata.get(marks.ACTION)
 
     @property
+    def path(self) -> str:
+        return f"{type(self.request).__name__.lower()}s/{self.request.id}"
+
+    @property
     def kind(self) -> CaseKind:
         if self.coming_back:
             return "exchange" if self.new else "return"
@@ -59,6 +63,10 @@ class Dossier:
     @property
     def shipping(self) -> Decimal:
         return Decimal(self.request.metadata.get(marks.SHIPPING, 0))
+
+    @property
+    def fee(self) -> Decimal:
+        return Decimal(self.request.metadata.get(marks.FEE, 0))
 
     def list_price(self, line: records.Line) -> Decimal:
         """Of one of its new lines."""
@@ -107,8 +115,8 @@ def to_cases(order: records.Order, found: Sequence[Dossier]) -> tuple[Case, ...]
         for each in found
         if each.kind == "replacement"
         for new in lines_of(order, each.new)
-        for old in lines_of(order, each.old)
-        if old.item_id == new.item_id
+        for old in sorted(lines_of(order, each.old), key=lambda line: line.item_id == new.item_id)
+        if old.product_id == new.product_id
     }
     return tuple(
         _to_case(order, each, [originals.get(line.id, line) for line in lines_of(order, each.old)])
@@ -120,19 +128,21 @@ def _to_case(order: records.Order, dossier: Dossier, old: Sequence[records.Line]
     new = lines_of(order, dossier.new)
     back, is_done = dossier.coming_back, dossier.stage == "completed"
     ends = [dossier.request.created_at, back.received_at if back else None, dossier.paid_at]
+    old_ids, new_ids = (tuple(line.item_id for line in lines) for lines in (old, new))
     payer = order.payments[0].id if order.payments else ""
     return Case(
         reference=dossier.reference,
         kind=dossier.kind,
         stage=dossier.stage,
-        item_ids=tuple(line.item_id for line in old),
+        item_ids=old_ids,
         line_ids=tuple(line.id for line in old),
-        new_item_ids=tuple(line.item_id for line in new) if back else (),
+        new_item_ids=new_ids if back or new_ids != old_ids else (),
         new_items_value=rounded(
             total(max(line.unit_total, dossier.list_price(line)) for line in new), order.currency
         ),
         refunds=tuple(dossier.paid if is_done else dossier.unpaid),
         charge=Transfer(payment_method_id=payer, amount=-dossier.balance) if dossier.balance < 0 else None,
+        fee=dossier.fee,
         reason=next((each.note for each in dossier.old if each.note), None),
         opened_by_card=dossier.action_id is not None,
         awaits_shipping=is_done and any(line.sent < line.quantity for line in new),
@@ -160,7 +170,7 @@ def _book_refunds(order: records.Order, found: Sequence[Dossier]) -> None:
     ):
         left = rounded(refund.amount, order.currency)
         for dossier in found:
-            if marks.is_for(refund, dossier.reference):
+            if marks.is_for(refund.note, dossier.reference):
                 dossier.book(payment, refund, left)
             elif not marks.is_ours(refund.note) and dossier.request.created_at <= refund.created_at:
                 if share := min(left, dossier.left_to_pay):

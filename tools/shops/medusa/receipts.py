@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
+from tools.model.changes import Movement, paid_back
 from tools.model.orders import Order, RefundStatus, Transfer
 from tools.model.shop import Receipt
 from tools.shops import sentences
 from tools.values.money import ZERO, formatted, total
-from tools.values.text import _, joined
+from tools.values.text import Text, _, joined
 
 
 @dataclass(frozen=True)
@@ -18,9 +19,11 @@ class Outcome:
     refunded: Sequence[Transfer] = ()
     to_refund: Sequence[Transfer] = ()
     declined: Decimal = ZERO  # and it cannot be tried again from here
+    owed: Decimal = ZERO  # by the customer
+    left_to_do: Text | None = None  # a step other than a refund
 
     def receipt(self, order: Order, cause: str = "") -> Receipt:
-        """`cause` is why Medusa has just refused what is still to refund."""
+        """`cause` is why Medusa has just refused what is still to do."""
         by_hand = _sum(each for each in self.refunded if order.customer.is_manual(each.payment_method_id))
         paid, unpaid = _sum(self.refunded) - by_hand, _sum(self.to_refund)
         said = (
@@ -40,11 +43,19 @@ class Outcome:
             status = "failed"
         elif by_hand or paid:
             status = "manual" if by_hand else "settled"
+        unfinished = bool(by_hand or unpaid or self.declined or self.left_to_do)
+        moved = paid_back(self.refunded)
+        if self.owed > 0:
+            moved += (Movement(kind="invoiced", amount=self.owed),)
+        left = [self.left_to_do, cause] if self.left_to_do else []
         return Receipt(
             reference=self.reference,
-            summary=joined([self.summary, *money]),
-            unfinished=bool(by_hand or unpaid or self.declined),
+            summary=joined(
+                [self.summary, sentences.owes(self.owed, order.currency, "Medusa"), *money, *left]
+            ),
+            unfinished=unfinished,
             refund=status,
+            movements=moved if moved or unpaid or self.declined else None,
         )
 
 

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 from pydantic import BaseModel, Field, model_validator
 
+from tools.shops.medusa import marks
 from tools.values.money import ZERO, total
 
 
@@ -56,12 +57,14 @@ class Address(Record):
 
 
 class Customer(Identified):
-    FIELDS = "id,email,first_name,last_name,phone,*addresses"
+    FIELDS = "id,email,first_name,last_name,phone,has_account,metadata,*addresses"
 
     email: str = ""
     first_name: str = ""
     last_name: str = ""
     phone: str = ""
+    has_account: bool = False
+    metadata: dict[str, Any] = {}
     addresses: list[Address] = []
 
 
@@ -96,8 +99,16 @@ class Inventory(Record):
 
 
 class Part(Record):
+    inventory_item_id: str = ""
     required_quantity: int = 1
     inventory: Inventory = Inventory()
+
+
+class Reservation(Identified):
+    FIELDS = "id,inventory_item_id,quantity"
+
+    inventory_item_id: str
+    quantity: int
 
 
 class Variant(Identified):
@@ -114,7 +125,7 @@ class Product(Identified):
         "id,title,description,status,categories.name,tags.value,"
         "*variants,variants.options.value,variants.options.option.title,"
         "*variants.prices,*variants.prices.price_rules,variants.inventory_items.required_quantity,"
-        "*variants.inventory_items.inventory.location_levels"
+        "variants.inventory_items.inventory_item_id,*variants.inventory_items.inventory.location_levels"
     )
 
     title: str = ""
@@ -189,6 +200,10 @@ class Line(Identified):
     def tax_factor(self) -> Decimal:
         """From a price as Medusa lists it to what the customer pays."""
         return Decimal(1) if self.is_tax_inclusive else 1 + self.tax_rate
+
+    @property
+    def unpacked(self) -> int:
+        return self.quantity - self.detail.fulfilled_quantity
 
     @property
     def sent(self) -> int:
@@ -274,6 +289,7 @@ class ShippingMethod(Record):
     discount_subtotal: Decimal = ZERO
     adjustments: list[Adjustment] = []
     detail: ShippedFor = ShippedFor()
+    metadata: dict[str, Any] = {}
 
 
 class Units(Record):
@@ -384,7 +400,9 @@ class Order(OrderName, Buyer):
     @property
     def postage(self) -> list[ShippingMethod]:
         """Of the order itself, and not of its returns and exchanges."""
-        return [each for each in self.shipping_methods if not each.detail.case_ids]
+        return [
+            each for each in self.shipping_methods if not (each.detail.case_ids or marks.FEE in each.metadata)
+        ]
 
     @property
     def payments(self) -> list[Payment]:
@@ -411,7 +429,12 @@ class PreviewLine(Record):
     total: Decimal
 
 
+class PreviewCharge(PreviewLine):
+    actions: list[Identified] = []  # of the draft, so only what it adds has one
+
+
 class Preview(Record):
     """The order as it would be once its draft is confirmed."""
 
     items: list[PreviewLine] = Field(min_length=1)
+    shipping_methods: list[PreviewCharge] = []

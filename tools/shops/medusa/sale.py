@@ -41,8 +41,8 @@ class Sale:
         arrivals = [parcel.delivered_at for parcel in parcels if parcel.delivered_at]
         uncaptured = (each.amount for each in record.payments if not (each.captures or each.canceled_at))
         shipping = rounded(total(each.total for each in record.postage), record.currency)
-        shipping_refunded = (
-            shipping if state == "cancelled" else total(each.shipping for each in self.dossiers)
+        shipping_refunded = total(each.shipping for each in self.dossiers) + total(
+            marks.shipping_in(refund.note) for payment in record.payments for refund in payment.refunds
         )
         adjustments = [each for line in record.items for each in line.adjustments]
         adjustments += [each for method in record.postage for each in method.adjustments]
@@ -64,7 +64,7 @@ class Sale:
             discount=rounded(self._discount(), record.currency),
             tax=rounded(self._tax(), record.currency),
             shipping=shipping,
-            shipping_refunded=shipping_refunded,
+            shipping_refunded=shipping if state == "cancelled" else shipping_refunded,
             discount_codes=tuple(sorted({each.code for each in adjustments if each.code})),
         )
 
@@ -72,6 +72,12 @@ class Sale:
     def fulfillments(self) -> list[records.Fulfillment]:
         standing = (each for each in self.record.fulfillments if not each.canceled_at)
         return sorted(standing, key=lambda each: each.created_at)
+
+    def open_case(self, reference: str) -> Dossier:
+        case = next((each for each in self.dossiers if each.reference == reference), None)
+        if case is None or case.stage == "completed":
+            raise ShopRefused(sentences.NO_OPEN_RETURN.filled(order=self.name, reference=reference))
+        return case
 
     def location_of(self, line_ids: Iterable[str]) -> str | None:
         """Goods go back to where they came from."""
@@ -107,6 +113,24 @@ class Sale:
             )
         return lines
 
+    def pick_unpacked(self, item_ids: Sequence[str]) -> list[records.Line]:
+        """Where the line that is named has left, a like one at the same price stands in for it."""
+        not_theirs, picked = self._units(lambda each: each.new), list[records.Line]()
+        for named in self.pick(item_ids):
+            like = (
+                line
+                for line in (named, *self.record.items)
+                if line.item_id == named.item_id
+                and abs(line.unit_total - named.unit_total) < coin(self.record.currency)
+                and line.unpacked > not_theirs[line.id] + picked.count(line)
+            )
+            if (line := next(like, None)) is None or self.order.state == "cancelled":
+                raise ShopRefused(
+                    _("Medusa shows that item of order {order} as packed or shipped.", order=self.name)
+                )
+            picked.append(line)
+        return picked
+
     def worth(self, lines: Iterable[records.Line]) -> Decimal:
         """Rounded together with what went back before, so that the parts add up to Medusa's total."""
         gone = (units for each in self.dossiers if each.kind in ("return", "refund") for units in each.old)
@@ -119,6 +143,8 @@ class Sale:
         )
 
     def list_price(self, line: records.Line) -> Decimal:
+        if marks.LIST_PRICE in line.metadata:
+            return Decimal(line.metadata[marks.LIST_PRICE])
         agreed = (
             each.list_price(line)
             for each in self.dossiers
@@ -131,7 +157,7 @@ class Sale:
             Transfer(payment_method_id=payment.id, amount=refund.amount)
             for payment in self.record.payments
             for refund in payment.refunds
-            if marks.is_for(refund, reference_or_action)
+            if marks.is_for(refund.note, reference_or_action)
         ]
 
     def require_captured(self) -> None:
@@ -146,16 +172,19 @@ class Sale:
                 )
             )
 
+    @property
+    def was_billed(self) -> bool:
+        return any(each.balance < 0 for each in self.dossiers) or any(
+            each.status in ("not_paid", "awaiting") for each in self.record.payment_collections
+        )
+
     def require_nothing_owed(self) -> None:
         """After a swap for something dearer, a refund could pay back a difference that was never paid."""
         record = self.record
-        was_billed = any(each.balance < 0 for each in self.dossiers) or any(
-            each.status in ("not_paid", "awaiting") for each in record.payment_collections
-        )
         promised = total(refund.amount for each in self.dossiers for refund in each.unpaid)
         owed = rounded(record.summary.pending_difference + promised, record.currency)
         rounding = (1 + len(self.dossiers)) * coin(record.currency)
-        if was_billed and owed > rounding:
+        if self.was_billed and owed > rounding:
             raise ShopRefused(
                 sentences.STILL_OWES.filled(
                     amount=formatted(owed, record.currency), order=self.name, shop="Medusa"

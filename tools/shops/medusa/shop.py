@@ -6,18 +6,19 @@ from decimal import Decimal
 import httpx
 
 from tools.model.changes import Change
-from tools.model.orders import Customer, Order, Product
+from tools.model.orders import Customer, Label, Order, Product
 from tools.model.search import OrderQuery, OrdersFound
 from tools.model.shop import Abilities, CustomerQuery, Receipt, ShopNeedsFix
-from tools.shops.medusa import records
+from tools.shops.medusa import marks, records
 from tools.shops.medusa.api import Api
 from tools.shops.medusa.catalogue import Catalogue, to_product
 from tools.shops.medusa.customers import Customers
 from tools.shops.medusa.orders import Orders
 from tools.shops.medusa.search import search
 from tools.shops.medusa.settings import MedusaSettings
-from tools.shops.medusa.swaps import difference, price_swap
+from tools.shops.medusa.swaps import difference, price_additions, price_swap
 from tools.shops.medusa.writes.base import Backend, writes
+from tools.values.money import rounded, total
 from tools.values.text import _
 
 
@@ -27,7 +28,11 @@ class MedusaShop:
             changes=writes.kinds,
             notifies_customers=None,  # that depends on the subscribers that a shop has written
             changes_country=False,
+            one_address=True,
             restocks=True,
+            return_fees=True,
+            exchanges_products=True,
+            waives_differences=True,
             finds_orders=True,
             time_zone=settings.time_zone.key,
         )
@@ -35,7 +40,9 @@ class MedusaShop:
         self._api = Api(settings, transport)
         self._orders, self._customers = Orders(self._api), Customers(self._api)
         self._catalogue = Catalogue(self._api)
-        self._backend = Backend(self._api, self._orders, self._customers, self._catalogue)
+        self._backend = Backend(
+            self._api, self._orders, self._customers, self._catalogue, lambda: self.currency
+        )
 
     async def check(self) -> str:
         for store in await self._api.every(records.Store, "stores", {"fields": records.Store.FIELDS}):
@@ -81,11 +88,21 @@ class MedusaShop:
         sale = await self._orders.require(order.id)
         sale.require_captured()
         sale.require_nothing_owed()
-        return sale.worth(sale.pick_sent(item_ids))
+        return sale.worth(sale.pick(item_ids))
 
     async def quote_swap(self, order: Order, item_ids: Sequence[str], new_item_ids: Sequence[str]) -> Decimal:
         sale = await self._orders.require(order.id)
+        if not item_ids:
+            added = await price_additions(self._catalogue, sale, new_item_ids)
+            return rounded(total(unit.total for unit in added), order.currency)
         return difference(sale, await price_swap(self._catalogue, sale, item_ids, new_item_ids))
+
+    async def attach_label(self, order_id: str, reference: str, label: Label) -> None:
+        """In the order's metadata, which the admin shows. A return takes labels only from its provider."""
+        order = (await self._orders.require(order_id)).record
+        mark = {marks.LABEL.format(reference=reference): f"{label.carrier} {label.tracking_number}"}
+        if order.metadata | mark != order.metadata:
+            await self._api.post(f"orders/{order.id}", metadata=order.metadata | mark)
 
     async def apply(self, action_id: str, change: Change) -> Receipt:
         return await writes.apply(self._backend, action_id, change)

@@ -122,7 +122,15 @@ class Merchant:
             self.post(f"products/{product.id}/variants/{variant.item_id}?fields=id", prices=prices)
 
     def sell(
-        self, seed, *, provider=CARD, capture=True, name=None, arrives=True, tracking="1Z999AA10123456784"
+        self,
+        seed,
+        *,
+        provider=CARD,
+        capture=True,
+        name=None,
+        code=None,
+        arrives=True,
+        tracking="1Z999AA10123456784",
     ):
         """Returns Medusa's own record of the order."""
         currency, (first, last) = (seed.currency or "usd").lower(), seed.name.split()
@@ -144,7 +152,7 @@ class Merchant:
             email=seed.email,
             shipping_address=address,
             items=[{"variant_id": line.item_id, "quantity": line.quantity} for line in seed.lines],
-            promo_codes=[self._promotion(seed.percent_off)] if seed.percent_off else [],
+            promo_codes=[self._promotion(seed.percent_off)] if seed.percent_off else [code] if code else [],
             metadata={"name": name} if name else {},
         )["cart"]["id"]
         self._as_customer(f"carts/{cart}/shipping-methods?fields=id", option_id=self._postage)
@@ -163,6 +171,20 @@ class Merchant:
             if arrives:
                 self.post(f"{parcel}/mark-as-delivered?fields=id")
         return order
+
+    def discount_at_checkout(self, code, email, variant_id):
+        """What the code takes off a new cart, with tax."""
+        cart = self._as_customer(
+            "carts?fields=id",
+            region_id=self._regions["usd"],
+            email=email,
+            items=[{"variant_id": variant_id, "quantity": 1}],
+        )["cart"]["id"]
+        headers = {"x-publishable-api-key": self._storefront_key}
+        answer = self._http.post(
+            f"/store/carts/{cart}/promotions", json={"promo_codes": [code]}, headers=headers
+        )
+        return 0 if answer.status_code == 400 else round(_json(answer)["cart"]["discount_total"], 2)
 
     def pack(self, order, items):
         path = f"orders/{order['id']}/fulfillments"

@@ -4,6 +4,8 @@ from contextlib import closing, nullcontext
 import httpx
 import pytest
 
+from bot.slack.client import outbox
+from tests.support.desk import Bots
 from tests.tools.shops.medusa import server
 from tests.tools.shops.medusa.bench import MedusaBench, Merchant
 from tools.shops.contract import LossyTransport, OrderSeed
@@ -49,3 +51,20 @@ def sell(clerk, merchant):
         return record, await clerk.shop.get_order(f"#{name or record['display_id']}")
 
     return sold
+
+
+@pytest.fixture
+async def desk(office, merchant, detector, monkeypatch, tmp_path):
+    """The bot finds Medusa by its settings alone."""
+    monkeypatch.setattr(outbox, "POST_INTERVAL_SECONDS", 0)
+    bots = Bots(office, None, detector, monkeypatch, tmp_path / "countersign.toml")
+    await bots.start(
+        **office.environment(tmp_path / "data"),
+        SLACK_APP_TOKEN=office.slack.app_token,
+        COUNTERSIGN_SHOP="medusa",
+        MEDUSA_URL=merchant.url,
+        MEDUSA_API_KEY=merchant.key,
+    )
+    yield office
+    await bots.stop()
+    assert office.slack.refusals == []

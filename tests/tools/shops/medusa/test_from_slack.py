@@ -6,31 +6,12 @@ from decimal import Decimal
 
 import pytest
 
-from bot.slack.client import outbox
-from tests.support.desk import Bots
 from tests.support.office import AGENT, LEAD
 from tests.tools.shops.medusa.bench import CARD, MANUAL
 from tools.shops.contract import Line, OrderSeed
 from tools.shops.contract.clerk import HOME, NEW_HOME, unique_word
 
 pytestmark = [pytest.mark.medusa, pytest.mark.timeout(1800)]
-
-
-@pytest.fixture
-async def desk(office, merchant, detector, monkeypatch, tmp_path):
-    """The bot finds Medusa by its settings alone."""
-    monkeypatch.setattr(outbox, "POST_INTERVAL_SECONDS", 0)
-    bots = Bots(office, None, detector, monkeypatch, tmp_path / "countersign.toml")
-    await bots.start(
-        **office.environment(tmp_path / "data"),
-        SLACK_APP_TOKEN=office.slack.app_token,
-        COUNTERSIGN_SHOP="medusa",
-        MEDUSA_URL=merchant.url,
-        MEDUSA_API_KEY=merchant.key,
-    )
-    yield office
-    await bots.stop()
-    assert office.slack.refusals == []
 
 
 async def sell(merchant, line, provider=CARD, arrives=True, **terms):

@@ -22,10 +22,7 @@ class OrderAddress(OrderWrite[ChangeOrderAddress]):
             self._require_unpacked()
         elif any(line.detail.fulfilled_quantity > line.sent for line in self._order.items):
             raise ShopRefused(_("The new items are packed, and their parcel would keep the old address."))
-        address = from_address(change.address)
-        if address["country_code"] != self._order.shipping_address.country_code.lower():
-            raise ShopRefused(_("Medusa cannot move an order to another country. Cancel it and order again."))
-        await self._update({}, shipping_address=address)
+        await self._update({}, shipping_address=self._address_for_order(change.address))
 
     async def outcome(self, sale: Sale) -> Outcome | None:
         summary = sentences.ADDRESS_CHANGED.filled(order=sale.name)

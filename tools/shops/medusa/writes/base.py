@@ -5,7 +5,7 @@ The guards hold whatever the rules allow, and where Medusa itself would accept m
 
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from decimal import Decimal
@@ -19,25 +19,23 @@ from tools.model.changes import (
 )
 from tools.model.orders import Transfer
 from tools.model.shop import Receipt, ShopRefused, ShopUnavailable
-from tools.rules.ledger import held_by_method
+from tools.rules.ledger import held_by_method, shipping_left
 from tools.shops import sentences
 from tools.shops.medusa import marks, records
 from tools.shops.medusa.api import Api, parsed
 from tools.shops.medusa.cases import Dossier
 from tools.shops.medusa.catalogue import Catalogue
-from tools.shops.medusa.customers import Customers
+from tools.shops.medusa.customers import Customers, from_address
 from tools.shops.medusa.drafts import Drafts
 from tools.shops.medusa.orders import Orders
 from tools.shops.medusa.receipts import Outcome
 from tools.shops.medusa.sale import Sale
-from tools.shops.medusa.swaps import SwappedUnit, difference, price_swap
+from tools.shops.medusa.swaps import SwappedUnit, difference, price_swap, waive
 from tools.shops.writes import Write, Writes
 from tools.values.money import ZERO, rounded, total
+from tools.values.postal import Address
 from tools.values.statuses import status_text
 from tools.values.text import _
-
-ACTIONS_KEPT = 20
-
 
 C = TypeVar("C", bound=OrderChange)
 G = TypeVar("G", bound=ItemsChange)
@@ -51,16 +49,21 @@ class Backend:
     orders: Orders
     customers: Customers
     catalogue: Catalogue
+    currency: Callable[[], str]  # the store's own, known once it has been reached
 
 
 class OrderWrite(Write[Backend, C]):
     @abstractmethod
     async def begin(self, change: C) -> None:
-        """Makes the change, but for the refunds that its outcome then lists."""
+        """Makes the change, but for what its outcome then leaves to `finish`."""
 
     @abstractmethod
     async def outcome(self, sale: Sale) -> Outcome | None:
         """None when the action has had no effect."""
+
+    async def finish(self, outcome: Outcome) -> None:
+        for refund in outcome.to_refund:
+            await self.refund(outcome.reference, refund)
 
     async def find_receipt(self) -> Receipt | None:
         sale = await self.shop.orders.named(self.change.order_id)
@@ -72,12 +75,11 @@ class OrderWrite(Write[Backend, C]):
         if (outcome := await self._look_at(sale)) is None:
             await self.begin(self.change)
             outcome = await self._read_back()
-        if not outcome.to_refund:
+        if not (outcome.to_refund or outcome.left_to_do):
             return outcome.receipt(sale.order)
         cause = ""
         try:
-            for refund in outcome.to_refund:
-                await self.refund(outcome.reference, refund)
+            await self.finish(outcome)
         except ShopRefused as refusal:
             cause = str(refusal)
         return (await self._read_back()).receipt(sale.order, cause)
@@ -98,18 +100,17 @@ class OrderWrite(Write[Backend, C]):
         return outcome
 
     def _is_marked(self, sale: Sale) -> bool:
-        return self.action_id in str(sale.record.metadata.get(marks.ACTIONS, "")).split()
+        return self.action_id in marks.actions(sale.record.metadata)
 
-    async def refund(self, reference: str, refund: Transfer) -> None:
+    async def refund(self, reference: str, refund: Transfer, shipping: Decimal = ZERO) -> None:
         await self._drafts.clear()  # with one open, Medusa pays and then fails to book it
-        note = marks.note(reference, self.action_id)
+        note = marks.note(reference, self.action_id, *marks.for_shipping(shipping))
         await self.shop.api.post(
             f"payments/{refund.payment_method_id}/refund", amount=refund.amount, note=note
         )
 
     async def _update(self, more_marks: dict[str, str], **fields: Any) -> None:
-        earlier = str(self._order.metadata.get(marks.ACTIONS, "")).split()[-ACTIONS_KEPT:]
-        metadata = self._order.metadata | more_marks | {marks.ACTIONS: " ".join([*earlier, self.action_id])}
+        metadata = marks.with_action(self._order.metadata | more_marks, self.action_id)
         await self.shop.api.post(f"orders/{self._order.id}", metadata=metadata, **fields)
 
     @asynccontextmanager
@@ -131,36 +132,61 @@ class OrderWrite(Write[Backend, C]):
         )
         return f"{kind}s/{parsed(records.Identified, begun.get(kind)).id}"
 
+    def _shipping_option(self) -> str | None:
+        outbound = (each for each in self._order.shipping_methods if not each.detail.return_id)
+        return next((each.shipping_option_id for each in outbound if each.shipping_option_id), None)
+
     async def _ship_free(self, path: str) -> None:
         """Without a shipping method, Medusa reserves no stock."""
-        outbound = (each for each in self._order.shipping_methods if not each.detail.return_id)
-        if option := next((each.shipping_option_id for each in outbound if each.shipping_option_id), None):
+        if option := self._shipping_option():
             await self.shop.api.post(
                 f"{path}/outbound/shipping-method", shipping_option_id=option, custom_amount=0
             )
 
-    async def _price(self, change: Swap) -> list[SwappedUnit]:
+    async def _price(self, change: Swap, waived: Decimal = ZERO) -> list[SwappedUnit]:
         units = await price_swap(self.shop.catalogue, self._sale, change.units, change.new_item_ids)
-        quote = difference(self._sale, units)
+        quote = difference(self._sale, units) - waived
         if not quote <= change.difference <= max(quote, ZERO):  # earlier refunds may leave less to pay back
             raise ShopRefused(sentences.OTHER_DIFFERENCE)
-        return units
+        return waive(units, waived)
 
-    def _pick_refunded(self, change: ItemsRefund) -> list[records.Line]:
+    def _pick_refunded(self, change: ItemsRefund, fee: Decimal = ZERO) -> list[records.Line]:
         self._sale.require_captured()
         self._sale.require_nothing_owed()
-        lines, order = self._sale.pick_sent(change.units), self._sale.order
-        for_goods = total(each.amount for each in change.refunds) - change.shipping
-        if change.duties or not ZERO <= for_goods <= self._sale.worth(lines):
-            raise ShopRefused(
-                _("That is not what Medusa would refund for those items of order {order}.", order=order.id)
-            )
-        if not ZERO <= change.shipping <= order.shipping - order.shipping_refunded:
-            raise ShopRefused(
-                _("That is more than is left of the shipping charge of order {order}.", order=order.id)
-            )
+        lines = self._sale.pick_sent(change.units)
+        self._require_worth(lines, total(each.amount for each in change.refunds) + fee - change.shipping)
+        self._require_worth([], change.duties)  # Medusa has none
+        self._require_shipping_left(change.shipping)
         self._require_held(change.refunds)
         return lines
+
+    def _require_worth(self, lines: Sequence[records.Line], amount: Decimal) -> None:
+        if not ZERO <= amount <= self._sale.worth(lines):
+            raise ShopRefused(
+                _(
+                    "That is not what Medusa would refund for those items of order {order}.",
+                    order=self._sale.name,
+                )
+            )
+
+    def _require_shipping_left(self, amount: Decimal) -> None:
+        if not ZERO <= amount <= shipping_left(self._sale.order):
+            raise ShopRefused(
+                _("That is more than is left of the shipping charge of order {order}.", order=self._sale.name)
+            )
+
+    def _address_for_order(self, address: Address) -> dict[str, str]:
+        fields = from_address(address)
+        if fields["country_code"] != self._order.shipping_address.country_code.lower():
+            raise ShopRefused(_("Medusa cannot move an order to another country. Cancel it and order again."))
+        return fields
+
+    def _refunding(self, sale: Sale, summary: str, refunds: Sequence[Transfer]) -> Outcome:
+        """Of an action that pays these refunds, and has no case to hold them."""
+        refunded = sale.refunds_for(self.action_id)
+        done = {each.payment_method_id for each in refunded}
+        left = [each for each in refunds if each.amount and each.payment_method_id not in done]
+        return Outcome(sale.name, summary, refunded, left)
 
     def _require_held(self, refunds: Sequence[Transfer]) -> None:
         held = held_by_method(self._sale.order)

@@ -1,5 +1,6 @@
 """Goods that are made good with nothing coming back."""
 
+from tools.model.shop import ShopRefused
 from tools.operations.refund_items import RefundItems
 from tools.operations.replace_items import ReplaceItems
 from tools.shops import sentences
@@ -8,9 +9,12 @@ from tools.shops.medusa.receipts import Outcome
 from tools.shops.medusa.sale import Sale
 from tools.shops.medusa.writes.base import CaseWrite, agreed, new_rows, rows, writes
 from tools.values.money import ZERO
-from tools.values.text import _
+from tools.values.postal import Address
+from tools.values.text import _, joined
 
 _CLAIM_REASONS = {"damaged": "production_failure", "missing": "missing_item", "wrong": "wrong_item"}
+_MOVED = _("The order's delivery address is now the new one, as Medusa sends a replacement there.")
+_NOT_MOVED = _("It would still go to the old address: change the order's address before it is sent.")
 
 
 @writes.handles(ReplaceItems, RefundItems)
@@ -25,6 +29,10 @@ class Claim(CaseWrite[ReplaceItems | RefundItems]):
         else:
             self._sale.require_captured()
             kind, terms, lines = "replace", {}, self._sale.pick_sent(change.units)
+            if len(change.sent_item_ids) != len(lines):
+                raise ShopRefused(sentences.ONE_FOR_ONE)
+            if change.address:
+                self._require_free_to_move(change.address)
         reason = next(
             (code for word, code in _CLAIM_REASONS.items() if word in change.reason.lower()), "other"
         )
@@ -33,8 +41,8 @@ class Claim(CaseWrite[ReplaceItems | RefundItems]):
             await self.shop.api.post(
                 f"{path}/claim-items", items=rows(lines, reason=reason, internal_note=change.reason)
             )
-            if kind == "replace":
-                new = new_rows((line.variant_id, ZERO) for line in lines)
+            if isinstance(change, ReplaceItems):
+                new = new_rows((variant_id, ZERO) for variant_id in change.sent_item_ids)
                 self._require_growth(await self.shop.api.post(f"{path}/outbound/items", items=new), ZERO)
                 await self._ship_free(path)
             await self.shop.api.post(f"{path}/request")
@@ -48,4 +56,24 @@ class Claim(CaseWrite[ReplaceItems | RefundItems]):
         summary = _(
             "Replacement {reference} of {items} from order {order} is ready to be fulfilled in Medusa."
         )
-        return Outcome(case.reference, summary.filled(**values))
+        summary = summary.filled(**values)
+        if not (isinstance(self.change, ReplaceItems) and self.change.address):
+            return Outcome(case.reference, summary)
+        if not self._is_marked(sale):
+            return Outcome(case.reference, summary, left_to_do=_NOT_MOVED)
+        return Outcome(case.reference, joined([summary, _MOVED]))
+
+    async def finish(self, outcome: Outcome) -> None:
+        if isinstance(self.change, ReplaceItems) and self.change.address:
+            await self._update({}, shipping_address=self._address_for_order(self.change.address))
+        await super().finish(outcome)
+
+    def _require_free_to_move(self, address: Address) -> None:
+        self._address_for_order(address)
+        if any(line.requires_shipping and line.sent < line.quantity for line in self._order.items):
+            raise ShopRefused(
+                _(
+                    "Medusa has one address for order {order}, and other items of it are not sent yet.",
+                    order=self._sale.name,
+                )
+            )
