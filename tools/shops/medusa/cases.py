@@ -136,6 +136,7 @@ def _to_case(order: records.Order, dossier: Dossier, old: Sequence[records.Line]
         stage=dossier.stage,
         item_ids=old_ids,
         line_ids=tuple(line.id for line in old),
+        item_names=tuple(line.product_title or line.title for line in old),
         new_item_ids=new_ids if back or new_ids != old_ids else (),
         new_items_value=rounded(
             total(max(line.unit_total, dossier.list_price(line)) for line in new), order.currency

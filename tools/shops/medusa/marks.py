@@ -14,6 +14,7 @@ LIST_PRICES = "countersign_list_prices"  # of an exchange's new variants, whose 
 CANCELLATION = "countersign_cancellation"  # its action's id, then the ids of the refunds before it
 LIST_PRICE = "countersign_list_price"  # of a line whose price makes up for a discount
 FEE = "countersign_fee"  # on a return, its amount; on the charge that books it, the return's reference
+WORTH = "countersign_worth"  # of the goods that a replacement gives
 LABEL = "countersign_label_{reference}"  # its carrier and tracking number
 
 ACTIONS_KEPT = 20

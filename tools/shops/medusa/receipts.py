@@ -20,6 +20,7 @@ class Outcome:
     to_refund: Sequence[Transfer] = ()
     declined: Decimal = ZERO  # and it cannot be tried again from here
     owed: Decimal = ZERO  # by the customer
+    given: Decimal = ZERO  # the value of free goods
     left_to_do: Text | None = None  # a step other than a refund
 
     def receipt(self, order: Order, cause: str = "") -> Receipt:
@@ -47,6 +48,8 @@ class Outcome:
         moved = paid_back(self.refunded)
         if self.owed > 0:
             moved += (Movement(kind="invoiced", amount=self.owed),)
+        if self.given:
+            moved += (Movement(kind="given", amount=self.given),)
         left = [self.left_to_do, cause] if self.left_to_do else []
         return Receipt(
             reference=self.reference,

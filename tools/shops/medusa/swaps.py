@@ -36,7 +36,7 @@ async def price_additions(catalogue: Catalogue, sale: Sale, item_ids: Sequence[s
     sale.require_captured()
     order = sale.record
     today, like = (
-        await _list_prices(catalogue, order, item_ids),
+        await list_prices(catalogue, order, item_ids),
         max(order.items, key=lambda line: line.tax_rate),
     )
     return [_new_unit(order, today, each, like) for each in item_ids]
@@ -49,7 +49,7 @@ async def price_swap(
     order, olds = sale.record, sale.pick(item_ids)
     if len(olds) != len(new_item_ids):
         raise ShopRefused(sentences.ONE_FOR_ONE)
-    today = await _list_prices(catalogue, order, [*new_item_ids, *(old.variant_id for old in olds)])
+    today = await list_prices(catalogue, order, [*new_item_ids, *(old.variant_id for old in olds)])
     units = []
     for old, new_id in zip(olds, new_item_ids, strict=True):
         new = _new_unit(order, today, new_id, like=old)
@@ -82,7 +82,7 @@ def waive(units: Sequence[SwappedUnit], amount: Decimal) -> list[SwappedUnit]:
     ]
 
 
-async def _list_prices(
+async def list_prices(
     catalogue: Catalogue, order: records.Order, variant_ids: Sequence[str]
 ) -> dict[str, tuple[str, Decimal]]:
     """The product and today's price of each variant that has one."""

@@ -221,6 +221,15 @@ class MedusaBench:
     async def add_product(self, name, prices):
         return self.merchant.add_product(name, prices)
 
+    async def count_codes(self, customer_id):
+        email = self.merchant.get(f"customers/{customer_id}", fields="email")["customer"]["email"]
+        codes = self.merchant.get("promotions", q="CARE", fields="rules.values.value", limit=1000)[
+            "promotions"
+        ]
+        return sum(
+            each["value"] == email for code in codes for rule in code["rules"] for each in rule["values"]
+        )
+
     async def add_order(self, seed):
         return str(self.merchant.sell(seed)["display_id"])
 

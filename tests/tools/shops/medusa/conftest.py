@@ -54,9 +54,15 @@ def sell(clerk, merchant):
 
 
 @pytest.fixture
-async def desk(office, merchant, detector, monkeypatch, tmp_path):
+def policy():
+    return ""
+
+
+@pytest.fixture
+async def desk(office, merchant, detector, monkeypatch, tmp_path, policy):
     """The bot finds Medusa by its settings alone."""
     monkeypatch.setattr(outbox, "POST_INTERVAL_SECONDS", 0)
+    (tmp_path / "countersign.toml").write_text(policy)
     bots = Bots(office, None, detector, monkeypatch, tmp_path / "countersign.toml")
     await bots.start(
         **office.environment(tmp_path / "data"),

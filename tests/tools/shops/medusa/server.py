@@ -6,7 +6,6 @@ import secrets
 import shutil
 import subprocess
 import tempfile
-import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -16,10 +15,10 @@ from filelock import FileLock
 
 from bot.ml.downloads import cache_dir
 from tests.support.office import free_port
+from tests.support.serving import answers, run, serving
 
 VERSION = "2.21.2"
 BACKEND = Path(__file__).with_name("backend")
-START_SECONDS = 600
 
 
 @contextmanager
@@ -37,12 +36,12 @@ def running_medusa():
         }
         medusa, there = project / "node_modules" / ".bin" / "medusa", {"cwd": project, "env": environment}
         admin = {"email": "admin@example.com", "password": secrets.token_hex()}
-        _run([medusa, "db:migrate"], **there)
-        _run([medusa, "user", "-e", admin["email"], "-p", admin["password"]], **there)
+        run([medusa, "db:migrate"], **there)
+        run([medusa, "user", "-e", admin["email"], "-p", admin["password"]], **there)
         port = free_port()
         url = f"http://127.0.0.1:{port}"
         start = [medusa, "start", "-H", "127.0.0.1", "-p", str(port)]
-        with _serving(start, folder / "medusa.log", lambda: _answers(f"{url}/health"), **there):
+        with serving(start, folder / "medusa.log", lambda: answers(f"{url}/health"), **there):
             yield url, _new_key(url, admin)
 
 
@@ -52,7 +51,7 @@ def _installed_medusa():
         shutil.copytree(BACKEND, project, dirs_exist_ok=True)
         if not (project / ".complete").exists():
             assert shutil.which("npm"), "Medusa needs Node.js 20.19 or later, with npm on PATH"
-            _run(["npm", "install", "--no-audit", "--no-fund", "--ignore-scripts"], cwd=project)
+            run(["npm", "install", "--no-audit", "--no-fund", "--ignore-scripts"], cwd=project)
             (project / ".complete").touch()
     return project
 
@@ -68,13 +67,13 @@ def _running_postgres(folder):
         folder.chmod(0o755)
         shutil.chown(data, "nobody")
         there["user"] = "nobody"
-    _run([programs / "initdb", "-D", data, "-U", "medusa", "-A", "trust", "-E", "UTF8", "--no-sync"], **there)
+    run([programs / "initdb", "-D", data, "-U", "medusa", "-A", "trust", "-E", "UTF8", "--no-sync"], **there)
 
     def is_ready():
         return subprocess.run([programs / "pg_isready", "-q", "-h", "127.0.0.1", "-p", port]).returncode == 0
 
     start = [programs / "postgres", "-D", data, "-h", "127.0.0.1", "-p", port, "-k", "", "-F"]
-    with _serving(start, folder / "postgres.log", is_ready, **there):
+    with serving(start, folder / "postgres.log", is_ready, **there):
         yield f"postgres://medusa@127.0.0.1:{port}/postgres?sslmode=disable"
 
 
@@ -82,36 +81,6 @@ async def _install_postgres(prefix):
     machine = rattler.VirtualPackage.detect()
     packages = await rattler.solve(["conda-forge"], ["postgresql>=15"], virtual_packages=machine)
     await rattler.install(packages, prefix, show_progress=False)
-
-
-@contextmanager
-def _serving(command, log, is_ready, **options):
-    with log.open("wb") as output:
-        process = subprocess.Popen(command, stdout=output, stderr=output, **options)
-    try:
-        deadline = time.monotonic() + START_SECONDS
-        while not is_ready():
-            assert process.poll() is None and time.monotonic() < deadline, log.read_text()[-4000:]
-            time.sleep(0.5)
-        yield
-    finally:
-        process.terminate()
-        try:
-            process.wait(30)
-        finally:
-            process.kill()
-
-
-def _run(command, **options):
-    done = subprocess.run(command, capture_output=True, text=True, **options)
-    assert done.returncode == 0, (done.stdout + done.stderr)[-4000:]
-
-
-def _answers(url):
-    try:
-        return httpx.get(url).is_success
-    except httpx.TransportError:
-        return False
 
 
 def _new_key(url, admin):

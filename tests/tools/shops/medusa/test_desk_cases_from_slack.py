@@ -11,8 +11,9 @@ import pytest
 
 from tests.support.office import AGENT, LEAD
 from tests.tools.shops.medusa.bench import STOCK
+from tools.model.orders import Label
 from tools.shops.contract import Line, OrderSeed
-from tools.shops.contract.clerk import HOME, unique_word
+from tools.shops.contract.clerk import HOME, NEW_HOME, unique_word
 
 pytestmark = [pytest.mark.medusa, pytest.mark.timeout(1800)]
 
@@ -114,3 +115,52 @@ async def test_contact_details_are_changed(merchant, clerk, sell, desk):
     customer = merchant.get(f"customers/{order.customer.id}")["customer"]
     details = [customer[each] for each in ("first_name", "last_name", "email", "phone")]
     assert details == ["Maria", "Lindqvist", email, "+1 608 555 0142"]
+
+
+@pytest.mark.parametrize("policy", ["[rules.returns]\nfee = 5"], ids=["fee"])
+async def test_a_return_is_called_off_and_a_second_one_keeps_its_fee(clerk, merchant, sell, approved):
+    record, order = await sell(Line(clerk.small, delivered=1), percent_off=15)
+    back = {"order_id": order.id, "item_ids": [clerk.small]}
+    await clerk.carry_out("return_items", order, item_ids=[clerk.small])
+    reference = (await clerk.reread(order)).cases[0].reference
+    await clerk.shop.attach_label(
+        order.id, reference, Label(carrier="UPS", tracking_number="1Z5", url=merchant.url)
+    )
+    assert merchant.order(record["id"])["metadata"][f"countersign_label_{reference}"] == "UPS 1Z5"
+    card = await approved("cancel_return", "she is keeping it, call the return off", order_id=order.id)
+    assert "is called off" in card and (merchant.balance(record), (await clerk.reread(order)).cases) == (
+        0,
+        (),
+    )
+
+    assert "$177.68" in await approved("return_items", "return it", **back)
+    assert "$177.68 is refunded" in await approved("complete_return", "it is back", order_id=order.id)
+    assert (merchant.refunds(record), merchant.balance(record)) == ([177.68], 0)
+    assert (await clerk.reread(order)).shipping == order.shipping
+
+
+async def test_an_exchange_for_a_dearer_product_has_its_difference_waived(clerk, merchant, sell, approved):
+    cape = await clerk.shop.get_product(merchant.add_product(f"Cape {unique_word()}", {"S": 250}))
+    record, order = await sell(Line(clerk.small, delivered=1), percent_off=15)
+    swap = {"item_ids": [clerk.small], "new_item_ids": [cape.variants[0].item_id], "waive_difference": True}
+    card = await approved(
+        "exchange_items", "exchange it for a cape, waive the difference", order_id=order.id, **swap
+    )
+    assert "$55.08" in card  # 250 - 199, plus tax
+    assert clerk.product.name in await approved("complete_return", "it is back", order_id=order.id)
+    assert (merchant.refunds(record), merchant.balance(record)) == ([], 0)
+    assert await held(clerk, order) == [(250, Decimal("182.68"))]
+
+
+async def test_a_replacement_is_another_variant_and_goes_elsewhere(clerk, merchant, sell, desk):
+    record, order = await sell(Line(clerk.small, delivered=1))
+    sent = {"item_ids": [clerk.small], "new_item_ids": [clerk.large], "address": "[ADDRESS_1]"}
+    thread = await desk.proposes(
+        "replace_items", f"it is lost, resend in L to {NEW_HOME}", order_id=order.id, reason="lost", **sent
+    )
+    await desk.clicks(AGENT, thread.card)
+    await desk.clicks(LEAD, thread.card)
+    after = merchant.order(record["id"])
+    assert "address is now the new one" in thread.card.all_text
+    assert (after["shipping_address"]["city"], merchant.balance(record)) == ("Portland", 0)
+    assert [line["total"] for line in after["items"] if line["variant_id"] == clerk.large] == [0]

@@ -139,3 +139,18 @@ async def test_a_difference_that_was_never_paid_is_not_refunded(clerk, sell):
     await clerk.carry_out("change_order_items", order, item_ids=[clerk.small], new_item_ids=[clerk.large])
     back = {"item_ids": [clerk.large], "new_item_ids": [clerk.medium]}
     assert "still owes $272.16" in await clerk.refusal("change_order_items", order, **back)
+
+
+async def test_goodwill_during_a_return_that_is_called_off_leaves_no_debt(clerk, merchant, sell):
+    record, order = await sell(Line(clerk.small, delivered=1))
+    await clerk.carry_out("return_items", order, item_ids=[clerk.small])
+    await clerk.carry_out("refund_amount", order, amount=3, reason="late")
+    await clerk.carry_out("cancel_return", order)
+    assert (merchant.refunds(record), merchant.balance(record)) == ([3], 0)
+
+
+async def test_a_declined_refund_of_an_amount_changes_nothing(clerk, merchant, sell):
+    record, order = await sell(Line(clerk.small), provider=NO_REFUNDS)
+    with pytest.raises(ShopRefused):
+        await clerk.carry_out("refund_amount", order, amount=3, reason="late")
+    assert (merchant.refunds(record), merchant.balance(record)) == ([], 0)
