@@ -1,5 +1,6 @@
 """Finding orders, of which Medusa itself can filter next to nothing."""
 
+import secrets
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -32,3 +33,12 @@ async def test_orders_are_found_by_product_state_parcel_and_return(clerk, sell):
     assert await found(quiet_before=now - timedelta(days=3)) == ([], True)
     assert await found(flag="open return") == ([arrived.id], True)
     assert not (await found(limit=1))[1]
+
+
+async def test_a_tracking_number_finds_its_order_from_slack(clerk, sell, desk):
+    number = f"1Z999AA1{secrets.randbelow(10**10):010}"
+    _, order = await sell(Line(clerk.small, delivered=1), arrives=False, tracking=number)
+    desk.model.will_call("find_orders", tracking_number=number)
+    desk.model.will_say(f"That is order {order.id}.")
+    await desk.asks(f"whose parcel is {number}?")
+    assert f'"{order.id}"' in desk.model.requests[-1]["messages"][-1]["content"]
