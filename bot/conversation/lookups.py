@@ -186,7 +186,11 @@ class Lookups:
         async with self.reading() as shop:
             orders = await shop.shop.customer_orders(found.customer)
         abilities = shop.shop.abilities
-        possible = [o.name for o in operations_on("customer") if not why_not(o.name, o.effect, abilities)]
+        possible = [
+            o.name
+            for o in operations_on("customer")
+            if o.is_on(shop.rules) and not why_not(o.name, o.effect, abilities)
+        ]
         tools = await self.permitted(["get_order", *possible], user, channel)
         notes = await self.notes.team_notes(self.notes.of_customer(found.customer))
         return customer_card(found, orders, tools, notes)

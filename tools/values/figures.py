@@ -44,8 +44,9 @@ _THEN = re.compile(
     r"|and|plus|instead|then|not|goodwill|(?:store )?credit|refund|of (?:order|#))(?![a-z]))"
 )
 _ANSWER = re.compile(
-    r"(?:\W|yes|no|ok|okay|sorry|actually|just|say|make (?:it|that)|let['’]?s do|go with|改成)*"
+    r"(?:[\s,.!:]|yes|no|ok|okay|sorry|actually|just|say|make (?:it|that)|let['’]?s do|go with|改成)*"
 )
+_ANSWER_ENDS = re.compile(r"[ .!]*(?:please|then|instead|,? ?not \d+)?[ .!]*")
 _ENTERED = re.compile(rf"[^\d.,%-]{{0,4}}? ?({DIGITS}) ?([^\d.,-]{{0,8}})")
 
 
@@ -77,10 +78,7 @@ class Figure(Enum):
         found = {Decimal(50)} if self is Figure.PERCENT and _HALF.search(text) else set()
         for match in _NUMBER.finditer(text):
             value, before, after = number(match[0]), text[: match.start()][-60:], text[match.end() :][:60]
-            is_answer = (
-                match.start() < 60 and _ANSWER.fullmatch(before) and not re.search(r"[$€£¥₹₩]", before)
-            )
-            is_answer = is_answer and re.fullmatch(r"[ .!]*(?:please|then|instead|,? not \d+)?[ .!]*", after)
+            is_answer = match.start() < 60 and _ANSWER.fullmatch(before) and _ANSWER_ENDS.fullmatch(after)
             is_no_id = match[0] != re.sub(r"\D", "", order_id)
             if self is Figure.PERCENT:
                 if _PERCENT.match(after) or before.endswith("百分之") or (is_answer and is_no_id):

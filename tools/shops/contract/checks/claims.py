@@ -54,4 +54,4 @@ class Checks:
         after = await clerk.reread(order)
         assert [(case.kind, case.item_ids) for case in after.cases] == [("replacement", (clerk.medium,))]
         assert (after.address != order.address) == clerk.shop.abilities.one_address
-        assert (moved(after, "payment"), moved(after, "refund")) == (moved(order, "payment"), 0)
+        assert moved(after, "payment") == moved(order, "payment") and not moved(after, "refund")

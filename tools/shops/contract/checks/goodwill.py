@@ -51,6 +51,6 @@ class Checks:
             pytest.skip("the bench charges no shipping")
         card = await clerk.carry_out("refund_amount", order, shipping=True, reason="late")
         order = await clerk.reread(order)
-        assert (moved(order, "refund"), shipping_left(order)) == (order.shipping, 0)
+        assert moved(order, "refund") == order.shipping and not shipping_left(order)
         with pytest.raises(ShopRefused):
             await clerk.apply(change_of(card))
