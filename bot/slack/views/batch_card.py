@@ -42,7 +42,8 @@ class BatchOrders:
     @property
     def included(self) -> list[tuple[Approval, Proposal]]:
         """Those that are to be changed, or were."""
-        on_it = {*_WAITING, State.EXECUTING, State.DONE, State.UNKNOWN, self.head.state}
+        on_it = {*_WAITING, State.EXECUTING, State.DONE, State.UNKNOWN}
+        on_it |= {self.head.state} - {State.STALE}  # a rejected card still shows what it was for
         return [(each, its.proposal) for each, its in self.members if its and each.state in on_it]
 
     @property
