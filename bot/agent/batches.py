@@ -10,6 +10,7 @@ from tools import OPERATIONS, Context, Failed, Result, Tool, normalize_order_id
 from tools.core.batch import propose_batch
 from tools.values.text import _
 
+_NO_ID = "?"
 _LIST = re.compile(r"\W*LIST-([0-9a-f]{6})\W*?(?:except\b(.*))?", re.IGNORECASE | re.DOTALL)
 
 
@@ -30,14 +31,14 @@ async def run_for_orders(
                 _("I could not tell which orders you mean."),
                 advice="Call find_orders again. After except, give only ids from that list, with commas.",
             )
-    elif len(order_ids := _ids_in(typed)) < 2:
+    elif len(order_ids := _ids_in(typed)) < 2 or _NO_ID in order_ids:
         return await tool.run(context, arguments)
     return await propose_batch(operation, context, arguments, order_ids)
 
 
 def _ids_in(text: str) -> list[str]:
     parts = filter(None, (each.strip() for each in re.split(r"[,;]|\band\b", text)))
-    return list(dict.fromkeys(normalize_order_id(f"#{p}" if p.isdigit() else p) or "?" for p in parts))
+    return list(dict.fromkeys(normalize_order_id(f"#{p}" if p.isdigit() else p) or _NO_ID for p in parts))
 
 
 def _listed(list_id: str, seen: Sequence[Message]) -> list[str]:

@@ -272,8 +272,12 @@ class Toolbox:
             if isinstance(result, Failed):
                 why |= {"advice": result.advice, "suggests": result.suggests or ""}
             return await self.scrubber.scrub_result(_status(result), None, **why)
+        if isinstance(view := result.value, OrderView) and view.open_now:
+            view = view.model_copy(
+                update={"open_now": tuple(each for each in view.open_now if each in self.tools)}
+            )
         if not isinstance(proposal := result.value, Proposal):
-            return await self.scrubber.scrub_result("ok", result.value)
+            return await self.scrubber.scrub_result("ok", view)
         return await self.scrubber.scrub_result(
             "pending",
             _Pending.of(proposal),

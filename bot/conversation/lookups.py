@@ -86,22 +86,22 @@ class Lookups:
             return await self._customer(typed, user, channel)
         await self.require(LOOKUPS[verb], user, channel)
         async with self.reading() as shop:
-            order = await self._order_meant(shop, typed, user, channel)
+            order = await self._order_meant(shop, verb, typed, user, channel)
             order_found(order.id)
         if verb == "track":
             return parcels_card(order, shop.rules, shop.now)
         return await self._order_card(shop, order, user, channel)
 
-    async def _order_meant(self, shop: Context, typed: str, user: str, channel: str) -> Order:
+    async def _order_meant(self, shop: Context, verb: str, typed: str, user: str, channel: str) -> Order:
         """By its id, or else by a tracking number."""
         try:
             return await load_order(shop, _one_order(typed))
         except (NotFound, NoAnswer):
-            is_a_number = any(map(str.isdigit, typed)) and "#" not in typed
+            is_a_number = any(map(str.isdigit, typed)) and "#" not in typed and not find_order_ids(typed)[1:]
             if not (is_a_number and await self._may_search(shop, user, channel)):
                 raise
             orders, cut = await _orders_tracked(shop, [typed, *possible_tracking_numbers(typed)])
-            if not orders and not possible_tracking_numbers(typed):
+            if not orders and not (verb == "track" and possible_tracking_numbers(typed)):
                 raise
         if len(orders) > 1:
             ids = all_of(each.id for each in orders[:10])

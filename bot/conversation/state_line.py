@@ -51,7 +51,7 @@ async def state_line(turn: Turn, reply: str, cards: Sequence[Approval]) -> State
     about = [
         *orders_named(reply, turn.seen),
         *orders_named(turn.question.asked.text, turn.seen),
-        *(order_id for each in turn.toolbox.proposed for order_id in each.proposal.order_ids),
+        *(each.proposal.order_id for each in turn.toolbox.proposed),  # a batch's card lists its own
         turn.facts.order_id,
     ]
     orders = list(dict.fromkeys(filter(None, about)))

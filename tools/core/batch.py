@@ -74,7 +74,6 @@ def _proposal(
     return Proposal(
         change=Batch(
             reference=hashlib.sha256(" ".join(sorted(order_ids)).encode()).hexdigest()[:16],
-            order_ids=order_ids,
             members=tuple(members),
             left_out=tuple(left_out),
         ),

@@ -131,12 +131,6 @@ class Proposal(BaseModel, frozen=True):
         return [each.proposal for each in self.change.members] if isinstance(self.change, Batch) else [self]
 
     @property
-    def order_ids(self) -> tuple[str, ...]:
-        if isinstance(self.change, Batch):
-            return self.change.order_ids
-        return (self.order_id,) if self.order_id else ()
-
-    @property
     def terms(self) -> Terms:
         return Terms(
             change=self.change,
@@ -171,7 +165,6 @@ class Batch(Change, frozen=True):
 
     kind: Literal["batch"] = "batch"
     reference: str  # the same for the same orders
-    order_ids: tuple[str, ...]
     left_out: tuple[LeftOut, ...]
     # Never stored with it, as each is sealed under its own customer's key.
     members: tuple[Member, ...] = Field((), exclude=True)

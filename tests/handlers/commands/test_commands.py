@@ -104,14 +104,15 @@ async def test_an_order_has_buttons_for_only_what_the_rules_allow_now(desk, bots
             "Track",
         }
 
-    claims = {"Send again", "Refund, no return"}
+    claims = {"Send again", "Refund, no return", "Refund an amount"}
     assert await buttons(DELIVERED) == {"Return items", "Exchange items", *claims}
-    assert await buttons(PENDING) == {"Cancel order", "Change address", "Change items"}
+    others = {"Add items", "Hold", "Refund an amount"}
+    assert await buttons(PENDING) == {"Cancel order", "Change address", "Change items", *others}
     assert await buttons(SHIPPED) == claims
     assert await buttons(OLD) == claims
 
     bots.set_policy('[tools]\noff = ["change_order_items"]\napprovers_only = ["cancel_order"]')
-    assert await buttons(PENDING) == {"Change address"}
+    assert await buttons(PENDING) == {"Change address", *others}
 
 
 async def test_a_delivered_order_says_until_when_it_can_go_back_or_why_not(desk, bots, shop):
