@@ -24,7 +24,7 @@ GUEST = "guest:"
 
 _NO_ADDRESS = Address(address1="", city="", country="")
 _WITH_THE_WAREHOUSE = ("IN_PROGRESS", "PENDING_FULFILLMENT")
-_REQUESTED = ("SUBMITTED", "ACCEPTED", "CANCELLATION_REQUESTED", "CANCELLATION_REJECTED")
+REQUESTED = ("SUBMITTED", "ACCEPTED", "CANCELLATION_REQUESTED", "CANCELLATION_REJECTED")
 # The worst first. A prevented dispute was refunded by the card network.
 _DISPUTES: dict[Dispute, tuple[str, ...]] = {
     "open": ("NEEDS_RESPONSE", "UNDER_REVIEW"),
@@ -126,7 +126,7 @@ def _state(order: Order, record: OrderRecord, work: Sequence[FulfillmentOrder]) 
     if parcels:
         return "processed"
     if record.display_fulfillment_status in _WITH_THE_WAREHOUSE or any(
-        each.status == "IN_PROGRESS" or each.request_status in _REQUESTED for each in work
+        each.status == "IN_PROGRESS" or each.request_status in REQUESTED for each in work
     ):
         return "packed"
     return "items changed" if record.edited else "pending"

@@ -18,6 +18,14 @@ async def test_a_back_ordered_unit_is_refunded_and_never_ships(clerk, store):
     assert sold.transactions[-1].amount == Decimal("214.92")
 
 
+async def test_a_unit_that_a_warehouse_is_packing_is_not_refunded(clerk, store):
+    order = await clerk.sell(Line(clerk.small, 3, delivered=2))
+    store.orders[0].work[0].request_status = "ACCEPTED"
+    with pytest.raises(ShopRefused, match="Ask it to stop first"):
+        await clerk.carry_out("remove_order_items", order, item_ids=[clerk.small])
+    assert store.done == []
+
+
 @pytest.mark.parametrize("notifies", [False, True])
 async def test_an_added_item_has_a_pay_link_and_an_invoice_if_customers_are_told(
     bench, clerk, store, notifies

@@ -58,7 +58,7 @@ async def test_a_dearer_item_leaves_the_customer_owing_and_staff_are_told(clerk)
     assert receipt.summary.endswith(f"The customer owes $144.72, and can pay at {receipt.pay_link}")
     await clerk.carry_out("exchange_items", arrived, **swap)
     receipt = await clerk.apply((await clerk.propose("complete_return", arrived)).change)
-    assert receipt.summary.endswith("Shopify holds the new items until the customer pays $144.72.")
+    assert receipt.summary.endswith(f"until the customer pays $144.72. They can pay at {receipt.pay_link}")
 
 
 @pytest.mark.parametrize("tool", ["exchange_items", "change_order_items"])

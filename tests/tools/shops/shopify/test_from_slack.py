@@ -74,7 +74,7 @@ async def test_a_customers_cases_all_end_in_slack(desk, store, parka):
         subject = {} if "customer" in arguments else {"order_id": "#1001"}
         desk.model.will_call("get_order", order_id="#1001")
         thread = await desk.proposes(tool, f"#1001: {text}", **subject, **arguments)
-        if tool in ("replace_items", "change_customer_details"):  # to say that they verified the customer
+        if tool == "replace_items":  # to say that they verified the customer
             await desk.clicks(AGENT, thread.card)
         await desk.clicks(LEAD, thread.card)
         return thread.card.all_text

@@ -20,6 +20,7 @@ from tools.shops.shopify.payments import payments
 from tools.shops.shopify.quotes import refund_amount, refund_lines, rounding
 from tools.shops.shopify.records import Line, OrderRecord
 from tools.shops.shopify.store import LOCATIONS, WAREHOUSE_SCOPES
+from tools.shops.shopify.translate import REQUESTED
 from tools.shops.shopify.units import Units
 from tools.shops.shopify.writes.base import (
     SHIPPED,
@@ -144,7 +145,7 @@ class Removal(OneRefund[RemoveOrderItems]):
         check_refunds(loaded, change.refunds)
         places = await self._locations(loaded)
         if any(line.id not in places for line in lines):
-            raise ShopRefused(_("Shopify has those items waiting at no location. Use its admin for this."))
+            raise ShopRefused(_("A warehouse may have begun on those items. Ask it to stop first."))
         await send_refund(
             self, loaded, change.refunds, change.reason or "Removed", lines, duties=True, unsent_at=places
         )
@@ -153,14 +154,18 @@ class Removal(OneRefund[RemoveOrderItems]):
         return _("The items are taken off order {order}.", order=loaded.order.id)
 
     async def _locations(self, loaded: Loaded) -> dict[str, str]:
+        """A refund does not stop a warehouse. Only for a packed order have the rules allowed for that."""
         answer = await self.client.query("line_locations", id=loaded.record.id)
-        return {
-            line["lineItem"]["id"]: part["assignedLocation"]["location"]["id"]
-            for part in answer["order"]["fulfillmentOrders"]["nodes"]
-            if part["status"] not in ("CLOSED", "CANCELLED") and part["assignedLocation"]["location"]
-            for line in part["lineItems"]["nodes"]
-            if line["remainingQuantity"]
-        }
+        places = {}
+        for part in answer["order"]["fulfillmentOrders"]["nodes"]:
+            is_begun = part["status"] == "IN_PROGRESS" or part["requestStatus"] in REQUESTED
+            is_over = part["status"] in ("CLOSED", "CANCELLED") or (
+                is_begun and loaded.order.state != "packed"
+            )
+            if not is_over and (place := part["assignedLocation"]["location"]):
+                waiting = (line for line in part["lineItems"]["nodes"] if line["remainingQuantity"])
+                places |= {line["lineItem"]["id"]: place["id"] for line in waiting}
+        return places
 
 
 @writes.handles(RefundItems)
