@@ -126,7 +126,10 @@ class Sale:
             )
             if (line := next(like, None)) is None or self.order.state == "cancelled":
                 raise ShopRefused(
-                    _("Medusa shows that item of order {order} as packed or shipped.", order=self.name)
+                    _(
+                        "Medusa shows that item of order {order} as packed, or as part of a case.",
+                        order=self.name,
+                    )
                 )
             picked.append(line)
         return picked

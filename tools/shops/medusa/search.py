@@ -21,12 +21,14 @@ async def search(api: Api, orders: Orders, query: OrderQuery, limit: int) -> Ord
     if query.flag in _NOT_IN_MEDUSA:
         return OrdersFound([])
     found: list[Order] = []
+    seen: set[str] = set()  # a new order pushes an old one onto the next page too
     back_to: datetime | None = None
     newest_first = {"order": "-display_id", "fields": records.Outline.FIELDS}
     with suppress(TimeoutError, TooMany):
         async with asyncio.timeout(SEARCH_SECONDS):
             async for page in api.pages(records.Outline, "orders", newest_first):
-                likely = [each for each in page if _may_match(query, each)]
+                likely = [each for each in page if each.id not in seen and _may_match(query, each)]
+                seen.update(each.id for each in likely)
                 for start in range(0, len(likely), READ_TOGETHER):
                     some = likely[start : start + READ_TOGETHER]
                     sales = await orders.with_ids([each.id for each in some])

@@ -1,6 +1,7 @@
 """The `Shop` protocol over Medusa."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from decimal import Decimal
 
 import httpx
@@ -8,7 +9,7 @@ import httpx
 from tools.model.changes import Change
 from tools.model.orders import Customer, Label, Order, Product
 from tools.model.search import OrderQuery, OrdersFound
-from tools.model.shop import Abilities, CustomerQuery, Receipt, ShopNeedsFix
+from tools.model.shop import Abilities, CustomerQuery, Receipt, ShopNeedsFix, ShopRefused
 from tools.shops.medusa import marks, records
 from tools.shops.medusa.api import Api
 from tools.shops.medusa.catalogue import Catalogue, to_product
@@ -88,7 +89,9 @@ class MedusaShop:
         sale = await self._orders.require(order.id)
         sale.require_captured()
         sale.require_nothing_owed()
-        return sale.worth(sale.pick(item_ids))
+        with suppress(ShopRefused):  # units that have not left can still be taken off the order
+            return sale.worth(sale.pick_sent(item_ids))
+        return sale.worth(sale.pick_unpacked(item_ids))
 
     async def quote_swap(self, order: Order, item_ids: Sequence[str], new_item_ids: Sequence[str]) -> Decimal:
         sale = await self._orders.require(order.id)
