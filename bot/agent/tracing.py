@@ -31,6 +31,7 @@ class OutsideTool(BaseModel, frozen=True):
     description: str
     parameters: dict[str, Any]
     effect: Effect
+    from_outside: bool = True
 
 
 class Scene(BaseModel, frozen=True):
@@ -41,6 +42,8 @@ class Scene(BaseModel, frozen=True):
     history: tuple[Message, ...] = ()
     facts: Facts = Facts()
     tools: tuple[str, ...] = ()
+    shown: tuple[str, ...] | None = None  # the tools that the model was offered, if they were recorded
+    read_only: bool = False
     outside_tools: tuple[OutsideTool, ...] = ()
     statuses: dict[str, str] = {}  # by order, as the evidence check read them
     today: date

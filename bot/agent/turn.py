@@ -25,7 +25,7 @@ from bot.memory.records import BotMessage, Call, Facts, Message, Note, Recalled,
 from bot.memory.window import last_exchange
 from bot.memory.wording import swapped_value
 from bot.models.protocol import Model, ModelUnavailable, Prompt, Reply, Stage, ToolCall
-from bot.privacy.scrubbed import Scrubbed, fixed
+from bot.privacy.scrubbed import Scrubbed, fill, fixed
 from bot.privacy.vault import UnknownPlaceholder
 from bot.runtime.tasks import cancel
 from tools import View, find_order_ids
@@ -267,6 +267,8 @@ class Turn:
             self.scrubber.restore(text)
         except UnknownPlaceholder:
             return fixed("it has a placeholder that is not from this conversation")
+        if name := self._invented_name(text):
+            return fill('neither a tool nor staff gave the name "{}"', name)
         return objection(
             text,
             self.seen,
@@ -279,6 +281,16 @@ class Turn:
             today=self.question.today,
             for_customer=self.question.drafting,
         )
+
+    def _invented_name(self, text: Scrubbed) -> Scrubbed | None:
+        """Only a full name, or one that a draft greets: any other may be an ordinary word."""
+        for name in self.scrubber.names_in(text):
+            is_greeted = self.question.drafting and re.match(rf"\w+ {re.escape(name)}[,!]", text)
+            if name.istitle() and (" " in name or is_greeted):
+                given = [each.text for each in self.seen if not isinstance(each, BotMessage)]
+                if name.casefold() not in "\n".join([*given, self._instructions]).casefold():
+                    return name
+        return None
 
     async def _statuses(self, text: Scrubbed) -> dict[str, str]:
         given = "\n".join(each.text for each in self.seen if not isinstance(each, BotMessage)).upper()

@@ -83,15 +83,18 @@ async def traced_turn(
 @recording.guarded()
 def _note_scene(turn: Turn, facts: Facts, look_up: bool) -> None:
     again = turn.scrubber.scrub_again
+    shown = {tool.name: tool for tool in turn.toolbox.shown}
     scene = Scene(
         message=again(turn.question.asked.text),
         parts=tuple(map(again, turn.question.parts)) if len(turn.question.parts) > 1 else (),
         history=tuple(turn.question.history),
         facts=facts,
         tools=tuple(turn.toolbox.tools),
+        shown=tuple(shown),
+        read_only=turn.read_only,
         outside_tools=tuple(
             OutsideTool.model_validate(tool, from_attributes=True)
-            for name, tool in turn.toolbox.tools.items()
+            for name, tool in {**shown, **turn.toolbox.tools}.items()
             if name not in TOOLS
         ),
         statuses={order: view.status for order, view in turn.toolbox.orders_read.items()},

@@ -39,6 +39,7 @@ class Scrubber:
     def __init__(self, scanner: Scanner, vault: Vault) -> None:
         self._scanner = scanner
         self._vault = vault
+        self._names_written: set[str] = set()
         self._customers: dict[str, Customer] = {}
         self._addresses: defaultdict[str, dict[str, Address]] = defaultdict(dict)  # by customer
 
@@ -62,15 +63,23 @@ class Scrubber:
     async def scrub_reply(self, text: str) -> Scrubbed:
         """Text from the model. Its placeholders stay, in their proper spelling.
 
-        It was shown no name, so what looks like one is a word, and a town is one that it was shown.
+        It was shown no name, so what looks like one is not learned, and a town is one that it was shown.
         """
         text = unglossed(self._vault.pattern.sub(canonical, text), self._vault)
         found = [
-            span
-            for span in await self._detect(text)
-            if span.type != "PERSON" and not self._is_a_town(text[span.start : span.end])
+            span for span in await self._detect(text) if not self._is_a_town(text[span.start : span.end])
         ]
-        return self._mask(text, found, keep_placeholders=True)
+        self._names_written |= {text[start:end] for start, end, kind in found if kind == "PERSON"}
+        return self._mask(text, [span for span in found if span.type != "PERSON"], keep_placeholders=True)
+
+    def names_in(self, reply: Scrubbed) -> list[Scrubbed]:
+        """What looked like names when the reply was scrubbed."""
+        return [Scrubbed(name) for name in sorted(self._names_written) if name in reply]
+
+    async def scrub_edited(self, text: str) -> Scrubbed:
+        """A scrubbed text that a person has edited. Its placeholders stay."""
+        text = self._vault.pattern.sub(canonical, text)
+        return self._mask(text, await self._detect(text), keep_placeholders=True)
 
     def _is_a_town(self, text: str) -> bool:
         return any(is_town_of(text, name, self._vault) for name in self._vault.entries)

@@ -14,18 +14,17 @@ from bot.privacy.scrubber import Scrubber
 async def edited(
     scene: Scene, text: str | None, history: Sequence[Message] | None, scrubber: Scrubber
 ) -> Scene:
-    # `scrub_reply` leaves the trace's placeholders standing, where `scrub` would strike them out.
     if history is not None and tuple(history) != scene.history:
         known = {each.text for each in scene.history}
         messages = [
             each
             if each.text in known
-            else each.model_copy(update={"text": await scrubber.scrub_reply(each.text)})
+            else each.model_copy(update={"text": await scrubber.scrub_edited(each.text)})
             for each in history
         ]
         scene = scene.model_copy(update={"history": tuple(messages), "facts": _relearned(scene, messages)})
     if text is not None and _tidy(text) != _tidy(scene.message):
-        message = await scrubber.scrub_reply(_tidy(text))
+        message = await scrubber.scrub_edited(_tidy(text))
         conversation = Conversation(facts=scene.facts)
         conversation.turn_to(message)
         look_up = bare_order_id(message) is not None and (scene.look_up or not scene.history)

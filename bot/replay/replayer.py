@@ -144,6 +144,7 @@ class Replayer:
             notebook=RecordedNotes.of(trace, scene.facts.customer),
             budget=Budget(policy.limits),
             voice=policy.agent,
+            read_only=scene.read_only,
             facts=scene.facts,
             tickets=_tickets_read_ahead(trace),
         )

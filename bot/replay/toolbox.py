@@ -36,7 +36,8 @@ class ReplayToolbox(Toolbox):
     def __init__(self, scene: Scene, recorded: Sequence[Step], context: Context, scrubber: Scrubber) -> None:
         known = {**TOOLS, **{each.name: _like(each) for each in scene.outside_tools}}
         offered = {name: _disarmed(known[name]) for name in scene.tools if name in known}
-        super().__init__(offered, context, scrubber)
+        shown = None if scene.shown is None else [known[name] for name in scene.shown if name in known]
+        super().__init__(offered, context, scrubber, shown)
         self._recorded = list(recorded)
         self._statuses = scene.statuses
         self._texts: list[tuple[Result[Any], Scrubbed]] = []
@@ -99,6 +100,7 @@ def _like(outside: OutsideTool) -> Tool:
 
     tool = Tool(nothing, outside.effect)
     tool.name, tool.description, tool.parameters = outside.name, outside.description, outside.parameters
+    tool.from_outside = outside.from_outside
     return tool
 
 
