@@ -1,7 +1,9 @@
 """Goodwill, edits and contact details, from a Slack message to the shop."""
 
+import re
+
 from tests.support.office import AGENT, LEAD, SUPPORT
-from tests.support.small_shop import CUSTOMER, DELIVERED, EMAIL, MUG, PENDING
+from tests.support.small_shop import CUSTOMER, DELIVERED, EMAIL, MUG, NEW_ADDRESS, PENDING
 
 
 def refunding(desk, text, **figure):
@@ -68,3 +70,15 @@ async def test_the_card_gives_the_discount_code(desk):
     await desk.clicks(LEAD, thread.card)
 
     assert "The code CARE" in thread.card.all_text
+
+
+async def test_a_replacement_goes_to_the_address_that_staff_gave(desk):
+    def replacing(request):
+        address = re.findall(r"send it to (.+)", "\n".join(str(m["content"]) for m in request["messages"]))[0]
+        arguments = {"order_id": DELIVERED, "item_ids": [MUG], "reason": "lost", "address": address}
+        return desk.model.calling(("replace_items", arguments))
+
+    desk.model.will(replacing).will_say("")
+    thread = await desk.asks(f"the mug of {DELIVERED} is lost, send it to {NEW_ADDRESS}")
+
+    assert NEW_ADDRESS in thread.card.all_text

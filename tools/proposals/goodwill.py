@@ -7,7 +7,7 @@ from tools.values.money import rounded
 from tools.values.result import Refusal
 from tools.values.text import _
 
-GOODWILL = _("It is money that no returned goods stand behind.")
+GOODWILL = _("It is goodwill, with no goods coming back.")
 ASK_FOR_FIGURE = "Ask staff for the figure. Never choose one."
 
 figure_inputs: tuple[Input, ...] = (

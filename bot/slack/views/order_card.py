@@ -16,8 +16,6 @@ from tools.lookups.tracking import tracking_url
 from tools.lookups.views import ItemView, OrderSummary, OrderView, RefundView, ReturnView
 from tools.rules.ledger import earlier_refunds
 
-BUTTONS_IN_A_ROW = 5
-
 
 def order_card(
     view: OrderView, order: Order | None = None, tools: Collection[str] = (), outlook: str = ""
@@ -64,10 +62,7 @@ def order_card(
         buttons.append(look_button(say("Track"), "track", view.order_id))
     if "get_customer" in tools:
         buttons.append(look_button(say("Customer"), "customer", view.order_id))
-    # In rows, so that a pending order's many buttons can be told apart at a glance.
-    blocks += [
-        actions(*buttons[at : at + BUTTONS_IN_A_ROW]) for at in range(0, len(buttons), BUTTONS_IN_A_ROW)
-    ]
+    blocks += [actions(*buttons)] if buttons else []
     return content(f"{escape(title)}: {status}, {escape(view.total)}", blocks)
 
 
