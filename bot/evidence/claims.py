@@ -29,6 +29,7 @@ _CLAIM = pattern(
     |(?P<send_refund>\brefund (?:of \S+ )?(?:{_WAS}(?:issued|processed|sent)|is on its way)
     |^refund (?:issued|sent)|{_I}(?:issued|processed|sent) (?:a|the|her|his|your) refund)
     |(?P<ship>(?:{_IS}|\bhas {_SINCE})(?:shipped|dispatched)(?! to)|{_ZH}发货(?!的))
+    |(?P<pending>(?:\bit|\border|\d)(?: is|'s) (?:still )?pending(?! [a-z]))
     |(?P<deliver>{_IS}delivered|{_ZH}(?:签收|送达)(?!的))
     |(?P<return>{_I}returned|\breturn {_WAS}processed)
     |(?P<exchange>(?:{_I}|{_WAS})exchanged)
@@ -50,7 +51,7 @@ _CLAIM_IN_A_DRAFT = pattern(
     |(?P<ship_>\b(?:shipped|dispatched|(?:order|parcel|package) is on its way))
     """
 )
-_OF_THE_ORDER = ("cancel", "ship", "deliver")
+_OF_THE_ORDER = ("cancel", "ship", "deliver", "pending")
 _NOT_THE_ORDER = pattern(r"\b(?:return|exchange|card|request|label|hold|ticket)s?\b(?!,)|退货|卡片")
 _STEMS = {"send_refund": "refund", "notify": "mail", "hand_off": "escalat", "reship": "replac"}
 _LOOKS_BACK = pattern(
@@ -67,9 +68,12 @@ def unfounded_claim(prose: Prose, evidence: Evidence) -> Scrubbed | None:
     claims = list(_claims(prose.own_sentences, _CLAIM_IN_A_DRAFT if evidence.for_customer else _CLAIM))
     facts = facts_in(evidence) if claims else set()
     for word, mention in claims:
-        orders = mention.sentence.orders_at(mention.start, mention.end, evidence.requested_orders)
+        in_hand = evidence.requested_orders or [*evidence.statuses]
+        orders = mention.sentence.orders_at(mention.start, mention.end, in_hand)
         if word == "done":
             holds = ("waiting", None) not in facts and _is_so(word, None, facts)
+        elif word == "pending":
+            holds = not any((later, each) in facts for each in orders[-1:] for later in ("cancel", "ship"))
         else:
             holds = any(_is_so(word, order_id, facts) for order_id in orders or [None])
         if not (holds or (evidence.for_customer and _staff_did(word, mention, evidence))):

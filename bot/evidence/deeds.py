@@ -67,6 +67,8 @@ def _carried_out(card: CardOutcome, refunds_since: Sequence[Json]) -> set[str]:
     """An MCP tool declares nothing, so the words of its name are all there is to go by."""
     declared = OPERATIONS[card.tool].counts_as if card.tool in OPERATIONS else card.tool.split("_")
     words = {"done", "card", *(card.counts_as or declared), *_BY_TOOL.get(card.tool, ())}
+    if "return" in card.tool.split("_"):  # to call off a return leaves its order standing
+        words.discard("cancel")
     if refunds_since:  # the shop's record is the newer word on it
         return words - {"refund"}
     if card.refund or card.unfinished:

@@ -32,16 +32,14 @@ _ONE_OF_SEVERAL = pattern(r"\b(?:or|such as|e\.g)\b|或|例如")
 
 
 def unfounded_contact(prose: Prose, evidence: Evidence) -> Scrubbed | None:
-    """The scrubber turns an invented address, email or phone number into a placeholder that nothing else has."""
+    """The scrubber turns an invented email or phone number into a placeholder that nothing else has."""
     values = {each[0] for kind in (CANONICAL, EMAIL, _PHONE) for each in kind.finditer(prose.text)}
     values |= {marker for marker in NEVER_KEPT.values() if marker in prose.text}
-    # A name can't be told from an ordinary word in every language.
-    values = {each for each in values if not each.startswith("[PERSON_")}
     if not values:
         return None
     given = {each[0] for each in CANONICAL.finditer(evidence.text)}
     if unknown := [value for value in values if value not in given and value.lower() not in evidence.lowered]:
-        why = fixed("neither a tool nor staff gave that address, email or number")
+        why = fixed("neither a tool nor staff gave that name, address, email or number")
         return prose.objection(min(unknown), why)
     return None
 

@@ -39,6 +39,8 @@ def test_other_replies_cost_no_read(reply):
 def test_a_fresh_read_overrules_this_turns_result():
     seen = [*ASKED, result("get_order", {"order_id": "#W1000002", "status": "pending"})]
     assert check("It is cancelled.", seen)
+    assert check("It is pending.", seen) is None
+    assert check("It is pending.", seen, statuses={"#W1000002": "cancelled"})
     assert check("It is cancelled.", seen, statuses={"w1000002": "cancelled"}) is None
 
 
@@ -71,6 +73,12 @@ def test_an_outcome_counts_by_its_facts_and_not_by_its_words():
         "I changed the address.", card_outcome("move_subscription", "#W1000002", counts_as=["address"])
     )
     assert passes("I changed the address.", card_outcome("billing_set_address", None))  # of an MCP server
+
+
+def test_a_cancelled_return_is_no_cancelled_order():
+    seen = [Note(text="", executed=True, card=card_outcome("cancel_return", "#W1000002")), *ASKED]
+    assert check("The return was cancelled.", seen) is None
+    assert check("The order was cancelled.", seen)
 
 
 def test_a_compressed_return_is_no_refund():
