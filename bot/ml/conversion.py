@@ -14,19 +14,22 @@ from bot.runtime.errors import SetupError
 
 
 def converted_model(
-    repo: str, *, files: Sequence[str], converter: str, folder_name: str, label: str, progress: Progress
+    files: Sequence[tuple[str, str]], *, converter: str, folder_name: str, label: str, progress: Progress
 ) -> Path:
-    """The folder appears whole or not at all. `converter` is a module that takes the files and a folder."""
+    """The folder appears whole or not at all.
+
+    Each file is a model and a name in it. `converter` is a module that takes the files and a folder.
+    """
     folder = cache_dir() / folder_name
     if folder.is_dir():
         return folder
     with FileLock(folder.with_suffix(".lock")):
         if not folder.is_dir():
-            sources = [hub_file(repo, name, progress, label=label) for name in files]
+            sources = [hub_file(repo, name, progress, label=label) for repo, name in files]
             progress(f"Preparing {label}")
             if cause := _convert(converter, sources, folder):
                 raise SetupError(
-                    f"Could not prepare {repo} in {folder.parent} ({cause}). "
+                    f"Could not prepare {files[0][0]} in {folder.parent} ({cause}). "
                     "Check that 1 GB of memory and of disk is free, then run again."
                 )
     return folder

@@ -13,8 +13,7 @@ GRAPH, TOKENIZER = "sentences.onnx", "sentencepiece.bpe.model"
 
 def prepared_model(progress: Progress) -> Path:
     return converted_model(
-        EMBEDDING_MODEL,
-        files=("model.safetensors", TOKENIZER),
+        [(EMBEDDING_MODEL, "model.safetensors"), (EMBEDDING_MODEL, TOKENIZER)],
         converter="bot.ml.embedding.prepare",
         folder_name=NAME,
         label="the model that searches by meaning",

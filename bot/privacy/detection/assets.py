@@ -2,18 +2,21 @@
 
 from pathlib import Path
 
-from bot.ml.catalogue import NAME_MODEL
+from bot.ml.catalogue import EMBEDDING_MODEL, NAME_MODEL
 from bot.ml.conversion import converted_model
 from bot.ml.downloads import Progress
 
-FOLDER = "detection-3"  # count up whenever `prepare` writes something different
-GRAPH, TOKENIZER, LEXICON = "names.onnx", "tokenizer.json", "lexicon.json"
+FOLDER = "detection-4"  # count up whenever `prepare` writes something different
+GRAPH, TOKENIZER, LEXICON, TABLE = "names.onnx", "tokenizer.json", "lexicon.json", "words.npy"
 
 
 def prepared_assets(progress: Progress) -> Path:
     return converted_model(
-        NAME_MODEL,
-        files=("model.safetensors", TOKENIZER),
+        [
+            (NAME_MODEL, "model.safetensors"),
+            (NAME_MODEL, TOKENIZER),
+            (EMBEDDING_MODEL, "sentencepiece.bpe.model"),
+        ],
         converter="bot.privacy.detection.prepare",
         folder_name=FOLDER,
         label="the model that finds names",

@@ -21,14 +21,17 @@ from presidio_analyzer.nlp_engine import NoOpNlpEngine
 from bot.config.privacy import DetectionOptions
 from bot.ml.downloads import Progress
 from bot.privacy.detection import safe
-from bot.privacy.detection.assets import LEXICON, prepared_assets
+from bot.privacy.detection.assets import prepared_assets
+from bot.privacy.detection.decoding import decoded
 from bot.privacy.detection.lexicon import Lexicon, fold
 from bot.privacy.detection.ner import NameModel
 from bot.privacy.detection.recognizers.addresses import AddressRecognizer
 from bot.privacy.detection.recognizers.banking import CardRecognizer, IbanCodeRecognizer
 from bot.privacy.detection.recognizers.base import Range, joined
+from bot.privacy.detection.recognizers.birth_dates import BirthDateRecognizer
 from bot.privacy.detection.recognizers.chinese_addresses import ChineseAddressRecognizer
 from bot.privacy.detection.recognizers.chinese_names import ChineseNameRecognizer
+from bot.privacy.detection.recognizers.cjk_names import JapaneseKoreanNameRecognizer
 from bot.privacy.detection.recognizers.custom import PREFIX, CustomRecognizer
 from bot.privacy.detection.recognizers.names import NameRecognizer
 from bot.privacy.detection.recognizers.national_ids import NationalIdRecognizer
@@ -38,6 +41,7 @@ from bot.privacy.detection.recognizers.online import (
     IpAddressRecognizer,
 )
 from bot.privacy.detection.recognizers.phones import PhoneNumberRecognizer
+from bot.privacy.detection.recognizers.script_addresses import ScriptAddressRecognizer
 from bot.privacy.detection.span import Span
 from bot.privacy.detection.terms import naming_things
 from bot.privacy.detection.text import MASK, masked, plain
@@ -74,7 +78,7 @@ class Detector:
     def __init__(self, progress: Progress) -> None:
         folder = prepared_assets(progress)
         try:
-            self._lexicon, model = Lexicon.load(folder / LEXICON), NameModel(folder)
+            self._lexicon, model = Lexicon.load(folder), NameModel(folder)
         except Exception as error:  # onnxruntime and tokenizers raise nothing narrower
             raise SetupError(
                 f"The files in {folder} are damaged: delete that folder and run again."
@@ -90,7 +94,10 @@ class Detector:
             AddressRecognizer(self._lexicon),
             ChineseAddressRecognizer(),
             NameRecognizer(self._lexicon, model),
-            ChineseNameRecognizer(),
+            ChineseNameRecognizer(self._lexicon),
+            JapaneseKoreanNameRecognizer(self._lexicon),
+            ScriptAddressRecognizer(),
+            BirthDateRecognizer(),
         ]
         self._analyzer = _Analyzer(recognizers)
         self._terms: frozenset[str] = frozenset()
@@ -104,7 +111,13 @@ class Detector:
             self._terms, self._vocabulary = vocabulary, Vocabulary(filter(_is_distinctive, vocabulary))
         custom = [CustomRecognizer(name, pattern) for name, pattern in options.patterns.items()]
         allowed = Vocabulary(options.allow)
-        return [self._find_in(plain(text), custom, allowed) for text in texts]
+        return [
+            [
+                Span(places[start], places[end], kind)
+                for start, end, kind in self._find_in(plain(text), custom, allowed)
+            ]
+            for text, places in map(decoded, texts)
+        ]
 
     def _find_in(self, text: str, custom: list[CustomRecognizer], allowed: Vocabulary) -> list[Span]:
         search = _Search(text, self._analyzer)
@@ -113,7 +126,7 @@ class Detector:
         search.keep_matches(safe.SHOP_IDS)
         for recognizer in custom:
             search.take(recognizer.entity, recognizer)
-        for entity in ("CUSTOMER", "IP", "IBAN"):
+        for entity in ("CUSTOMER", "IP", "IBAN", "BIRTH_DATE"):
             search.take(entity)
         search.keep_matches(safe.CODES_DATES_AND_AMOUNTS)
         for entity in ("NATIONAL_ID", "CARD", "PHONE"):
@@ -125,7 +138,6 @@ class Detector:
         search.ignore_finds_within(terms)
         search.take("ADDRESS")
         search.keep(term for term in terms if not self._lexicon.is_name(fold(text[slice(*term)])))
-        search.keep_matches(safe.LANGUAGES)
         search.take("PERSON")
         return sorted(span for span in search.spans if text[span.start : span.end] not in allowed)
 

@@ -7,27 +7,25 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from bot.privacy.detection.assets import LEXICON, TABLE
+from bot.privacy.detection.word_table import LANGUAGES, WordTable
 from bot.privacy.detection.words import CHAT_AND_TRADE_WORDS, GOODS, TOWNS_LIKE_NAMES
 
-_BRITISH_SPELLINGS = (("our", "or"), ("is", "iz"), ("ys", "yz"), ("tre", "ter"), ("ll", "l"), ("nce", "nse"))
-_BRITISH_ENDING = re.compile(
-    r"...(?:our(?:s|ed|ite|ites|ful|hood|ing)?|[iy]s(?:e|es|ed|ing|ation|er)|tres?|lled|lling|ences?)$"
-)
-
-
-_PREFIXED = re.compile(r"(?:mis|un|re|pre|over|under|auto)(.{3,}(?:ed|ing))")
-_DERIVED = re.compile(r"(?:un|re|non)?(.{3,}?)(?:less|able|proof|free|wear|ware)")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_PREFIXED = re.compile(r"(?:mis|un|re|pre|over|under|auto|non)(.{4,})")
+_IN_USE = 25  # in the table's unit
 
 
 def fold(word: str) -> str:
     """Lower case without accents: the form in which words are looked up."""
     if word.isascii():
         return word.lower()
-    return "".join(c for c in unicodedata.normalize("NFKD", word.casefold()) if not unicodedata.combining(c))
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", word.casefold()))
 
 
 @dataclass(frozen=True)
 class Lexicon:
+    table: WordTable
     ordinary: frozenset[str]
     frequent: frozenset[str]
     proper: frozenset[str]
@@ -36,17 +34,29 @@ class Lexicon:
     mostly_capitalised: frozenset[str]
     cities: frozenset[str]
     countries: frozenset[str]
+    languages: frozenset[str]
     states: frozenset[str]
     state_codes: frozenset[str]
     street_kinds: frozenset[str]
+    simplifications: frozenset[str]
+    """Pairs of a traditional Chinese character and its simplified form."""
 
     @classmethod
-    def load(cls, path: Path) -> Self:
-        lists = json.loads(path.read_text(encoding="utf-8"))
-        return cls(**{name: frozenset(words) for name, words in lists.items()})
+    def load(cls, folder: Path) -> Self:
+        lists = json.loads((folder / LEXICON).read_text(encoding="utf-8"))
+        return cls(WordTable(folder / TABLE), **{name: frozenset(words) for name, words in lists.items()})
 
     def is_name(self, key: str) -> bool:
         return any(part in self.given_names or part in self.family_names for part in key.split("-"))
+
+    def is_mostly_a_name(self, key: str) -> bool:
+        """A listed name that no language writes much in lower case."""
+        row = self.table.row(key)
+        return ("given" in row or "family" in row) and row.get("title", 0) >= row.get("lower", 0)
+
+    def is_foreign_given_name(self, key: str) -> bool:
+        is_english = key in self.proper or self.is_ordinary(key)
+        return "given" in self.table.row(key) and self.is_mostly_a_name(key) and not is_english
 
     def is_ordinary(self, key: str) -> bool:
         """Whether English writes this word in lower case. It may be a name as well."""
@@ -54,16 +64,24 @@ class Lexicon:
             return True
         if "-" in key:
             return all(len(part) < 3 or self.is_ordinary(part) for part in key.split("-"))
+        row = self.table.row(key)
+        if "given" in row or "family" in row or "town" in row or key in self.proper:
+            return False
         if (prefixed := _PREFIXED.fullmatch(key)) and prefixed[1] in self.ordinary:
-            return not self.is_name(key)
-        if (derived := _DERIVED.fullmatch(key)) and derived[1] in self.frequent:
-            return not self.is_name(key)
-        return bool(_BRITISH_ENDING.search(key)) and any(
-            american.join(key.rsplit(british, 1)) in self.ordinary for british, american in _BRITISH_SPELLINGS
-        )
+            return True
+        in_use = max(_IN_USE, *(row.get(language, 0) - 8 for language in LANGUAGES))
+        is_in_lower_case = row.get("lower", 0) >= row.get("title", 0) and (len(key) > 3 or "lower" in row)
+        return row.get("en", 0) >= in_use and is_in_lower_case
 
     def is_well_known_place(self, key: str) -> bool:
         return any(key in places for places in (self.cities, self.countries, self.states, TOWNS_LIKE_NAMES))
+
+    def is_nationality(self, key: str) -> bool:
+        stem = re.fullmatch("(.{4,}?)(?:i?an|ese)", key)
+        is_derived = stem and any(
+            stem[1] + ending in self.countries for ending in ("", "a", "ia", "e", "o", "y")
+        )
+        return key in self.languages or bool(is_derived and key not in self.given_names)
 
     def is_rare(self, key: str) -> bool:
         """An ordinary word so seldom used that, beside a name, it is more likely the rest of the name."""
@@ -78,14 +96,14 @@ class Lexicon:
         """Whether one slip of the fingers, inside the word, turns an ordinary word into this one."""
         if self.is_name(key) or key in self.proper:
             return False
-        if key[-2:-1] == key[-1] and key.rstrip(key[-1]) + key[-1] in CHAT_AND_TRADE_WORDS:
-            return True  # "thankss"
-        if not 5 <= len(key) <= 16:
+        if not 4 <= len(key) <= 16 or "given" in self.table.row(key):
             return False
-        for cut in range(1, len(key) - 1):
+        for cut in range(1, len(key)):
             head, tail = key[:cut], key[cut:]
-            repairs = [head + tail[1:], head + tail[1] + tail[0] + tail[2:]]
-            repairs += [head + letter + tail for letter in "acdefgilmnoprstu"]
+            repairs = [head + tail[1:2] + tail[0] + tail[2:]]
+            if len(key) > 4:
+                repairs += [head + letter + tail for letter in "acdefghiklmnoprstu"]
+                repairs += [head + tail[1:]] if tail[1:] or tail == head[-1] else []
             if not self.ordinary.isdisjoint(repairs):
                 return True
         return False

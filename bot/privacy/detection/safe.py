@@ -11,7 +11,7 @@ REFERENCES = pattern(r"""
 SHOP_IDS = pattern(rf"""{START} (?:
       \#? w\d{{7}}                                              # an order
     | (?:credit_card|debit_card|gift_card|store_credit|paypal) _\d+
-    | 1z [a-z0-9]{{16}}                                         # UPS
+    | 1z (?:[ -]?[a-z0-9]){{16}}                                # UPS
     | 9[1-5]\d\d (?:[ ]\d{{4}}){{4}} (?:[ ]\d{{2,4}}){{0,2}}    # USPS, in groups
     | (?-i: [UW] (?=[A-Z]{{0,9}}\d) [A-Z0-9]{{9,10}} )          # a Slack user
 ) {END}""")
@@ -26,9 +26,3 @@ CODES_DATES_AND_AMOUNTS = pattern(rf"""{START} (?:
         | [0-2]?\d : [0-5]\d (?::[0-5]\d)? (?:[ ]?[ap]m)?
       ) (?![-./]\d)
 ) {END}""")
-
-# Also first names. In "draft a reply in German" nothing follows that could be the rest of one.
-LANGUAGES = pattern(r"""
-    (?<=\bin[ ]) (?:german|dutch|french|english)
-    (?= [,.?!\n] | $ | [ ] (?:\#|(?:about|for|please|to|saying)\b) )
-""")

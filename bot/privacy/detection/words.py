@@ -1,5 +1,6 @@
 """English words that a dictionary lacks or does not tell apart."""
 
+import re
 from itertools import product
 
 from bot.privacy.detection.text import word_set
@@ -37,28 +38,14 @@ COMPANIES = word_set("""
     xiaomi
 """)
 
-CHAT_AND_TRADE_WORDS = (
-    FUNCTION_WORDS
-    | COMPANIES
-    | word_set("""
-    acct addr admin afaik ah aight aka alright aluminium amt api app approver approvers approx apps apt asin
-    atm attn autoship aw backorder backordered backorders barcode barcodes bcc blog bluetooth bot brb btw
-    bye callback callbacks cancelation carryon catalogue cc chargeback chargebacks chatbot cheque config
-    convo cs csat csv cust cvc cvv cx dm dob docs doa dropoff dropship dunno earbud earbuds ecommerce email
-    emailed emailing emails eod eta eur exp faq fulfil fulfilment gbp giftcard gonna goodwill gotcha gotta
-    grey bic lmao omw rofl haha hepa
-    amoled oled hiya hmm hmmm hoodie hoodies howdy hq html http https iban id idk ids imo
-    inbox info intl ip jewellery json kinda lemme lgtm lmk login logins logout lol lookup mins misdelivered
-    misship msg nah nope np nvm offline omg online oof ooh oops oos otp pdf pic pics postcode postcodes ppl
-    preorder preordered preorders prev promo promos pyjamas qty ref refs reorder reroute rerouted reship
-    reshipped reshipment restock restocking rma screenshot screenshots signup sku skus sla smartphone
-    smartphones smartwatch sms ssn subtotal tbc tbd tbh tel tho thru timeframe timeout timestamp tmrw
-    touchscreen ty tyre tyres ugh uh um umm undeliverable unfulfilled unshipped unsubscribe upc ur url usb
-    usd username vat vip voicemail wanna webhook webpage website websites whats wifi wishlist workflow
-    workspace wtf www xl xs xxl ya yay yea yep yo yup zipcode c'mon y'all o'clock ma'am hola bonjour hallo
-    ciao gracias merci danke svp kunde kundin cliente
-""")
-)
+CHAT_AND_TRADE_WORDS = FUNCTION_WORDS | COMPANIES | word_set("""
+    addr admin afaik ah aka amt api app approver approvers apt asin atm aw backorder backordered backorders
+    barcodes bcc bic bluetooth bot brb btw bye cancelation carryon cc chargeback chargebacks chatbot cs csat
+    csv cvc cvv cx dm doa dob dropoff dropship email eod eta eur exp faq gbp giftcard grey hepa hmm hmmm hq
+    html http iban id idk ids imo info ip lgtm lmk lol msg nah np nvm omg omw online oof ooh oos otp pdf pic
+    ppl promo qty ref rma rofl sku skus sla sms ssn svp tbc tbd tbh tel tho thru tmrw ty tyre ugh uh um umm
+    upc ur url usb usd vat vip webhook wifi wtf www xl xs xxl ya yay yea yep yo yup zipcode
+""")  # fmt: skip
 
 # After a name, these make it a brand: "Calvin Klein jeans".
 GOODS = word_set("""
@@ -69,78 +56,17 @@ GOODS = word_set("""
     sweatshirt t-shirt tee toaster tote trainers trousers underwear vacuum wallet watch
 """)
 
-BRANDS_NAMED_AFTER_PEOPLE = frozenset(
-    brand.strip()
-    for brand in [
-        "\n    Adidas",
-        " Alexander McQueen",
-        " Amazon Alexa",
-        "\n    Ann Taylor",
-        " Armani",
-        " Ben & Jerry's",
-        " Ben Sherman",
-        " Betty Crocker",
-        " Black & Decker",
-        "\n    Bobbi Brown",
-        " Burt's Bees",
-        " Calvin Klein",
-        " Carhartt",
-        " Charlotte Tilbury",
-        " Christian Dior",
-        " Chuck Taylor",
-        "\n    Cole Haan",
-        " De'Longhi",
-        " DeWalt",
-        " Doc Martens",
-        " Dolce & Gabbana",
-        " Dr. Martens",
-        " Eddie Bauer",
-        " Elizabeth Arden",
-        "\n    Estée Lauder",
-        " Fisher-Price",
-        " Fred Perry",
-        " George Foreman Grill",
-        " Gucci",
-        " Hamilton Beach",
-        " Harley-Davidson",
-        "\n    Harry Potter",
-        " Helly Hansen",
-        " Herman Miller",
-        " Hugo Boss",
-        " Jack Daniel's",
-        " Jack Wolfskin",
-        " Jimmy Choo",
-        "\n    Jo Malone",
-        " John Deere",
-        " John Lewis",
-        " Kate Spade",
-        " Kenneth Cole",
-        " Laura Ashley",
-        " Le Creuset",
-        " L.L. Bean",
-        "\n    Louis Vuitton",
-        " Marc Jacobs",
-        " Marks & Spencer",
-        " Michael Kors",
-        " Morphy Richards",
-        " Nike",
-        " Prada",
-        " Ralph Lauren",
-        "\n    Ray-Ban",
-        " Russell Hobbs",
-        " Stan Smith",
-        " Steve Madden",
-        " Ted Baker",
-        " Tom Ford",
-        " Tory Burch",
-        " Trader Joe's",
-        "\n    Vera Bradley",
-        " Vera Wang",
-        " Victoria's Secret",
-        " Warby Parker",
-        " Yves Saint Laurent\n    ",
-    ]
-)
+BRANDS_NAMED_AFTER_PEOPLE = re.split(r",\s+", """
+    Adidas, Alexander McQueen, Amazon Alexa, Ann Taylor, Armani, Ben & Jerry's, Ben Sherman, Betty Crocker,
+    Black & Decker, Bobbi Brown, Burt's Bees, Calvin Klein, Carhartt, Charlotte Tilbury, Christian Dior,
+    Chuck Taylor, Cole Haan, De'Longhi, DeWalt, Doc Martens, Dolce & Gabbana, Dr. Martens, Eddie Bauer,
+    Elizabeth Arden, Estée Lauder, Fisher-Price, Fred Perry, George Foreman Grill, Gucci, Hamilton Beach,
+    Harley-Davidson, Harry Potter, Helly Hansen, Herman Miller, Hugo Boss, Jack Daniel's, Jack Wolfskin,
+    Jimmy Choo, Jo Malone, John Deere, John Lewis, Kate Spade, Kenneth Cole, L.L. Bean, Laura Ashley,
+    Le Creuset, Louis Vuitton, Marc Jacobs, Marks & Spencer, Michael Kors, Morphy Richards, Nike, Prada,
+    Ralph Lauren, Ray-Ban, Russell Hobbs, Stan Smith, Steve Madden, Ted Baker, Tom Ford, Tory Burch,
+    Trader Joe's, Vera Bradley, Vera Wang, Victoria's Secret, Warby Parker, Yves Saint Laurent
+""")  # fmt: skip
 
 ORGANISATION_WORDS = word_set("""
     inc incorporated ltd limited llc llp plc gmbh corp corporation company group holdings associates

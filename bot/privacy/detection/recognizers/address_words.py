@@ -15,14 +15,15 @@ LIKELY_STREET_KINDS = word_set("""
 STREET_KINDS_BEFORE_THE_NAME = word_set("""
     rue avenue av avda avenida allée allee boulevard bd chemin impasse quai route place cours calle carrer
     paseo plaza camino carretera ronda rua rúa praça travessa largo estrada alameda via viale piazza corso
-    vicolo strada piazzale ul ulica aleja al os jalan esplanada contrada borgo pl rotonda rodovia estrada
+    vicolo strada piazzale ul ulica ulicę ulicy aleja plac al os jalan esplanada contrada borgo pl rotonda
+    rodovia estrada
     beco calçada pasaje ronda glorieta trg náměstí rruga οδός λεωφ ул улица
 """)
 STREET_ENDINGS = word_set("""
     straße strasse str weg gasse platz allee damm ufer chaussee ring straat laan gracht plein kade dijk
     singel dreef gatan vägen gränd torget gade vej veien vegen gata gate stræti straeti vegur braut tie katu
     kuja utca út u tér körút stræde cesta ulica allé vei stien bakken terrasse bulevardi polku rakpart tänav
-    iela gatvė
+    iela gatvė väg vei stræti steeg markt torg plass plads boulevard
 """)
 ABBREVIATIONS = word_set("""
     st ave av avda rd dr blvd bd ln ct pl sq cir trl hwy pkwy apt ste fl no nr str ul al u mt ft bldg rm
@@ -31,7 +32,11 @@ ABBREVIATIONS = word_set("""
 UNITS = word_set("""
     apt apartment suite ste unit flat floor fl room rm building bldg block lot level tower door box pmb piso
     planta puerta etage étage wohnung whg bâtiment bat appt app studio interno scala appartamento piano apto
+    ap bloco sala casa conjunto andar depto dpto escalera esc portal escalier int lok lgh leil bus penthouse
 """)
+BUILDINGS = word_set(
+    "house cottage farm lodge mansions building tower towers apartments residences hall centre center"
+)
 NAME_PARTICLES = word_set("""
     de del della delle dei degli di da das do dos du des la las le les los el al van von der den ter ten bin
     ibn bint abu

@@ -8,6 +8,7 @@ from itertools import chain
 from bot.privacy.detection.lexicon import Lexicon, fold
 from bot.privacy.detection.recognizers.address_words import (
     ABBREVIATIONS,
+    BUILDINGS,
     COUNTED_THINGS,
     LABELS,
     LIKELY_STREET_KINDS,
@@ -17,9 +18,10 @@ from bot.privacy.detection.recognizers.address_words import (
     UNITS,
 )
 from bot.privacy.detection.recognizers.base import Range, Recognizer, joined
+from bot.privacy.detection.recognizers.foreign_prose import foreign_prose
 from bot.privacy.detection.recognizers.labelled_addresses import labelled_addresses
 from bot.privacy.detection.recognizers.streets import LIKELY, POSSIBLE, SURE, WORD, Street, Streets
-from bot.privacy.detection.text import END, MASK, START, any_of, before, pattern, without_markup
+from bot.privacy.detection.text import END, MASK, START, any_of, before, masked, pattern, without_markup
 from bot.privacy.detection.words import CALENDAR_WORDS, CHAT_AND_TRADE_WORDS, FUNCTION_WORDS, TITLES
 
 MAX_PARTS = 16
@@ -27,12 +29,16 @@ MAX_PARTS = 16
 _UNIT = rf"""(?:
       {any_of(UNITS)} [.:]? [ ]? \#?
       (?: \d{{1,5}}[a-z]? (?:[-/](?:\d{{1,4}}|[a-z]))? | (?<=[ \#])[a-z] (?:-?\d{{1,4}})? )
+    | (?-i:[A-Z][a-z]{{2,20}}[ ]){{1,2}} (?=(?-i:[A-Z])) {any_of(BUILDINGS)} (?![ ]\w)
     | \#[ ]?\d{{1,4}}[a-z]? (?:-\d{{1,4}})?
-    | (?: \d{{1,3}}(?:st|nd|rd|th) | ground|first|second|third|top ) [ ] (?:floor|fl) (?:[ ]flat)?
+    | (?: \d{{1,3}}(?:st|nd|rd|th) | ground|first|second|third|fourth|fifth|sixth|top ) [ ] (?:floor|fl)
+        (?:[ ]flat)?
     | (?:rear|back|side|front) [ ] (?:entrance|door|unit|house)
+    | (?<=\d[ ]) (?-i:[A-H]) [ ]\d{{1,3}} (?=,)                     # a Finnish stair and flat
     | basement (?:[ ]flat)? | (?:hinter|vorder)haus
     | \d{{1,2}} (?:er|e|[eè]me) [ ] [eé]tage
-    | \d{{1,2}} (?:/f | \.?[º°ª][ ]?[a-d]? | \.[ ]?(?:og|stock))
+    | \d{{1,2}} (?:/f | \.?[º°ª][ ]?(?:[a-d]|izq\w*|dcha|der\w*|esq\w*|dto|andar)?
+        | \.[ ]?(?:og|stock|etage|sal|t[hv]|mf) | [ ]tr)
 ) {END}"""
 _UNMISTAKABLE_POSTCODE = rf"""(?:
       [a-z]{{1,2}}\d[a-z\d]? [ ]? \d[abd-hjlnp-uw-z]{{2}}           # United Kingdom
@@ -56,7 +62,7 @@ _DIRECTIONS = rf"""
 _PART = pattern(rf"""
     (?P<gap> {_GAP} ) (?: {START} | (?=\() )
     (?: (?P<unit> {_UNIT} | \( {_UNIT} \) )
-      | (?: (?:zip(?:[ ]?code)?|post[ ]?code) :?[ ] )? (?P<postcode>{_POSTCODE})
+      | (?: (?:zip(?:[ ]?code)?|post[ ]?code|cep) :?[ ] )? (?P<postcode>{_POSTCODE})
       | (?P<province> \([a-z]{{2}}\) )
       | (?P<aside> {_ASIDE} | {_DIRECTIONS} )
       | (?P<care_of> {_CARE_OF} {WORD} (?:[ ](?-i:[A-Z]){WORD}){{0,3}} )
@@ -71,7 +77,8 @@ _LEADING_PART = pattern(rf"""{START} (?:
     | (?:no|nr)\.? [ ]?
     | (?<![\#/.-]) \d{{1,5}} [ ]
     | (?:the[ ])? corner[ ]of[ ] (?: {WORD} (?:[ ]{WORD}){{0,2}} [ ]and[ ] )?
-    | (?!{any_of(FUNCTION_WORDS | {"new", "old"})}[ ]) {WORD} [ ] (?:house|cottage|farm|lodge|mansions)
+    | (?: (?-i:[A-Z]){WORD}(?<!to)[ ] (?=(?-i:[A-Z])) )?
+        (?!{any_of(FUNCTION_WORDS | {"new", "old"})}[ ]) {WORD} [ ] {any_of(BUILDINGS)}
       [,\n] \s{{0,8}}
 ) \Z""")
 _CROSS_STREET = pattern(
@@ -79,6 +86,7 @@ _CROSS_STREET = pattern(
 )
 _ANNOUNCED = pattern(r"""\b (?:
       (?:address|addr|adresse) (?: [^.?!\d]{0,40} (?:\b(?:is|to|be|with|as)|:) | \?[^.?!\d]{0,24} )?
+    | (?: parcel | package | delivery | shipment ) [ ] (?:for|to)
     | (?: live[sd]? | living | located | resides? | staying | based | arrived | collect | pick[ ]?up
         | meet[ ]\w+ | neighbou?r | off | is | it's ) [ ] (?:at|on|in|from)
     | (?: ship | shipped | send | sent | deliver | delivered | moved? | moving | return | go | going
@@ -149,7 +157,8 @@ class AddressRecognizer(Recognizer):
 
     def find(self, text: str) -> Iterator[Range]:
         text = without_markup(text)
-        found = joined([*self._with_a_street(text), *self._without_a_street(text)])
+        places = masked(text, foreign_prose(text, self._lexicon))
+        found = joined([*self._with_a_street(places), *self._without_a_street(places)])
         for start, end in labelled_addresses(text):
             # "12 Oak St" on the line above "City: Reno" is the form's first line.
             above = (
@@ -191,7 +200,9 @@ class AddressRecognizer(Recognizer):
             return 2 + (start < street.start)
         if start < street.start:
             return 2 if street.evidence >= POSSIBLE else 1
-        if street.evidence == LIKELY and not _NUMBERED_THING.search(lead):
+        if street.evidence == POSSIBLE and written[0].isdigit() and written.istitle() and tail.has_town:
+            return 0 if _NUMBERED_THING.search(lead.removesuffix("for ")) else 2
+        if street.evidence == LIKELY and not _NUMBERED_THING.search(lead.removesuffix("for ")):
             name = fold(written.split()[1])
             could_be_a_quantity = written[1] == " " and not re.search(r"\b(?:at|to|is|be|from) $", lead)
             is_name_like = written.istitle() or tail.has_town or name in self._lexicon.proper

@@ -1,4 +1,4 @@
-"""Card numbers and IBANs."""
+"""Card numbers with their expiry dates and security codes, and IBANs."""
 
 import re
 from collections.abc import Iterator
@@ -6,18 +6,42 @@ from collections.abc import Iterator
 from bot.privacy.detection.recognizers.base import Range, Recognizer
 from bot.privacy.detection.text import END, START, before, digits, pattern
 
+_GAP = r"(?: \s{0,2} [-./_—·•] \s{0,2} | \s{1,3} )"
+_EXPIRY = r"(?:0?[1-9]|1[0-2]) [ ]?[/.-][ ]? (?:20)?[2-4]\d (?![/.-]?\d)"
+_DETAILS_AFTER = pattern(rf"""
+    (?: [\s,;|/]{{1,3}} (?: (?:exp\w{{0,7}}|c[vs][vc]2?) [.: ]{{1,3}} )?
+        (?: {_EXPIRY} | \d{{3,4}} (?![\d.,/-]?\d|[ ](?!exp)[a-z]) ) ){{1,2}}
+""")
+_NAMED_DETAIL = pattern(rf"""
+      (?: {START} (?: c[vs][vc]2? | ccv | security[ ](?:code|number)
+          | (?:digits|code|number)[ ]on[ ]the[ ]back
+            | c[oó]digo[ ]de[ ]segur\w+ | cryptogramme | code[ ]de[ ]sécurité | codice[ ]di[ ]sicurezza
+            | \w*prüfn\w+ | (?:sicherheits|beveiligings|sikkerheds|sikkerhets|säkerhets)[ck]ode? ) | 安全码
+            | セキュリティコード | 보안[ ]?코드 )
+      (?: \W{{1,3}} [a-zé]{{1,6}} ){{0,4}}? \D{{0,4}}? (?<!\#) (?P<code>\d{{3,4}}) (?!\d)
+    | (?: {START} (?: exp\w{{0,8}} | valid\w{{0,4}} | good[ ]thru | caduc\w+ | venc\w+ | scad\w+ | gültig
+        | ablauf\w* | geldig
+            | verval\w* | ważn\w+ | giltig | udløb\w* | utløp\w* | срок[ ]действия ) | 有效期 | 有効期限
+            | 유효기간 )
+      (?: \W{{1,3}} [a-z]{{1,5}} ){{0,3}}? \D{{0,4}}? (?P<expiry> {_EXPIRY} | [a-z]{{3,9}}[ ]20[2-4]\d
+          | [01]\d[2-4]\d(?!\d) )
+""")
+_NOT_A_PAYMENT_CARD = pattern(
+    r"\b(?: gift | coupon | voucher | promo\w* | offer | warranty | label | credit(?![ ]card) | window )\b"
+)
 _CARD = pattern(rf"""
     (?<![\d+]) (?:
           \d{{12,19}}
-        | \d{{4}} ([ .-]) \d{{6}} \1 \d{{4,5}}
-        | \d{{4}} (?:[ ]{{1,2}}|[.-]) \d{{4}} (?:[ ]{{1,2}}|[.-]) \d{{4}} (?:[ ]{{1,2}}|[.-]) \d{{1,4}}
-          (?P<last_group> [ -]\d{{3}} )?
+        | \d{{4}} {_GAP} \d{{6}} {_GAP} \d{{4,5}}
+        | \d{{4}} {_GAP} \d{{4}} {_GAP} \d{{4}} {_GAP} \d{{1,4}} (?P<last_group> [ -]\d{{3}} )?
+        | \d (?:[ ]\d){{14,15}} | \d\d (?:[ ]\d\d){{7}} | \d{{8}} [ -] \d{{8}}
     ) {END}
 """)
 _WHAT_A_NUMBER_IS = pattern(rf"""
       (?P<card> {START} (?: cards? | visa | mastercard | amex | maestro | discover | diners | jcb | unionpay
-            | debit | credit | cc | pan ) {END}
-        | 卡号 | [行用张蓄记的]卡 | 账号 )
+            | debit | credit | cc | pan | tarjeta | cart[ea] | cartão | \w*(?:karte|kaart|kort) | kart[ay]
+            | карт\w ) {END}
+        | カード | 카드 | 卡号 | [行用张蓄记的]卡 | 账号 )
     | {START} (?: track(?:ing|ed)? | parcel | package | shipment | waybill | awb | label | order | item
         | barcode | ean | upc | isbn | imei | serial | sku | invoice | ref | reference | ticket | return | rma
         | transaction | fedex | ups | usps | dhl | dpd | gls | evri | hermes | post ) {END}
@@ -64,7 +88,16 @@ class CardRecognizer(Recognizer):
             if match["last_group"] and not _passes_luhn(digits(match[0])):
                 end = match.start("last_group")  # a security code, or another number altogether
             if _CALLED_A_CARD_AFTER.match(text, end) or _is_card(text[start:end], before(text, start)):
-                yield start, end
+                yield start, details.end() if (details := _DETAILS_AFTER.match(text, end)) else end
+        for detail in _NAMED_DETAIL.finditer(text):
+            lead = before(text, detail.start())
+            if detail["code"]:
+                yield detail.span("code")
+            elif not _NOT_A_PAYMENT_CARD.search(lead) and (
+                (detail["expiry"][0].isdigit() and not detail["expiry"].isdigit())
+                or re.search(r"(?i)card|visa|\d{4}", lead)
+            ):
+                yield detail.span("expiry")
 
 
 def _is_card(written: str, lead: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from bot.privacy.detection.lexicon import Lexicon
 from bot.privacy.detection.recognizers.base import Range, Recognizer
 from bot.privacy.detection.text import HAN, MASK, any_of, before, word_set
 
@@ -12,11 +13,9 @@ _SURNAMES = (
     "易乔赖文施洪辛柯庄温季萧倪俞殷葛伍聂章鲁岳翟詹申欧耿关兰焦左柳甘祝包宁尚符舒阮纪梅童凌毕裴霍涂苗谷盛曲翁"
     "冉骆蓝路游靳管柴蒙鲍华喻祁蒲房滕屈饶牟艾尤穆卓古吉缪简车项芦麦褚娄窦戚岑景党宫费卜冷晏席卫米柏宗瞿桂佟臧"
     "闵苟邬卞姬仇栾隋刁沙荣巫寇桑郎甄丛仲虞敖巩佘池查麻苑迟邝齐牛樊邢颜庞安"
-    "張劉陳楊黃趙吳孫馬羅鄭謝許韓鄧馮蔣葉蘇呂盧鍾譚陸賈鄒龍賀顧錢嚴湯賴莊蕭"
+    "锺"
 )
-_DOUBLE_SURNAMES = word_set(
-    "欧阳 歐陽 司马 上官 诸葛 司徒 东方 皇甫 尉迟 公孙 慕容 令狐 夏侯 长孙 宇文 端木 南宫"
-)
+_DOUBLE_SURNAMES = word_set("欧阳 司马 上官 诸葛 司徒 东方 皇甫 尉迟 公孙 慕容 令狐 夏侯 长孙 宇文 端木 南宫")
 _SURNAME = re.compile(f"{any_of(_DOUBLE_SURNAMES)}|[{_SURNAMES}]")
 
 _COMMON_IN_GIVEN_NAMES = frozenset(
@@ -29,8 +28,7 @@ _COMMON_IN_GIVEN_NAMES = frozenset(
     "声如宜容宸寒尧峻崇巍希彪彩征忆怀恺悠捷敬斯方昌昭景木权栋梁楚欢歌水汉沐沛治泉洪洲浚淇淼渊湘滨潇炎炜烨"
     "焕煜熙玥珉琨生甜田男皓盛石祖禹程笑筱纯绍继绮维群羽翰育舒艺芊芮芷苗茂茹莎菁萧蓓蔚虎诚谦贝贞越跃轶连迪"
     "进钧钰锦镇雁雷霖霜韬韵顺颜风驰高魁鸣麒麟黎齐兵靖岭澄莺蕴滢翊骁钦筠晔荃苒菡珩铮锟隆震霆霏霄颂馥根全发"
-    "传先克兆中丰之乔冠凌初叶园圆坚奎妙姿婵宾岩州巧广庭延开影微念扬晋曼朝偉麗強軍艷傑濤剛華紅鵬輝國寧穎雲"
-    "鳳潔榮凱龍飛東陽軒詩曉瑩愛夢澤興義慶貴寶銘鴻衛學達遠賢"
+    "传先克兆中丰之乔冠凌初叶园圆坚奎妙姿婵宾岩州巧广庭延开影微念扬晋曼朝"
 )
 # Everyday words and places that happen to be a surname and such a character.
 _EVERYDAY_WORDS = word_set("""
@@ -60,16 +58,22 @@ _NEVER_IN_A_NAME = re.compile(
     "[的了吗呢吧是说要想又问在已把给和跟让这那也都还没不收退款货单色请号码电话地址们个件]"
 )
 _GOODS = re.compile("牌|品牌|官方|旗舰|同款|(?:运动|篮球|跑步?|休闲)鞋|羽绒服|[男女童]装")
+_KANA = re.compile("[ぁ-ヺ]")
 _FAMILIAR = re.compile(r"(?:^|[^大缩最很太较变])[小老]$|姓$")
 
 
 class ChineseNameRecognizer(Recognizer):
     entity = "PERSON"
 
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._simplified = {ord(pair[0]): pair[1] for pair in lexicon.simplifications}
+        super().__init__()
+
     def find(self, text: str) -> Iterator[Range]:
-        end = 0
+        text, end = text.translate(self._simplified), 0
         for surname in _SURNAME.finditer(text):
-            if surname.start() >= end and (found := _name_end(text, *surname.span())):
+            is_japanese = _KANA.search(text, max(0, surname.start() - 8), surname.end() + 8)
+            if surname.start() >= end and not is_japanese and (found := _name_end(text, *surname.span())):
                 end = found
                 yield surname.start(), end
 

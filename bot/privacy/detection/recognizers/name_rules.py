@@ -94,8 +94,11 @@ class Passage:
         earlier = self.at(position - 1).key
         if PLACE_PREFIXES & {word.key, earlier} and word.as_person < 0.5:
             return False
+        if word.is_nationality and not (self._is_first_of_two(position) or self._is_acting(position)):
+            return word.is_given_name and self._stands_alone(position)
         if (
             self._is_initial(position + 1)
+            and (word.as_place < 0.8 or word.is_given_name)
             and self._name_end(position + 1) > position + 1
             and following.key not in "ai"
         ):

@@ -23,6 +23,11 @@ _TOKEN = pattern(rf"""
 # "PlayStation" and "iPad", but not "McBride" or "DeAndre".
 _TRADE_MARK = re.compile(r"(?!Fitz)(?:[A-Z][a-z]{3,}|[a-z]+)[A-Z][a-z]")
 
+# After a slip such as "Plaese", not after a name.
+_REQUEST = re.compile(
+    r"(?: (?![a-z]+(?:ed|[^i]s) |said|sent|got|told|paid|bought|and|is the)[a-z]+)?"
+    r" (?:my|me|the|you|your|i|it|this|for)\b"
+)
 _TITLE = pattern(rf"{START} {any_of(TITLES)} (?:\.[ ]?|[ ])")
 _NAMING = pattern(rf"""
     (?P<of_a_thing> (?:product|item|brand|company|business|shop|store|file|model|carrier|user|plan) [ ] )?
@@ -30,6 +35,7 @@ _NAMING = pattern(rf"""
           (?:sur|first|last|fore)?name (?:'?s)? (?:[ ]on[ ](?:it|the[ ]\w+))?
           (?:[ ](?:is|was|of|to|from|should[ ]be|will[ ]be))?
         | attn | c/o | fao | cardholder | signed (?:[ ](?:as|by|for[ ]by))? | (?:call|named)[ ](?:me|him|her)
+        | goes[ ]by | known[ ]as | nickname(?:[ ]is)?
     ) [ :?"*-]{{1,4}}
 """)
 _INTRODUCING = pattern(rf"""
@@ -73,10 +79,10 @@ class Word:
     is_usually_name: bool = False
     is_proper_noun: bool = False
     is_well_known_place: bool = False
+    is_nationality: bool = False
     is_trade_mark: bool = False
     as_person: float = 0
     as_place: float = 0
-    as_other_name: float = 0
 
     @property
     def is_listed_name(self) -> bool:
@@ -113,25 +119,32 @@ def split_words(text: str, lexicon: Lexicon) -> list[Word]:
         starts_sentence = not words or words[-1].text[0] in '.!?"“\n•-'
         word = Word(written, *token.span(), fold(written), starts_sentence, cues.get(token.start(), Cue.NONE))
         if token["word"]:
-            _look_up(word, lexicon)
+            _look_up(
+                word, lexicon, opens_a_request=starts_sentence and bool(_REQUEST.match(text, token.end()))
+            )
         words.append(word)
     return words
 
 
-def _look_up(word: Word, lexicon: Lexicon) -> None:
+def _look_up(word: Word, lexicon: Lexicon, *, opens_a_request: bool) -> None:
     key, parts = word.key, word.key.split("-")
     word.is_alphabetic = True
-    word.is_given_name = all(part in lexicon.given_names for part in parts)
+    word.is_given_name = all(part in lexicon.given_names for part in parts) or (
+        lexicon.is_foreign_given_name(key)
+    )
     word.is_family_name = all(part in lexicon.family_names for part in parts)
     word.is_proper_noun = key in lexicon.proper
     word.is_well_known_place = lexicon.is_well_known_place(key)
+    word.is_nationality = lexicon.is_nationality(key)
     word.is_ordinary = lexicon.is_ordinary(key)
     word.is_trade_mark = bool(_TRADE_MARK.match(word.text))
     word.can_be_name = not (
         len(key) == 1 or key in FUNCTION_WORDS or key in TITLES or key in COMPANIES or word.is_trade_mark
     )
     word.is_rare = word.can_be_name and word.is_ordinary and lexicon.is_rare(key)
-    word.is_misspelling = not word.is_ordinary and word.text.islower() and lexicon.is_misspelling(key)
+    word.is_misspelling = (
+        not word.is_ordinary and (word.text.islower() or opens_a_request) and lexicon.is_misspelling(key)
+    )
     word.is_usually_name = (
         word.is_listed_name
         and word.can_be_name

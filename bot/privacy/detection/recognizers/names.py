@@ -2,16 +2,35 @@
 
 from collections.abc import Iterator
 
+from bot.privacy.detection.languages import foreign_stretches
 from bot.privacy.detection.lexicon import Lexicon
 from bot.privacy.detection.ner import MAX_WORDS, NameModel
 from bot.privacy.detection.recognizers.base import Range, Recognizer, joined
+from bot.privacy.detection.recognizers.foreign_names import ForeignNames
 from bot.privacy.detection.recognizers.name_rules import Passage
 from bot.privacy.detection.recognizers.name_words import Word, split_words
-from bot.privacy.detection.text import MASK, masked
+from bot.privacy.detection.text import LETTER, MASK, any_of, masked, pattern
 from bot.privacy.detection.vocabulary import Vocabulary
-from bot.privacy.detection.words import BRANDS_NAMED_AFTER_PEOPLE
+from bot.privacy.detection.words import BRANDS_NAMED_AFTER_PEOPLE, WHAT_PEOPLE_DO
 
 CONTEXT_WORDS = 6
+
+_NO_INITIALS = r"""
+    (?! (?: U\.?[SKN] | E\.?[UG] | [AP]\.?M | P\.?[SO] | N\.?[BY] | I\.?[DTE] | [CH]\.?[SRQ] | O\.?K
+        | Q\.?[AC] | A\.?I | X\.?[SL] ) \b )
+"""
+_INITIALS = pattern(rf"""
+      \b (?: ask | tell | ping | customer | initials(?:[ ]are)? | signed(?:[ ]by)? | thanks | regards
+          | cheers | dear | hi | mrs? | ms )
+      [\s,:.]{{1,3}} {_NO_INITIALS} (?P<announced> (?-i: (?:[A-Z]\.){{2,3}} | [A-Z]{{2}}\b ) )
+          (?![ ]?(?-i:[A-Z])|[-\d])
+    | (?<![\w.]) {_NO_INITIALS} (?P<acting> (?-i: (?:[A-Z]\.){{2,3}} | [A-Z]{{2}} ) )
+        (?=[ ](?-i:{any_of(WHAT_PEOPLE_DO)})\b)
+""")
+_IN_A_LINK = pattern(rf"""
+    [?&;] (?:first|last|full|sur|customer|[fl])? [_-]? name = ({LETTER}{{2,30}} (?:[+'-]{LETTER}{{1,30}}
+        | [ ](?-i:[A-Z]){LETTER}{{1,30}}){{0,3}})
+""")
 
 
 class NameRecognizer(Recognizer):
@@ -20,11 +39,26 @@ class NameRecognizer(Recognizer):
     def __init__(self, lexicon: Lexicon, model: NameModel) -> None:
         self._lexicon = lexicon
         self._model = model
+        self._foreign = ForeignNames(lexicon, model)
         self._brands = Vocabulary(BRANDS_NAMED_AFTER_PEOPLE)
         super().__init__()
 
     def find(self, text: str) -> list[Range]:
         text = masked(text, self._brands.find(text))
+        stretches = foreign_stretches(text, self._lexicon)
+        foreign = [name for stretch in stretches for name in self._foreign.find(text, stretch)]
+        initials = (match.span(str(match.lastgroup)) for match in _INITIALS.finditer(text))
+        linked = (match.span(1) for match in _IN_A_LINK.finditer(text))
+        return joined(
+            [
+                *foreign,
+                *initials,
+                *linked,
+                *self._in_english(masked(text, (stretch[:2] for stretch in stretches))),
+            ]
+        )
+
+    def _in_english(self, text: str) -> list[Range]:
         passage = Passage(text, split_words(text, self._lexicon))
         words, positions = passage.words, range(len(passage.words))
 
@@ -53,7 +87,6 @@ class NameRecognizer(Recognizer):
             shown = [_as_in_print(word, n in raised) for n, word in enumerate(words, start)]
             for word, reading in zip(words, self._model.read(shown), strict=True):
                 word.as_person, word.as_place = reading.person, reading.place
-                word.as_other_name = reading.organisation + reading.other_name
 
 
 def _windows(doubtful: list[int]) -> Iterator[Range]:

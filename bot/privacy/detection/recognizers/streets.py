@@ -23,9 +23,13 @@ from bot.privacy.detection.words import CALENDAR_WORDS, FUNCTION_WORDS, TITLES
 WORD = rf"{LETTER}{{1,40}}+(?:['-]{LETTER}{{1,30}}+){{0,4}}"
 MAX_NAME_WORDS = 5
 
+_IN_WORDS = """(?: one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|hundred(?:[ ]and)?
+    | (?:twen|thir|four|for|fif|six|seven|eigh|nine) (?:teen|ty) )"""
 _HOUSE_NUMBER = pattern(rf"""
     {START} (?<![\#/-]) (?<!\d[.,])
-    (?: \d{{1,6}} (?:[a-z]|[ ]?bis)? (?:[-/]\d{{1,4}}[a-z]?){{0,2}} | s/n )    # s/n: "sin número"
+    (?: \d{{1,6}} (?:[a-z]|[ ]?bis)? (?:[-/]\d{{1,4}}[a-z]?){{0,2}} | s/n      # s/n: "sin número"
+      | (?:{_IN_WORDS}[ -]){{0,3}} {_IN_WORDS}
+        (?=(?:[ ]{WORD}){{1,3}}[ ]{any_of(SURE_STREET_KINDS | LIKELY_STREET_KINDS)}{END}) )
     {END} (?![.,]\d|%)
 """)
 _NEXT_WORD = pattern(rf"[ ]{{1,2}} ({WORD} | \d{{1,3}}(?:st|nd|rd|th)) {END} (\.(?=[ ]))?")
@@ -44,7 +48,7 @@ _WITHOUT_A_STREET = pattern(rf"""{START} (?:
 ) {END}""")
 _PARTICLES = NAME_PARTICLES | {"am", "im"}
 _GERMAN_PARTICLE = pattern(rf"(?<!\bi[ ]) [ai]m [ ] {WORD} [ ] \d{{1,3}}[a-z]? [,\s]{{1,4}} \d{{4,5}} [ ]")
-_COMPOUND = re.compile(rf".{{3}}{any_of(STREET_ENDINGS - {'u', 'ring', 'gate', 'tie'})}$|[^r]tie$")
+COMPOUND = re.compile(rf".{{3}}{any_of(STREET_ENDINGS - {'u', 'ring', 'gate', 'tie'})}$|[^r]tie$")
 
 
 class Street(NamedTuple):
@@ -74,6 +78,11 @@ class Streets:
                 yield Street(*match.span(), SURE)
         for number in _HOUSE_NUMBER.finditer(text):
             following, preceding = self._after(text, number), self._before(text, number)
+            if number[0][0].isalpha() and "/" not in number[0]:  # "one more road trip" needs more to show
+                name = fold(text[number.end() :][:40].split()[0])
+                is_named = not text[number.end() + 1].islower() or self._lexicon.is_rare(name)
+                following = following and following._replace(evidence=following.evidence - 2 * (not is_named))
+                preceding = None
             if following:
                 yield following
             # In "Ann Lee 5 Elm Road" and "Ann Lee 5 lamps" the number belongs to what follows it.
@@ -106,7 +115,12 @@ class Streets:
         name = list(takewhile(named.__contains__, words))
         for last in range(len(words) - 1, 0, -1):
             if keys[last] in self._lexicon.street_kinds and last <= max(1, len(name)):
-                if len(number[0]) > 2 and self._lexicon.is_name(keys[0]) and words[last] in name:
+                is_titled = all(word[1].istitle() for word in words[: last + 1])
+                if (
+                    len(number[0]) > 2
+                    and (self._lexicon.is_name(keys[0]) or is_titled)
+                    and words[last] in name
+                ):
                     return Street(number.start(), words[last].end(1), LIKELY)
                 return Street(number.start(), words[last].end(1), POSSIBLE if name else BARE)
         if name:
@@ -136,7 +150,7 @@ class Streets:
                 is_english = self._lexicon.is_ordinary(key) and key != "rue"
                 return Street(words[first].start(), number.end(), POSSIBLE if is_english else SURE)
         first = len(words) - 1
-        is_compound = bool(_COMPOUND.search(keys[-1])) and not self._lexicon.is_ordinary(keys[-1])
+        is_compound = bool(COMPOUND.search(keys[-1])) and not self._lexicon.is_ordinary(keys[-1])
         while first and (self._looks_like_name(words[first - 1][1]) or keys[first - 1] in _PARTICLES):
             first -= 1
         if _COUNTING.match(text, number.end()) or (
