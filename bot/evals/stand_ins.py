@@ -36,7 +36,7 @@ class Person:
             "EMAIL": f"{'.'.join(self.names).lower()}{self.number}@example.com",
             "PHONE": f"+1 503 555-01{self.number % 100:02}",
             "ADDRESS": str(Address(**self.address)),
-            "POSTCODE": self.address["zip"],
+            "POSTCODE": str(self.address["zip"]),
             "IBAN": "GB82 WEST 1234 5698 7654 32",
             "IP": f"192.0.2.{self.number % 250 + 1}",
         }.get(kind, f"{kind.lower()}{self.number}")

@@ -46,8 +46,8 @@ class Scrubber:
     def meet(self, found: object) -> None:
         """Is told all that a turn reads from the shop. A customer is learned once a result names them."""
         for each in found if isinstance(found, list) else [found]:
-            customer = each.customer if isinstance(each, Order) else each
-            if isinstance(customer, Customer):
+            if isinstance(each, Order | Customer):
+                customer = each.customer if isinstance(each, Order) else each
                 self._customers[customer.id] = customer
                 addresses = filter(None, [each.address, customer.address])
                 self._addresses[customer.id] |= {str(address): address for address in addresses}
