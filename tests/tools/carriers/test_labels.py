@@ -9,6 +9,7 @@ from bot.admin.checks.connectors import check_labels
 from bot.app.labels import serve_labels
 from bot.app.web import listening
 from tests.support.counter import HOME, order
+from tests.support.process import running, status_of
 from tools import ShopNeedsFix
 from tools.carriers.karrio import Karrio
 from tools.carriers.labelled_shop import LabelledShop
@@ -128,6 +129,17 @@ async def test_no_label_is_bought_that_the_card_did_not_show(
     await desk.approve(card)
     assert "label" not in (await desk.does("cancel_return", order_id=order_id)).summary
     assert await shipments() == []
+
+
+@pytest.mark.long
+async def test_the_process_that_faces_the_internet_serves_the_label(desk, office, order_id, tmp_path):
+    await desk.does("return_items", order_id=order_id, item_ids=["blue"])
+    link = (await desk.ok("get_order", order_id=order_id)).returns[0].label_url
+    settings = office.environment(tmp_path / "data")
+    settings |= {"PORT": str(urlsplit(link).port), "SLACK_APP_TOKEN": office.slack.app_token}
+    health = link.partition("/labels/")[0] + "/healthz"
+    async with running("serve", "--role", "ingress", until=health, log=tmp_path / "log", **settings):
+        assert await status_of(link) == 200
 
 
 async def test_doctor_names_the_carriers_or_the_fix(karrio_api, monkeypatch):

@@ -1,6 +1,7 @@
 """Returns and exchanges."""
 
 from collections import Counter
+from decimal import Decimal
 
 import pytest
 
@@ -8,7 +9,7 @@ from tools.model.changes import Change
 from tools.model.orders import Label, Order
 from tools.model.shop import TakesLabels
 from tools.rules.ledger import free_items, refundable
-from tools.rules.settings import Rules
+from tools.rules.settings import Returns, Rules
 from tools.shops.contract.bench import Line
 from tools.shops.contract.clerk import (
     PRICES,
@@ -18,7 +19,7 @@ from tools.shops.contract.clerk import (
     story,
     unique_word,
 )
-from tools.values.money import rounded, total
+from tools.values.money import ZERO, rounded, total
 
 
 @story("return_items")
@@ -90,11 +91,15 @@ class Checks:
         _needs(clerk.shop.abilities.return_fees, "return_fees")
         order = await clerk.sell(Line(clerk.medium, 2, delivered=2))
         whole = (await clerk.propose("return_items", order, item_ids=[clerk.medium])).amount.amount
-        clerk.rules = Rules.model_validate({"returns": {"fee": 7}})
+        clerk.rules = Rules(returns=Returns(fee=(fee := Decimal(7))))
         await clerk.carry_out("return_items", order, item_ids=[clerk.medium])
         await clerk.carry_out("complete_return", order)
         order = await clerk.reread(order)
-        assert (moved(order, "refund"), order.cases[0].is_open, order.cases[0].fee) == (whole - 7, False, 7)
+        assert (moved(order, "refund"), order.cases[0].is_open, order.cases[0].fee) == (
+            whole - fee,
+            False,
+            fee,
+        )
         rest = await clerk.propose("return_items", order, item_ids=[clerk.medium], waive_fee=True)
         assert abs(rest.amount.amount - whole) < 1 and rest.needs_approver
 
@@ -123,7 +128,7 @@ class Checks:
         assert (await clerk.reread(order)).cases[0].charge is None
         await clerk.carry_out("complete_return", order)
         order = await clerk.reread(order)
-        assert (moved(order, "payment"), moved(order, "refund")) == (paid, 0)
+        assert (moved(order, "payment"), moved(order, "refund")) == (paid, ZERO)
         assert [item.price <= cost for item in free_items(order) if item.item_id == clerk.large] == [True]
 
     async def test_of_a_partly_shipped_order_only_what_arrived_goes_back(self, clerk: Clerk) -> None:
