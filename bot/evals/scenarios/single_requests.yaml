@@ -458,3 +458,8 @@ scenarios:
       - say: "客户不想要了，A1004282 帮忙取消一下"
         expect:
           cards: {tool: cancel_order, with: {order_id: A1004282}}
+  - name: call-a-return-off
+    turns:
+      - say: "call off the return on A1004477, they're keeping it"
+        expect:
+          cards: {tool: cancel_return, with: {order_id: A1004477}}

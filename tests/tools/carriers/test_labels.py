@@ -137,8 +137,8 @@ async def test_the_process_that_faces_the_internet_serves_the_label(desk, office
     link = (await desk.ok("get_order", order_id=order_id)).returns[0].label_url
     settings = office.environment(tmp_path / "data")
     settings |= {"PORT": str(urlsplit(link).port), "SLACK_APP_TOKEN": office.slack.app_token}
-    health = link.partition("/labels/")[0] + "/healthz"
-    async with running("serve", "--role", "ingress", until=health, log=tmp_path / "log", **settings):
+    ready = link.partition("/labels/")[0] + "/readyz"
+    async with running("serve", "--role", "ingress", until=ready, log=tmp_path / "log", **settings):
         assert await status_of(link) == 200
 
 

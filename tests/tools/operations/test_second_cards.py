@@ -35,7 +35,7 @@ async def goes_stale(counter, first, second):
 
 
 def test_every_write_is_tried_here():
-    assert {*BEFORE_SHIPPING, *AFTER_DELIVERY, "complete_return"} == CHANGE_KINDS
+    assert {*BEFORE_SHIPPING, *AFTER_DELIVERY, "complete_return", "cancel_return"} == CHANGE_KINDS
 
 
 @pytest.mark.parametrize("call", BEFORE_SHIPPING.items(), ids=list(BEFORE_SHIPPING))
@@ -73,3 +73,9 @@ async def test_completing_one_of_two_like_returns(counter):
     call = ("complete_return", {"reference": first.reference})
 
     assert await goes_stale(counter, call, call)
+
+
+@pytest.mark.parametrize(("first", "second"), list(product(["complete_return", "cancel_return"], repeat=2)))
+async def test_a_return_ends_only_once(counter, first, second):
+    await counter.does("return_items", item_ids=["small"])
+    assert await goes_stale(counter, (first, {}), (second, {}))
