@@ -41,6 +41,10 @@ class Comment(BaseModel, frozen=True):
     by: Literal["customer", "staff", "internal note"]
     at: datetime
     text: str
+    id: str = ""  # unique within its ticket, and never changes
+    author_email: str | None = None  # a customer's comment may be from someone who is copied in
+    automatic: bool = False  # an out-of-office, a bounce or the helpdesk's own acknowledgement
+    ours: bool = False  # a reply that this bot sent
 
 
 class CustomerTicket(BaseModel, frozen=True):
@@ -53,6 +57,36 @@ class CustomerTicket(BaseModel, frozen=True):
     requester_name: str | None  # None when one of the staff opened it in their own name
     requester_email: str | None
     comments: Sequence[Comment]  # oldest first
+    tags: Sequence[str] = ()
+
+    @property
+    def customer_messages(self) -> list[Comment]:
+        """What a person on the customer's side wrote, oldest first."""
+        return [each for each in self.comments if each.by == "customer" and not each.automatic]
+
+
+class PublicReply(BaseModel, frozen=True):
+    text: str  # plain text: no markup or template in it may take effect
+    tags: Sequence[str] = ()  # added to those that the ticket has
+    solve: bool = False
+    answers: int | None = None  # how many `customer_messages` its writer had seen
+
+
+class CustomerWroteAgain(Exception):
+    """The ticket has more `customer_messages` than the reply answers. Nothing was written."""
+
+
+class TicketFilter(BaseModel, frozen=True):
+    """Exactly one is set."""
+
+    view: str | None = None  # its id or its name
+    tag: str | None = None
+
+
+class TicketUpdates(BaseModel, frozen=True):
+    ticket_ids: Sequence[str]  # oldest change first. One may come again, but none is ever skipped
+    cursor: str  # opaque: store it once these are dealt with, and pass it next time
+    more: bool = False  # ask again at once
 
 
 class Helpdesk(Protocol):
@@ -77,3 +111,29 @@ class CustomerHelpdesk(Helpdesk, Protocol):
 
     async def add_note(self, ticket_id: str, key: str, text: str) -> None:
         """One comment under this key, which the customer can't see."""
+
+
+@runtime_checkable
+class ReplyingHelpdesk(Protocol):
+    """A helpdesk through which a customer can be answered."""
+
+    async def read_ticket(self, ticket_id: str) -> CustomerTicket | None: ...
+
+    async def send_reply(self, ticket_id: str, action_id: str, reply: PublicReply) -> None:
+        """One public comment under this id, with its tags and state. The customer sees no mark of the id.
+
+        Does nothing if it is there already. After `CustomerWroteAgain` or `HelpdeskRefused` nothing was
+        sent. After `HelpdeskUnavailable` it may have been: ask `has_reply`.
+        """
+
+    async def has_reply(self, ticket_id: str, action_id: str) -> bool: ...
+
+
+@runtime_checkable
+class WatchedHelpdesk(Protocol):
+    """A helpdesk that can be polled for customers' tickets."""
+
+    async def read_ticket(self, ticket_id: str) -> CustomerTicket | None: ...
+
+    async def updated_tickets(self, wanted: TicketFilter, cursor: str | None) -> TicketUpdates:
+        """One page of those that are new or changed since the cursor. Without one: those that are open."""
