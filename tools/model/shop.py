@@ -47,6 +47,7 @@ class Abilities:
     changes_country: bool = True  # an order's new address may be in another country
     one_address: bool = False  # a replacement goes to the order's address, so another one changes that
     restocks: bool = False  # it heeds `CompleteReturn.restock`
+    free_beside_codes: bool = True  # it can add a free item to an order that has a discount code
     return_fees: bool = False  # it heeds `ReturnItems.fee`
     exchanges_products: bool = False  # an exchange's new item may be of another product
     waives_differences: bool = False  # it heeds `ExchangeItems.waived`

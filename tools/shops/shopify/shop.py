@@ -42,6 +42,7 @@ class ShopifyShop:
             restocks=LOCATIONS in store.scopes,
             store_credit=store.gives_credit,
             invoices=True,
+            free_beside_codes=False,
             return_fees=True,
             exchanges_products=True,
             waives_differences=True,
