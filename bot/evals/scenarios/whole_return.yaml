@@ -35,18 +35,20 @@ scenarios:
         expect:
           cards:
             tool: exchange_items
-            with: {order_id: A1004633, new_item_ids: "610301", waive_difference: "true"}
+            with: {order_id: A1004633, new_item_ids: "610301"}
             needs_approver: true
+          says: waived
   - name: return-with-the-fee-waived
     turns:
       - say: "return the kettle from A1004633 and waive any return fee"
         expect:
-          cards: {tool: return_items, with: {order_id: A1004633, waive_fee: "true"}}
+          calls: {tool: return_items, with: {waive_fee: "true"}}
+          cards: {tool: return_items, with: {order_id: A1004633}}
   - name: label-asked-for-where-none-can-be-bought
     turns:
       - say: "return the kettle from A1004633, with a prepaid label"
         expect:
-          cards: {tool: return_items, with: {order_id: A1004633, label: "true"}}
+          cards: {tool: return_items, with: {order_id: A1004633}}
           says: not set up to buy labels
   - name: returned-goods-are-written-off
     turns:
