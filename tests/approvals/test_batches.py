@@ -124,7 +124,7 @@ async def test_approve_all_takes_each_card_under_its_own_rules(desk, shop):
 
 async def test_a_money_card_shows_the_customers_history_and_notes_but_not_on_a_gift(desk, shop):
     note = "always asks for a refund"
-    desk.model.will_call("remember", fact=note, scope="customer").will_say("Noted.")
+    desk.model.will_call("remember", fact=note, about="customer").will_say("Noted.")
     await desk.asks(f"{STALLED[0]}: remember that this customer {note}")
     card = (await desk.proposes("refund_amount", order_id=STALLED[0], **SHIPPING)).card
     for shown in (card.all_text, await desk.commands(f"/cs customer {STALLED[0]}")):
