@@ -42,8 +42,12 @@ def shop_of(size: int) -> dict[str, Any]:
         ]
         if number >= SIZES[0]:
             order["placed_at"] = (NOW - timedelta(100, minutes=number)).isoformat()
-        data["orders"][order["order_id"]] = order
-        data["users"][order["user_id"]]["orders"].append(order["order_id"])
+        buyer = data["users"][order["user_id"]] | {
+            "user_id": f"buyer_{number}",
+            "orders": [order["order_id"]],
+        }
+        data["users"][buyer["user_id"]] = buyer
+        data["orders"][order["order_id"]] = order | {"user_id": buyer["user_id"]}
     return data
 
 

@@ -20,7 +20,7 @@ from bot.inbox.jobs import Place
 from bot.locale import spoken
 from bot.toolbox.tool_runner import ToolRunner
 from tools import Proposal
-from tools.core.proposal import Batch, Party, ToolCall
+from tools.core.proposal import Batch, ToolCall
 from tools.values.text import _, joined
 
 RAISED_SINCE = _("A raised limit counts neither for a waiting card nor for a request by whoever raised it.")
@@ -91,7 +91,7 @@ class Offers:
         self,
         tool: str,
         proposal: Proposal,
-        identity_of: Callable[[Party], Identity],
+        identity_of: Callable[[Proposal], Identity],
         *,
         earlier_cards: tuple[str, ...],
         **request: Any,
@@ -103,7 +103,7 @@ class Offers:
             await self.prepare(
                 tool,
                 Details(arguments=each.arguments, proposal=each.proposal),
-                identity_of(each.proposal.customer),
+                identity_of(each.proposal),
                 batch=batch_id,
                 **request,
             )
