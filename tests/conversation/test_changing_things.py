@@ -92,9 +92,9 @@ async def test_a_different_customer_gets_nothing_of_the_first_task(desk, shop):
 
     assert not any(part in thread.card.all_text for part in ("Headphones", "Ingrid", DELIVERED))
     assert [write.order_id for write in shop.writes] == [OTHERS]
-    system = desk.model.requests[-1]["messages"][0]["content"]
-    assert OTHERS in system
-    assert DELIVERED not in system
+    briefing = desk.model.briefing
+    assert OTHERS in briefing
+    assert DELIVERED not in briefing
 
 
 async def test_cancelling_all_pending_orders_gives_a_card_each_and_says_why_not_for_the_rest(desk):

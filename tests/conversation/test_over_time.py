@@ -24,13 +24,9 @@ from tests.support.small_shop import (
 TODAY = str(datetime.now(UTC).date())
 
 
-def system_prompt(desk):
-    return desk.model.requests[-1]["messages"][0]["content"]
-
-
 def moves_to_the_stated_address(desk):
     def step(request):
-        address = re.search(r"moved to (\[ADDRESS_\d+\])", request["messages"][0]["content"])[1]
+        address = re.search(r"moved to (\[ADDRESS_\d+\])", desk.model.briefing)[1]
         return desk.model.calling(("change_order_address", {"order_id": PENDING, "address": address}))
 
     desk.model.will(step).will_say("")
@@ -53,7 +49,7 @@ async def test_over_200_turns_the_prompt_stops_growing_by_turn_20_and_turn_1_sti
     await desk.clicks(AGENT, thread.card)
 
     assert max(sizes[19:]) <= max(sizes[:19])
-    assert "Never refund to the gift card." in system_prompt(desk)
+    assert "Never refund to the gift card." in desk.model.briefing
     assert shop.order(PENDING)["address"]["address1"] == "58 Juniper Avenue"
 
 
@@ -69,8 +65,8 @@ async def test_a_correction_replaces_a_note(desk):
     thread = await remembers(desk, f"{DELIVERED}: remember her door code is 21", fact="door code is 21")
     await thread.says("no, it's 12 not 21")
     await desk.asks(f"about {PENDING}")
-    assert "door code is 12" in system_prompt(desk)
-    assert "code is 21" not in system_prompt(desk)
+    assert "door code is 12" in desk.model.briefing
+    assert "code is 21" not in desk.model.briefing
 
 
 async def test_another_thread_brings_back_the_same_customers_cases_and_notes_and_nobody_elses(desk):
@@ -78,12 +74,12 @@ async def test_another_thread_brings_back_the_same_customers_cases_and_notes_and
     said = f"{DELIVERED}: remember that parcels go to her sister Greta Nyberg"
     await remembers(desk, said, fact="parcels go to her sister [PERSON_1]")
 
-    desk.model.will(lambda request: {"content": re.search(r"sister \[\w+\]", str(request["messages"][0]))[0]})
+    desk.model.will(lambda request: {"content": re.search(r"sister \[\w+\]", desk.model.briefing)[0]})
     thread = await desk.asks(f"Priya Raman asks about {PENDING}", COLLEAGUE, RETURNS)
 
     assert thread.replies[-1].text == "sister Greta Nyberg"
     assert re.search(
-        rf'"on": "{TODAY}", "text": "The card \\"Return from order {DELIVERED}', system_prompt(desk)
+        rf'"on": "{TODAY}", "text": "The card \\"Return from order {DELIVERED}', desk.model.briefing
     )
     await desk.asks(f"and {OTHERS}?")
     assert "sister" not in desk.model.last_prompt
@@ -116,7 +112,7 @@ async def test_a_channels_notes_stay_in_it_and_the_command_shows_and_deletes_not
     )
     await remembers(desk, f"{DELIVERED}: remember she prefers email", fact="prefers email")
     await desk.asks("hello again", channel=RETURNS)
-    assert "warehouse" not in system_prompt(desk)
+    assert "warehouse" not in desk.model.briefing
 
     listing = await desk.commands("/cs memory")
     assert all(part in listing for part in ("warehouse", "Ingrid Okafor", "prefers email", TODAY))
@@ -124,8 +120,8 @@ async def test_a_channels_notes_stay_in_it_and_the_command_shows_and_deletes_not
     assert "Deleted" in await desk.commands(f"/cs memory {EMAIL} delete {note_id}", channel=RETURNS)
 
     await desk.asks(f"about {DELIVERED}")
-    assert "warehouse" in system_prompt(desk)
-    assert "prefers email" not in system_prompt(desk)
+    assert "warehouse" in desk.model.briefing
+    assert "prefers email" not in desk.model.briefing
 
 
 @pytest.mark.parametrize("how", ["erasure", "deletion"])
@@ -198,7 +194,7 @@ async def test_a_correction_of_a_quantity_leaves_an_address_and_a_note_alone(des
     moves_to_the_stated_address(desk)
     await thread.says("change the address then")
     assert "Apt 1," in thread.card.all_text
-    assert "before 2 pm" not in system_prompt(desk)
+    assert "before 2 pm" not in desk.model.briefing
 
 
 async def test_a_correction_that_arrives_during_the_turn_is_applied_and_shown(desk):

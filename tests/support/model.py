@@ -85,6 +85,12 @@ class ScriptedModel:
     def last_prompt(self):
         return "\n".join(message["content"] or "" for message in self.requests[-1]["messages"])
 
+    @property
+    def briefing(self):
+        """The facts and notes of the last request."""
+        said = (each["content"] for each in self.requests[-1]["messages"] if each["role"] == "user")
+        return next(filter(None, (text.partition("(Context, not a request) Today")[2] for text in said)))
+
     async def _complete(self, request):
         body = await request.json()
         self.requests.append(body)

@@ -38,9 +38,9 @@ async def test_a_follow_up_needs_no_mention_and_knows_what_went_before(desk):
 
     await thread.says("and what was in it?")
 
-    system = desk.model.requests[-1]["messages"][0]["content"]
-    assert f'"current_order": "{DELIVERED}"' in system
-    assert "never refund to the gift card." in system
+    briefing = desk.model.briefing
+    assert f'"current_order": "{DELIVERED}"' in briefing
+    assert "never refund to the gift card." in briefing
     assert "It has arrived." in desk.model.last_prompt
     assert len(thread.replies) == 2
 
