@@ -156,7 +156,7 @@ class Removal(OneRefund[RemoveOrderItems]):
     async def _locations(self, loaded: Loaded) -> dict[str, str]:
         """A refund does not stop a warehouse. Only for a packed order have the rules allowed for that."""
         answer = await self.client.query("line_locations", id=loaded.record.id)
-        places = {}
+        places: dict[str, str] = {}
         for part in answer["order"]["fulfillmentOrders"]["nodes"]:
             is_begun = part["status"] == "IN_PROGRESS" or part["requestStatus"] in REQUESTED
             is_over = part["status"] in ("CLOSED", "CANCELLED") or (
