@@ -28,6 +28,7 @@ ARGUMENTS = {
     "exchange_items": lambda pick: pick.swap | pick.method,
     "change_order_items": lambda pick: pick.swap | pick.method,
     "complete_return": lambda pick: pick.open_case | {"restock": pick.number % 2 == 0},
+    "cancel_return": lambda pick: pick.open_case,
     "cancel_order": lambda pick: {"reason": "none"},
     "change_order_payment": lambda pick: pick.method,
     "refund_amount": lambda pick: pick.figure | pick.method | {"reason": "late"},

@@ -12,10 +12,13 @@ from tools.shops.sample import sample_shop
 NOW = datetime(2026, 3, 20, 12, tzinfo=UTC)
 # What depends on the choice made in the form, and so can't be known when its button is drawn.
 BY_THE_CHOICE = ("is in stock", "out of stock", "gift_card_cover")
+TYPED = {"reason": "late", "amount": "1", "new_item_ids": "moss mug"}
 
 
 def first_choices(fields):
     def first(field):
+        if field.kind == "text" and (field.required or field.name == "amount"):
+            return [TYPED[field.name]] if field.name in TYPED else []
         return [field.options[0].value] if field.options and field.required else []
 
     return {field.name: list(field.values) or first(field) for field in fields}
@@ -38,6 +41,7 @@ async def test_every_button_leads_to_a_card_and_no_other_operation_does(tmp_path
     shop = BuiltinShop(tmp_path)
     async with AsyncExitStack() as stack:
         stack.push_async_callback(shop.close)
+        next(each for each in data["orders"].values() if each["status"] == "pending")["on_hold"] = True
         shop.import_data(data)
         context = Context(read_only(shop), Rules(), NOW, BuiltinHelpdesk(tmp_path), None, "request")
         for order_id in data["orders"]:
