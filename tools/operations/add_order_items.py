@@ -70,6 +70,11 @@ async def add_order_items(
     """Propose to add items to an unshipped order. free only if staff say so."""
     check_undisputed(order)
     shop = context.shop
+    if free and order.discount_codes and not shop.abilities.free_beside_codes:
+        raise Refusal(
+            _("This shop cannot add a free item to an order that has a discount code."),
+            "Offer a discount code or a refund of an amount instead.",
+        )
     found = {name: await _find(context, name) for name in dict.fromkeys(new_item_ids)}
     items = [found[name][0].item(found[name][1]) for name in new_item_ids]
     ids = tuple(item.item_id for item in items)

@@ -50,6 +50,7 @@ def plan_refund(rules: Refunds, order: Order, amount: Decimal, method_id: str | 
         method_id is not None
         and method is not None
         and method.source == "gift_card"
+        and method.balance is not None
         and "gift_card" in rules.to
     )
     split = () if takes_any_amount else back_to_origin(order, amount, first=chosen)

@@ -17,6 +17,11 @@ BEFORE_SHIPPING = {
     "change_order_payment": {"payment_method_id": "paypal"},
     "change_order_address": {"address": ADDRESS},
     "change_customer_address": {"customer": "ada_1", "address": ADDRESS},
+    "change_customer_details": {"customer": "ada_1", "name": "Ada Reed"},
+    "refund_amount": {"amount": 5, "reason": "late"},
+    "remove_order_items": {"item_ids": ["small"]},
+    "add_order_items": {"new_item_ids": ["blue"]},
+    "hold_order": {"reason": "away"},
 }
 AFTER_DELIVERY = {
     "return_items": {"item_ids": ["small"]},
@@ -31,11 +36,14 @@ async def goes_stale(counter, first, second):
     waiting = await counter.ok(second_tool, **second_arguments)
     await counter.does(first_tool, **first_arguments)
     fresh = await counter.run(second_tool, **second_arguments)
-    return not isinstance(fresh, Ok) or fresh.value != waiting
+    return not isinstance(fresh, Ok) or not waiting.terms.cover(fresh.value.terms)
 
 
 def test_every_write_is_tried_here():
-    assert {*BEFORE_SHIPPING, *AFTER_DELIVERY, "complete_return", "cancel_return"} == CHANGE_KINDS
+    """But for a discount code: a shop cannot be asked which codes a customer has."""
+    by_themselves = {"complete_return", "cancel_return", "release_order"}
+
+    assert {*BEFORE_SHIPPING, *AFTER_DELIVERY, *by_themselves} == CHANGE_KINDS - {"create_discount_code"}
 
 
 @pytest.mark.parametrize("call", BEFORE_SHIPPING.items(), ids=list(BEFORE_SHIPPING))
@@ -67,15 +75,16 @@ async def test_any_two_cards_for_one_of_several_delivered_units(counter, first, 
     assert await goes_stale(counter, first, second)
 
 
-async def test_completing_one_of_two_like_returns(counter):
+async def test_releasing_a_hold(counter):
+    counter.has(order("pending", on_hold=True))
+
+    assert await goes_stale(counter, ("release_order", {}), ("release_order", {}))
+
+
+@pytest.mark.parametrize("tool", ["complete_return", "cancel_return"])
+async def test_ending_one_of_two_like_returns(counter, tool):
     first = await counter.does("return_items", item_ids=["small"])
     await counter.does("return_items", item_ids=["small"])
-    call = ("complete_return", {"reference": first.reference})
+    call = (tool, {"reference": first.reference})
 
     assert await goes_stale(counter, call, call)
-
-
-@pytest.mark.parametrize(("first", "second"), list(product(["complete_return", "cancel_return"], repeat=2)))
-async def test_a_return_ends_only_once(counter, first, second):
-    await counter.does("return_items", item_ids=["small"])
-    assert await goes_stale(counter, (first, {}), (second, {}))

@@ -55,6 +55,10 @@ async def test_a_free_item_costs_nothing_and_is_no_replacement(clerk, store):
 
 async def test_a_free_item_beside_a_percentage_code_is_refused_and_not_billed(clerk, store):
     order = await clerk.sell(Line(clerk.small), percent_off=10)
+    assert "cannot add a free" in await clerk.refusal(
+        "add_order_items", order, new_item_ids=[clerk.medium], free=True
+    )
+    store.orders[0].discount_codes = []  # an automatic discount shows only in the edit
     with pytest.raises(ShopRefused, match="no free item"):
         await clerk.carry_out("add_order_items", order, new_item_ids=[clerk.medium], free=True)
     assert len(store.orders[0].line_items) == 1
