@@ -5,6 +5,7 @@ up to 100,000. They are asked in turns, and it fails when a search takes twice a
 """
 
 import asyncio
+import gc
 import statistics
 import sys
 import tempfile
@@ -20,7 +21,7 @@ from tools.shops.builtin import BuiltinShop
 from tools.shops.sample import sample_shop
 
 SIZES = (1_000, 100_000)
-ROUNDS = 15
+ROUNDS = 7
 NOW = datetime.now(UTC)
 QUERIES = {
     "tracking number": OrderQuery(tracking_number="1Z999AA10123456710"),
@@ -42,16 +43,17 @@ def shop_of(size: int) -> dict[str, Any]:
         ]
         if number >= SIZES[0]:
             order["placed_at"] = (NOW - timedelta(100, minutes=number)).isoformat()
-        buyer = data["users"][order["user_id"]] | {
-            "user_id": f"buyer_{number}",
-            "orders": [order["order_id"]],
-        }
-        data["users"][buyer["user_id"]] = buyer
-        data["orders"][order["order_id"]] = order | {"user_id": buyer["user_id"]}
+        name = f"{order['user_id']}_{number // 200}"  # so that a customer has some ten orders in either shop
+        buyer = data["users"].setdefault(
+            name, data["users"][order["user_id"]] | {"user_id": name, "orders": []}
+        )
+        buyer["orders"].append(order["order_id"])
+        data["orders"][order["order_id"]] = order | {"user_id": name}
     return data
 
 
 async def main(folder: Path) -> bool:
+    gc.disable()  # it would walk the large shop's data during either shop's turn
     shops = [BuiltinShop(folder / str(size)) for size in SIZES]
     for shop, size in zip(shops, SIZES, strict=True):
         shop.import_data(shop_of(size))

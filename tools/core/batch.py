@@ -93,7 +93,7 @@ def _proposal(
             ]
         ),
         notifies_customer=notified.pop() if len(notified) == 1 else None,
-        rule=_("Each order is checked by itself, now and again just before it is changed."),
+        rule=_("Each order met its own rules, and is checked again just before it is changed."),
         counts_as=proposals[0].counts_as,
         basis=(),
     )

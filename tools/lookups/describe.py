@@ -83,7 +83,7 @@ def shipment_view(order: Order, rules: Rules | None = None, now: datetime | None
         order_id=order.id,
         status=order_status(order),
         parcels=tuple(
-            _parcel_view(order, parcel, rules and stalled_days(order, parcel, rules, now))
+            _parcel_view(order, parcel, stalled_days(order, parcel, rules, now) if rules else None)
             for parcel in order.parcels
         ),
         not_shipped=_not_shipped(order),

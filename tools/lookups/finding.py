@@ -3,9 +3,9 @@
 import hashlib
 import re
 from datetime import timedelta
-from typing import Annotated, Literal, cast
+from typing import Annotated, cast
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, Field
 
 from tools.core.context import Context
 from tools.core.tool import tool
@@ -52,12 +52,14 @@ _OTHER_WORDS = {
 }
 
 
-def _usual_word(status: object) -> str:
-    word = str(status).strip().casefold().replace("_", " ")
-    return _OTHER_WORDS.get(word, word)
+def _known_status(status: str) -> str:
+    word = status.casefold().replace("_", " ")
+    if (word := _OTHER_WORDS.get(word, word)) not in _STATUSES:
+        raise ValueError(f"give one of {', '.join(_STATUSES)}")
+    return word
 
 
-Status = Annotated[Literal[tuple(_STATUSES)] | None, BeforeValidator(_usual_word)]  # type: ignore[valid-type]
+Status = Annotated[str | None, AfterValidator(_known_status), Field(json_schema_extra={"enum": [*_STATUSES]})]
 Words = Annotated[str | None, Field(max_length=200)]
 
 
