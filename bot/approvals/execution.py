@@ -124,10 +124,12 @@ class ShopWriter:
 
     async def _done(self, approval: Approval, receipt: Receipt, trace_id: str) -> Approval:
         self._on_write()
+        details = await self._store.details(approval) if receipt.voucher else None
         return await self._store.move(
             approval,
             Event.EXECUTED,
             trace_id,
+            details=details and details.model_copy(update={"voucher": receipt.voucher}),
             reference=receipt.reference,
             summary=receipt.summary,
             unfinished=receipt.unfinished,

@@ -127,6 +127,7 @@ class Details(BaseModel, frozen=True):
     arguments: dict[str, Any]
     proposal: Proposal
     remark: StoredText = ""  # why it was rejected, refused or stale, or what an MCP server answered
+    voucher: str | None = None  # from the receipt
     photos: tuple[str, ...] = ()  # links to Slack's files
     # How the customer stood when the card was made, and whether the team's notes may stand beside that.
     history: StoredText | None = None

@@ -34,6 +34,7 @@ class Receipt(BaseModel, frozen=True):
     refund: RefundStatus | None = None  # of the money that went back. While "sent", it is asked for again
     movements: tuple[Movement, ...] | None = None  # None: those of the change, unless it is unfinished
     pay_link: str | None = None  # where the customer pays what they now owe
+    voucher: str | None = None  # a code that can be spent. It is kept sealed, and only the card shows it
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class Abilities:
     return_fees: bool = False  # it heeds `ReturnItems.fee`
     exchanges_products: bool = False  # an exchange's new item may be of another product
     waives_differences: bool = False  # it heeds `ExchangeItems.waived`
+    varies_replacements: bool = False  # it heeds `ReplaceItems.new_item_ids` and `address`
     labels: bool = False  # a label service is configured. Set by the operator, never by a connector
     address_moves_tax: bool = False  # it works the tax out anew when an order's address changes
     time_zone: str = "UTC"  # the shop's own, in which days are counted

@@ -130,6 +130,8 @@ async def replace_items(
         if given != order.address:
             elsewhere = given
             details += _elsewhere_details(context, order, given)
+    if (others or elsewhere) and not context.shop.abilities.varies_replacements:
+        raise Refusal(_("This shop can send only the same items again, to the order's address."))
     change = ReplaceItems(**units_of(order, items), reason=reason, new_item_ids=others, address=elsewhere)
     return Draft(
         change,

@@ -42,6 +42,8 @@ def outcome(approval: Approval, details: Details | None, progress: str = "") -> 
             error = say("*{server} reported an error.*", server=server)
             return f":no_entry_sign: {error}{remark} {check} {trace}"
         case State.DONE:
+            if details and details.voucher:
+                remark += " " + say("Give them this code: {code}", code=escape(details.voucher))
             return f"{_done(approval)}{remark}\n{_approved(approval)}"
         case State.POSTING | State.PENDING:
             return say("Still open, but I can't show it here. Ask again in an internal channel.")

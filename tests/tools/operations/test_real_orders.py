@@ -219,3 +219,11 @@ def test_amounts_keep_the_decimals_that_the_shop_pays():
 def test_half_a_yen_is_refused_at_import(counter):
     with pytest.raises(ShopDataError, match=r"order #B1001: 1000\.5 has more decimals than JPY"):
         counter.has(order(items=["small"], payment_history=[payment(1000.5)]), currency="JPY", products={})
+
+
+async def test_a_connector_that_knows_only_plain_replacements_gets_no_other(counter):
+    counter.shop.abilities = replace(counter.shop.abilities, varies_replacements=False)
+    claim = {"item_ids": ["small"], "reason": "torn"}
+
+    assert "only the same items" in await counter.refused("replace_items", **claim, new_item_ids=["large"])
+    assert (await counter.ok("replace_items", **claim)).change.new_item_ids == ()

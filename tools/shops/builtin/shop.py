@@ -46,6 +46,7 @@ class BuiltinShop:
         return_fees=True,
         exchanges_products=True,
         waives_differences=True,
+        varies_replacements=True,
         finds_orders=True,
     )
 

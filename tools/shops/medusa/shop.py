@@ -34,6 +34,7 @@ class MedusaShop:
             return_fees=True,
             exchanges_products=True,
             waives_differences=True,
+            varies_replacements=True,
             finds_orders=True,
             time_zone=settings.time_zone.key,
         )

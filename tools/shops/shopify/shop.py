@@ -46,6 +46,7 @@ class ShopifyShop:
             return_fees=True,
             exchanges_products=True,
             waives_differences=True,
+            varies_replacements=True,
             finds_orders=True,
             address_moves_tax=True,
             time_zone=store.known.iana_timezone if store.known else "UTC",

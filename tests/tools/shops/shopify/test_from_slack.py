@@ -103,6 +103,7 @@ async def test_a_customers_cases_all_end_in_slack(desk, store, parka):
     await settles("return_items", "return one, it was a gift", item_ids=[small], gift=True)
     gift = await settles("complete_return", "the return is back")
     assert store.gift_cards[0]["code"] in gift
+    assert store.gift_cards[0]["code"] not in str(desk.model.requests)
     await settles(
         "exchange_items",
         "exchange one for a mug, waive the difference",

@@ -83,7 +83,8 @@ async def test_a_returned_gift_becomes_one_gift_card_wherever_the_connection_is_
     (card,) = store.gift_cards
     assert cut.happened and not receipt.unfinished
     assert (card["initialAmount"]["amount"], store.mails) == ("214.92", [])
-    assert card["code"] in receipt.summary and moved(receipt) == [("credited", Decimal("214.92"))]
+    assert card["code"] == receipt.voucher and card["code"] not in receipt.summary
+    assert moved(receipt) == [("credited", Decimal("214.92"))]
     assert [each.kind for each in store.orders[0].transactions] == ["SALE"]
     order = await clerk.reread(order)
     assert (refundable(order), order.cases[0].is_open) == (7, False)

@@ -64,12 +64,11 @@ class Completion(OrderWrite[CompleteReturn]):
             said.append(_("The goods that came back are not restocked."))
         if gift:
             amount = formatted(gift.refund or ZERO, loaded.order.currency)
-            said.append(
-                _("Give the recipient this gift card for {amount}: {code}.", amount=amount, code=gift.code)
-            )
+            said.append(_("A gift card for {amount} is issued for the recipient.", amount=amount))
         if found.exchange_line_items:
             said.append(self._new_items(loaded))
         receipt = with_refund(loaded, found.name, joined(said), refunds)
+        receipt = receipt.model_copy(update={"voucher": gift.code if gift else None})
         moved = (*(receipt.movements or ()), *paid_back(gift_card_for(loaded.record, found.name)))
         if not (found.exchange_line_items and (owed := loaded.record.owing)):
             return receipt.model_copy(update={"movements": moved})
