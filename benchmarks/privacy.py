@@ -1,8 +1,9 @@
-"""Scores the detector beside stock Presidio. Argument: the folder that holds dev.jsonl and score.py."""
+"""Scores the detector beside stock Presidio. Argument: the folder that holds pii/ and languages/."""
 
 import argparse
 import hashlib
 import json
+import re
 import runpy
 import time
 from collections.abc import Callable, Sequence
@@ -17,6 +18,7 @@ Find = Callable[[str], Sequence[Span]]
 Case = dict[str, Any]
 
 STOCK_MODEL = "en_core_web_sm"
+SUPPORT_LINES = Path(__file__).parents[1] / "tests" / "privacy" / "support_lines.txt"
 ROUNDS = 3
 LONGEST_MESSAGE = 12_000
 AWKWARD_TEXTS = {
@@ -35,13 +37,36 @@ AWKWARD_TEXTS = {
     "bank codes": "de11 ",
     "line breaks": "\n ",
     "surnames": "王",
+    "Spanish": "hola que tal ",
+    "Russian streets": "ул. Ленина ",
+    "Korean names": "김민수 ",
+    "Japanese towns": "ぁ市1-",
+    "escapes": "%40",
     "house numbers": "路1号",
 }
 
 
 def is_held_out(case: Case) -> bool:
-    """A third of the lines, which nobody reads while changing the recognizers."""
-    return int(hashlib.sha256(case["text"].encode()).hexdigest(), 16) % 3 == 0
+    """Half of the lines, which nobody reads while changing the recognizers."""
+    return bool(hashlib.sha256(case["text"].encode()).digest()[-2] % 2)
+
+
+def read_cases(folder: Path) -> list[Case]:
+    with (folder / "dev.jsonl").open(encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def support_lines() -> list[Case]:
+    """Model-written and model-labelled: a language, then a text with «each span» marked."""
+    cases = []
+    for line in SUPPORT_LINES.read_text(encoding="utf-8").splitlines():
+        language, _, marked = line.partition(" ")
+        marks = enumerate(re.finditer("«.*?»", marked))
+        spans = [{"start": mark.start() - 2 * n, "end": mark.end() - 2 * n - 2} for n, mark in marks]
+        cases.append(
+            {"source": "support", "lang": language, "text": re.sub("[«»]", "", marked), "spans": spans}
+        )
+    return cases
 
 
 def load_countersign() -> Find:
@@ -103,6 +128,16 @@ def print_scores(engines: dict[str, Find], cases: list[Case], score: Callable[..
             print(f"{name:<16}{part:<10}{len(lines):7}{recall:8.1%}{precision:11.1%}{kept:7.1%}  {types}")
 
 
+def print_languages(find: Find, folder: Path) -> None:
+    score = runpy.run_path(str(folder / "score.py"))["score"]
+    parts = {"held out": list(filter(is_held_out, read_cases(folder))), "support lines": support_lines()}
+    for part, cases in parts.items():
+        report = score(cases, [{"spans": [span._asdict() for span in find(case["text"])]} for case in cases])
+        print(f"\nLanguages, {part}, {len(cases)} lines")
+        for group in ("all", "english", "other languages"):
+            print(f"{group:<16}{report[group]}")
+
+
 def print_cpu(engines: dict[str, Find], texts: list[str]) -> None:
     # Taking turns spreads a busy machine's noise over both.
     rounds = [[cpu_milliseconds(find, texts) for find in engines.values()] for _ in range(ROUNDS)]
@@ -116,13 +151,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder
-    with (folder / "dev.jsonl").open(encoding="utf-8") as lines:
-        cases = [json.loads(line) for line in lines]
+    cases = read_cases(folder / "pii")
 
     countersign = load_countersign()
     print_growth(countersign)
+    print_languages(countersign, folder / "languages")
     engines = {"Countersign": countersign, "stock Presidio": load_stock()}
-    print_scores(engines, cases, runpy.run_path(str(folder / "score.py"))["score"])
+    print_scores(engines, cases, runpy.run_path(str(folder / "pii" / "score.py"))["score"])
     print_cpu(engines, [case["text"] for case in cases])
 
 

@@ -126,11 +126,14 @@ class Detector:
         search.keep_matches(safe.SHOP_IDS)
         for recognizer in custom:
             search.take(recognizer.entity, recognizer)
-        for entity in ("CUSTOMER", "IP", "IBAN", "BIRTH_DATE"):
-            search.take(entity)
-        search.keep_matches(safe.CODES_DATES_AND_AMOUNTS)
-        for entity in ("NATIONAL_ID", "CARD", "PHONE"):
-            search.take(entity)
+        search.take("CUSTOMER")
+        search.take("IP")
+        if any(map(str.isdigit, search.text)):
+            search.take("IBAN")
+            search.take("BIRTH_DATE")
+            search.keep_matches(safe.CODES_DATES_AND_AMOUNTS)
+            for entity in ("NATIONAL_ID", "CARD", "PHONE"):
+                search.take(entity)
 
         # A term can be part of something personal: "Orchard" of an address, "Morgan" of a full name.
         terms = naming_things(search.text, list(self._vocabulary.find(search.text)), self._lexicon)

@@ -22,6 +22,8 @@ class Stretch(NamedTuple):
 
 def foreign_stretches(text: str, lexicon: Lexicon) -> list[Stretch]:
     """What is not English, along the likeliest path of languages through the words (Viterbi)."""
+    if text.isascii() and lexicon.ordinary.issuperset(re.findall("[a-z]{2,}", text.lower())):
+        return []
     words: list[tuple[int, int, dict[str, int]]] = []
     witnesses: list[int] = []  # words that are plainly of another language
     clause_start: int | None = 0

@@ -9,7 +9,7 @@ from typing import Self
 
 from bot.privacy.detection.assets import LEXICON, TABLE
 from bot.privacy.detection.word_table import LANGUAGES, WordTable
-from bot.privacy.detection.words import CHAT_AND_TRADE_WORDS, GOODS, TOWNS_LIKE_NAMES
+from bot.privacy.detection.words import CHAT_AND_TRADE_WORDS, FUNCTION_WORDS, GOODS, TOWNS_LIKE_NAMES
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _PREFIXED = re.compile(r"(?:mis|un|re|pre|over|under|auto|non)(.{4,})")
@@ -58,7 +58,7 @@ class Lexicon:
         is_english = key in self.proper or self.is_ordinary(key)
         return "given" in self.table.row(key) and self.is_mostly_a_name(key) and not is_english
 
-    def is_ordinary(self, key: str) -> bool:
+    def is_ordinary(self, key: str, *, has_capital: bool = False) -> bool:
         """Whether English writes this word in lower case. It may be a name as well."""
         if key in self.ordinary or key in CHAT_AND_TRADE_WORDS:
             return True
@@ -70,8 +70,9 @@ class Lexicon:
         if (prefixed := _PREFIXED.fullmatch(key)) and prefixed[1] in self.ordinary:
             return True
         in_use = max(_IN_USE, *(row.get(language, 0) - 8 for language in LANGUAGES))
-        is_in_lower_case = row.get("lower", 0) >= row.get("title", 0) and (len(key) > 3 or "lower" in row)
-        return row.get("en", 0) >= in_use and is_in_lower_case
+        if row.get("en", 0) < in_use or row.get("title", 0) > row.get("lower", 0):
+            return False
+        return "lower" in row or (len(key) > 4 and not has_capital)
 
     def is_well_known_place(self, key: str) -> bool:
         return any(key in places for places in (self.cities, self.countries, self.states, TOWNS_LIKE_NAMES))
@@ -92,16 +93,20 @@ class Lexicon:
     def is_usually_proper(self, key: str) -> bool:
         return key in self.mostly_capitalised and key in self.proper
 
-    def is_misspelling(self, key: str) -> bool:
+    def is_misspelling(self, key: str, *, only_swaps: bool = False) -> bool:
         """Whether one slip of the fingers, inside the word, turns an ordinary word into this one."""
         if self.is_name(key) or key in self.proper:
             return False
         if not 4 <= len(key) <= 16 or "given" in self.table.row(key):
             return False
+        if re.search(r"(.)\1\1", key) and re.sub(r"(.)\1\1+", r"\1", key) in self.ordinary:
+            return True  # "pleeease"
+        if any(word[:-1] == key for word in FUNCTION_WORDS):
+            return True
         for cut in range(1, len(key)):
             head, tail = key[:cut], key[cut:]
             repairs = [head + tail[1:2] + tail[0] + tail[2:]]
-            if len(key) > 4:
+            if len(key) > 4 and not only_swaps:
                 repairs += [head + letter + tail for letter in "acdefghiklmnoprstu"]
                 repairs += [head + tail[1:]] if tail[1:] or tail == head[-1] else []
             if not self.ordinary.isdisjoint(repairs):

@@ -8,11 +8,12 @@ MASK = "\ufffc"
 
 HAN = r"\u3400-\u9fff"
 _UNSPACED_SCRIPTS = r"\u0e00-\u0e7f\u2e80-\u9fff\uac00-\ud7af"
-LETTER = rf"(?:[^\W\d_{_UNSPACED_SCRIPTS}]|[\u0300-\u036f])"
+# None of these has a letter case, and saying so makes patterns compile much faster.
+LETTER = rf"(?-i:[^\W\d_{_UNSPACED_SCRIPTS}]|[\u0300-\u036f])"
 
 # `\b` sees no boundary between Chinese and a digit or a Latin letter. These do.
-START = rf"(?<![^\W_{_UNSPACED_SCRIPTS}])"
-END = rf"(?![^\W_{_UNSPACED_SCRIPTS}])"
+START = rf"(?-i:(?<![^\W_{_UNSPACED_SCRIPTS}]))"
+END = rf"(?-i:(?![^\W_{_UNSPACED_SCRIPTS}]))"
 
 _PLAIN_FORMS: dict[int, int | str] = {
     **{code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)},  # full-width ASCII

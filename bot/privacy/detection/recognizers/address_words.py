@@ -27,11 +27,12 @@ STREET_ENDINGS = word_set("""
 """)
 ABBREVIATIONS = word_set("""
     st ave av avda rd dr blvd bd ln ct pl sq cir trl hwy pkwy apt ste fl no nr str ul al u mt ft bldg rm
-    λεωφ ул avda os
+    λεωφ ул avda os col gral dr prof sta
 """)
 UNITS = word_set("""
     apt apartment suite ste unit flat floor fl room rm building bldg block lot level tower door box pmb piso
-    planta puerta etage étage wohnung whg bâtiment bat appt app studio interno scala appartamento piano apto
+    planta puerta etage étage wohnung whg bâtiment bât bat appt app studio interno scala appartamento piano
+    apto
     ap bloco sala casa conjunto andar depto dpto escalera esc portal escalier int lok lgh leil bus penthouse
 """)
 BUILDINGS = word_set(

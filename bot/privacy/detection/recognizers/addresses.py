@@ -34,7 +34,8 @@ _UNIT = rf"""(?:
     | (?: \d{{1,3}}(?:st|nd|rd|th) | ground|first|second|third|fourth|fifth|sixth|top ) [ ] (?:floor|fl)
         (?:[ ]flat)?
     | (?:rear|back|side|front) [ ] (?:entrance|door|unit|house)
-    | (?<=\d[ ]) (?-i:[A-H]) [ ]\d{{1,3}} (?=,)                     # a Finnish stair and flat
+    | (?<=\d[ ]) (?-i:[A-H]) (?:[ ]\d{{1,3}})? (?=,)                # a Nordic stair
+    | (?<=\d[ ]) m\.? [ ]? \d{{1,3}}                                # a Polish flat
     | basement (?:[ ]flat)? | (?:hinter|vorder)haus
     | \d{{1,2}} (?:er|e|[eè]me) [ ] [eé]tage
     | \d{{1,2}} (?:/f | \.?[º°ª][ ]?(?:[a-d]|izq\w*|dcha|der\w*|esq\w*|dto|andar)?
@@ -49,6 +50,7 @@ _UNMISTAKABLE_POSTCODE = rf"""(?:
 _POSTCODE = rf"""(?: {_UNMISTAKABLE_POSTCODE}
     | \d{{4}} [ ]?                                                  # the Netherlands
       (?: (?-i:[A-Z]{{2}}) | (?!is|to|on|in|at|or|so|if|by|as|it|he|we)[a-z]{{2}} (?=[ ][a-z]) )
+    | \d{{3}} (?=[ ]\w{{2,12}}(?:vík|gur|ður|eyri|nes|bær|foss))    # Iceland
     | \d{{5}}-\d{{3,4}} | \d{{3,4}}-\d{{3,4}} | \d\d-\d{{3}} | \d{{3}}[ ]\d\d | (?:[a-z]{{1,2}}-)? \d{{4,6}}
 ) {END} (?![.,/-]\d)"""
 _GAP = r"\.? [ ,;]{0,4} (?: \n [ ?,\n]{0,16} | [-|/][ ] )?"
@@ -74,7 +76,7 @@ _LEADING_PART = pattern(rf"""{START} (?:
       {_UNIT} {_GAP}
       (?: (?!{any_of(FUNCTION_WORDS - {"the"})}{END}) {WORD} (?:[ ]{WORD}){{0,2}} [,\n] \s{{0,8}} )?
     | {_CARE_OF} {WORD} (?:[ ]{WORD}){{0,3}} [ ]? [,\n] \s{{0,8}}
-    | (?:no|nr)\.? [ ]?
+    | (?:no|nr)\.? [ ]? | c/[ ]? | (?-i:(?:[A-Z]\.){{1,2}}) [ ]
     | (?<![\#/.-]) \d{{1,5}} [ ]
     | (?:the[ ])? corner[ ]of[ ] (?: {WORD} (?:[ ]{WORD}){{0,2}} [ ]and[ ] )?
     | (?: (?-i:[A-Z]){WORD}(?<!to)[ ] (?=(?-i:[A-Z])) )?
@@ -184,7 +186,10 @@ class AddressRecognizer(Recognizer):
             if (tail := self._tail(text, unit.end())).evidence >= SURE:
                 yield unit.start(), tail.end
         for street in chain(_STREET_WITHOUT_NUMBER.finditer(text), _STREET_IN_LOWER_CASE.finditer(text)):
-            if (tail := self._tail(text, street.end())).is_unmistakable:
+            tail = self._tail(text, street.end())
+            if tail.is_unmistakable or (
+                tail.has_town and _ANNOUNCED.search(before(text, street.start(), 70))
+            ):
                 yield street.start(), tail.end
         for match in _TOWN_STATE_ZIP.finditer(text):
             if match["state"].lower() in self._lexicon.state_codes and (

@@ -70,6 +70,8 @@ class ChineseNameRecognizer(Recognizer):
         super().__init__()
 
     def find(self, text: str) -> Iterator[Range]:
+        if text.isascii():
+            return
         text, end = text.translate(self._simplified), 0
         for surname in _SURNAME.finditer(text):
             is_japanese = _KANA.search(text, max(0, surname.start() - 8), surname.end() + 8)

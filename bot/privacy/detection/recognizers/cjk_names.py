@@ -16,18 +16,21 @@ _HONORIFIC = re.compile(" ?(?:様(?![子々])|さま|さん|氏(?!名)|殿|く�
 _GIVEN_IN_KANA = re.compile(
     rf" ?(?:[ぁ-ゖ]{{2,4}}?|{_KATAKANA}{{2,5}})(?={_HONORIFIC.pattern}|です|[\s、。,]|$)"
 )
+_IN_HIRAGANA = re.compile(r"(?<!\w)[ぁ-ゖ]{2,6}(?=さん|様|と申し)")
+_KIN = re.compile("^(?:お[かとばじねにきく]|みな|たく|こども)|たく$|みな$")
 _LABELLED = re.compile(
     "(?:名前|氏名|宛名|名義人?|受取人|이름|성함|성명|수령인|예금주|받는 ?(?:분|사람))[はを은는: ]{1,3}$"
 )
 
 _HANGUL_WORD = re.compile("(?<![가-힣])[가-힣]++(?=( [가-힣]+)?)")
 _AFTER_A_KOREAN_NAME = re.compile(
-    "(?P<sure> ?(?:고객님|님|씨)|입니다|이?라고|이에요|예요|인데)"
+    "(?P<sure> ?(?:고객님|님|씨)|입니다|이?라고|이에요|예요|인데|이고|이며)"
     "|(?:[이가은는을를의과와도]|이[가는랑]|에게|한테|께서?|으?로)?(?![가-힣])"
 )
 _COMMONEST_KOREAN_SURNAMES = (
     "김이박최정강조윤장임한오서신권황안송류전홍고문양손배백허유남심노하곽성차주우구민"
 )
+_VERB_ENDINGS = tuple("요다죠까네")
 _ORDINARY = 36
 
 
@@ -39,10 +42,15 @@ class JapaneseKoreanNameRecognizer(Recognizer):
         super().__init__()
 
     def find(self, text: str) -> Iterator[Range]:
+        if text.isascii():
+            return
         for run in _JAPANESE_RUN.finditer(text):
             names = (self._japanese(text, start, run.end()) for start in range(*run.span()))
             if name := next(filter(None, names), None):
                 yield name
+        for name in _IN_HIRAGANA.finditer(text):
+            if not _KIN.search(name[0]):
+                yield name.span()
         for word in _HANGUL_WORD.finditer(text):
             if end := self._korean_end(text, word.start()):
                 yield word.start(), end
@@ -77,7 +85,14 @@ class JapaneseKoreanNameRecognizer(Recognizer):
                     _HONORIFIC.match(text, kana.end()) or self._is("given", kana[0].strip())
                 ):
                     return start, kana.end()
-            if is_addressed and (opens_run or cut > 1) and (given or self._frequency("ja", family) < 53):
+            is_signature = before(text, start, 1) in "。\n" and text[end : end + 1] in "\n" and has_kana
+            if is_signature and cut > 1 and not given and self._frequency("ja", family) < 48:
+                return start, end
+            if (
+                is_addressed
+                and (cut > 1 or (opens_run and (given or family not in "奥王神客皆")))
+                and (given or self._frequency("ja", family) < 53)
+            ):
                 return start, end
             is_introduced = text.startswith("です", end) or MASK in text[end : end + 2]
             is_a_word = self._frequency("ja", given) >= 50 or self._frequency("ja", family) >= 50
@@ -113,11 +128,19 @@ class JapaneseKoreanNameRecognizer(Recognizer):
             if not self._is("family", name[:surname]) or len(given) > 2 or self._frequency("ko", name) >= 42:
                 continue
             is_a_word = self._frequency("ko", name[:2]) >= _ORDINARY or self._frequency("ko", given) >= 45
+            stands_alone = not re.search("[가-힣]", before(text, start, 2) + text[start + length :][:2])
             is_usual = name[0] in _COMMONEST_KOREAN_SURNAMES or surname == 2
             if " " in name and not (is_listed and (is_labelled or after["sure"])):
                 continue
             if (
                 (is_labelled and given)
+                or (
+                    is_usual
+                    and len(given) == 2
+                    and stands_alone
+                    and not is_a_word
+                    and not name.endswith(_VERB_ENDINGS)
+                )
                 or (
                     is_listed
                     and (after["sure"] or (is_usual and not (is_a_word and name[-1] in "은이도의서지")))

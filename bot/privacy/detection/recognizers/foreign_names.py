@@ -28,6 +28,8 @@ _ANNOUNCING = pattern(rf"""{START} (?:
     | (?: nombre|nom|name|nome|naam|nazwisko|imię|namn|navn|имя|фио )
         (?: [ ](?:es|est|ist|è|é|is|to|är|er|de|di) | [ ]?: )
 ) {END} [ ]?""")
+_LINE_END = pattern(r'[ .!"»]{0,3} (?:\n|$)')
+_GERMAN_ARTICLES = {"das", "den", "des"}
 _INFLECTING = ("pl", "cs", "ru", "uk", "fi", "is")
 _STEM_ENDINGS = ("", "a", "i", "y", "а", "я", "и", "ь", "ии")
 _SEEN, _COMMON, _RARE, _VERY_COMMON = 28, 35, 43, 55
@@ -41,6 +43,7 @@ class _Word:
     end: int
     starts_sentence: bool
     is_announced: bool
+    stands_alone: bool
     is_alphabetic: bool = False
     frequency: int = 0
     is_given: bool = False
@@ -73,11 +76,15 @@ class ForeignNames:
 
     def find(self, text: str, stretch: Stretch) -> Iterator[Range]:
         words = self._split(text, stretch)
-        for start, stop in _runs(words):
+        read: dict[tuple[str, ...], list[Reading]] = {}
+        particles = NAME_PARTICLES - _GERMAN_ARTICLES if stretch.language == "de" else NAME_PARTICLES
+        for start, stop in _runs(words, particles):
             run = words[start:stop]
             if not any(word.is_announced or not word.is_ordinary or word.is_given for word in run):
                 continue
-            name = _name_within(list(zip(run, self._read(run), strict=True)), stretch.language)
+            if (written := tuple(word.text for word in run)) not in read:
+                read[written] = self._read(run)
+            name = _name_within(list(zip(run, read[written], strict=True)), stretch.language)
             if name:
                 yield name[0].start, name[-1].end
 
@@ -96,7 +103,9 @@ class ForeignNames:
         for token in _TOKEN.finditer(text, stretch.start, stretch.end):
             is_announced = token.start() in announced
             starts = not is_announced and (not words or words[-1].text[0] in '.!?¿¡:"“„«\n•-')
-            word = _Word(token[0][:60], *token.span(), starts, is_announced)
+            is_set_off = bool(words) and words[-1].text[0] in ",.!?-\n"
+            stands_alone = is_set_off and bool(_LINE_END.match(text, token.end()))
+            word = _Word(token[0][:60], *token.span(), starts, is_announced, stands_alone)
             is_title = (cue := _ANNOUNCING.match(text, token.start())) and cue["title"]
             if token["word"] and not is_title and fold(word.text) not in COMPANIES:
                 self._look_up(word, stretch.language)
@@ -114,13 +123,23 @@ class ForeignNames:
         word.is_given, word.is_family = (any(kind in form for form in forms) for kind in ("given", "family"))
         word.is_cased = row.get("title", 0) > row.get("lower", 0)
         capital_tells = word.is_capitalised and not word.starts_sentence and language != "de"
-        if "given" in row or "family" in row or capital_tells:
-            word.is_ordinary = word.frequency >= _COMMON and row.get("lower", 0) > row.get("title", 0)
+        is_mostly_lower = word.frequency >= _COMMON and row.get("lower", 0) > row.get("title", 0)
+        if "given" in row or "family" in row:
+            is_a_thing = not word.is_capitalised and key in self._lexicon.ordinary and "lower" in row
+            word.is_ordinary = is_mostly_lower or (is_a_thing and row.get("title", 0) < row["lower"] + 12)
+        elif capital_tells:
+            # A name is about as frequent in English; a word of this language is not.
+            is_native = (
+                word.frequency >= max(_COMMON + 3, row.get("en", 0) + 15)
+                and not (word.is_given and language in _INFLECTING)
+                and key.isascii()
+            )
+            word.is_ordinary = is_mostly_lower or (not word.is_cased and is_native)
         else:
             word.is_ordinary = word.frequency >= (_COMMON if word.is_capitalised else _SEEN)
 
 
-def _runs(words: list[_Word]) -> Iterator[Range]:
+def _runs(words: list[_Word], particles: frozenset[str]) -> Iterator[Range]:
     """Words in a row that could make a name: with capitals or, in lower case, not ordinary."""
     position = 0
     while position < len(words):
@@ -128,7 +147,7 @@ def _runs(words: list[_Word]) -> Iterator[Range]:
         position += 1
         is_unusual = word.is_announced and word.is_alphabetic and (word.is_given or not word.is_ordinary)
         before_surname = word.is_given and position < len(words) and words[position].is_plain_name
-        is_in_lower_case = word.frequency < _VERY_COMMON and (
+        is_in_lower_case = (word.frequency < _VERY_COMMON or word.is_cased) and (
             is_unusual or (word.is_given and not word.is_ordinary) or before_surname
         )
         is_before_capital = position < len(words) and words[position].is_capitalised
@@ -136,9 +155,10 @@ def _runs(words: list[_Word]) -> Iterator[Range]:
             continue
         for later, following in enumerate(words[position : start + MAX_RUN], position):
             is_initials_stop = following.text == "." and len(words[later - 1].text) == 1
-            if following.is_capitalised if word.is_capitalised else not following.is_ordinary:
+            is_surname = not following.is_ordinary or (following.is_family and following.frequency < 50)
+            if following.is_capitalised if word.is_capitalised else is_surname:
                 position = later + 1
-            elif not is_initials_stop and anyascii(following.text) not in NAME_PARTICLES:
+            elif not is_initials_stop and anyascii(following.text) not in particles:
                 break
         yield start, position
 
@@ -168,7 +188,13 @@ def _name_within(run: list[tuple[_Word, Reading]], language: str) -> list[_Word]
             - 0.3 * fmean(reading.place for _, reading in parts)
             - 0.3 * ends_another_name
         )
-        is_name = score > 0.55
+        is_plain = first.is_plain_given and not first.is_town and are_rare and first.is_capitalised
+        is_all_ordinary = not first.is_given and all(word.is_ordinary or word.is_town for word, _ in parts)
+        is_name = (
+            is_plain or (len(first.text) == 1 and last.is_family) or (score > 0.55 and not is_all_ordinary)
+        )
+    elif first.stands_alone and first.is_plain_given and first.is_capitalised:
+        is_name = True  # a signature
     else:
         stands_out = first.is_capitalised and not first.starts_sentence and language != "de"
         is_plausible = first.is_plain_given or (
@@ -188,7 +214,7 @@ def _opens_a_name(run: list[tuple[_Word, Reading]], nouns_have_capitals: bool) -
         return False
     if not (word.starts_sentence or nouns_have_capitals):
         return word.is_given or not word.is_ordinary or reading.person > 0.5
-    is_before_a_full_name = len(rest) > 1 and rest[0].is_given
+    is_before_a_full_name = len(rest) > 1 and (rest[0].is_given or (rest[1].is_given and not word.is_listed))
     if word.is_given:
         return not word.is_ordinary or (reading.person > 0.5 and bool(rest) and not is_before_a_full_name)
     return not word.is_ordinary and reading.person > 0.8 and not is_before_a_full_name

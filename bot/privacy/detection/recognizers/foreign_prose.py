@@ -26,9 +26,12 @@ _SHAPED_LIKE_AN_ADDRESS = pattern(rf"""{START} (?:
         (?:[ ]{WORD}\.?){{1,5}} ,?[ ] \d{{1,5}} {END}
     | {any_of(UNITS)} \.? [ ]? \d | (?<=\d[º°ª.][ ]) (?:{any_of(UNITS)}|[a-z]{{1,4}}) {END} | (?<=\d[ ]) bis
     | (?:n[rº°o]?|m) \.? [ ]? \d
+    | (?-i:[A-ZÀ-Þ]){WORD} [ ]\d{{1,3}}[ ]?[a-z]? (?:/\d{{1,3}})? ,?[ ]
+        (?:\d{{4,5}}|\d\d-\d{{3}}|\d{{3}}[ ]\d\d) [ ]
     | (?-i:[AI]m|An[ ]der) [ ]{WORD}[ ]\d
     | {WORD} [ ] {any_of(STREET_ENDINGS - {"u", "út"})} \.? [ ]\d
 )""")
+_ABBREVIATED = re.compile(rf"\b(?:{any_of(ABBREVIATIONS | UNITS)}|[a-z])\. ?$")
 _AFTER_A_POSTCODE = re.compile(r"(?:\d{4}(?: ?[a-zA-Z]{2})?|\d\d-\d{3}|\d{3} \d\d),? $")
 
 
@@ -59,7 +62,11 @@ def foreign_prose(text: str, lexicon: Lexicon) -> Iterator[Range]:
                     and (not is_place or row.get(language, 0) >= 55)
                 )
             else:
-                stands_first = re.search(r"(?:^|\w[.!?:]|[¿¡]) *$", lead) and key not in ABBREVIATIONS
+                stands_first = (
+                    re.search(r"(?:^|\w[.!?:]|[¿¡]) *$", lead)
+                    and not _ABBREVIATED.search(fold(lead))
+                    and key not in ABBREVIATIONS
+                )
                 is_noun = (
                     language == "de" and not _AFTER_A_POSTCODE.search(lead) and not re.match(" [A-Z]", rest)
                 )

@@ -84,6 +84,8 @@ class Passage:
             return True
         if word.is_misspelling:
             return self._stands_alone(position) or self.at(position + 1).is_unknown
+        if word.is_rare and word.is_capitalised and self._is_acting(position):
+            return True
         if word.is_given_name and (self._is_first_of_two(position) or self._is_acting(position)):
             return True
         return word.is_listed_name and (word.stands_out or (word.is_capitalised and self._is_label(position)))

@@ -136,15 +136,15 @@ def _look_up(word: Word, lexicon: Lexicon, *, opens_a_request: bool) -> None:
     word.is_proper_noun = key in lexicon.proper
     word.is_well_known_place = lexicon.is_well_known_place(key)
     word.is_nationality = lexicon.is_nationality(key)
-    word.is_ordinary = lexicon.is_ordinary(key)
+    word.is_ordinary = lexicon.is_ordinary(key, has_capital=word.is_capitalised)
     word.is_trade_mark = bool(_TRADE_MARK.match(word.text))
     word.can_be_name = not (
         len(key) == 1 or key in FUNCTION_WORDS or key in TITLES or key in COMPANIES or word.is_trade_mark
     )
     word.is_rare = word.can_be_name and word.is_ordinary and lexicon.is_rare(key)
-    word.is_misspelling = (
-        not word.is_ordinary and (word.text.islower() or opens_a_request) and lexicon.is_misspelling(key)
-    )
+    if not word.is_ordinary and (word.text.islower() or (word.starts_sentence and len(key) > 4)):
+        only_swaps = not (word.text.islower() or opens_a_request)
+        word.is_misspelling = lexicon.is_misspelling(key, only_swaps=only_swaps)
     word.is_usually_name = (
         word.is_listed_name
         and word.can_be_name

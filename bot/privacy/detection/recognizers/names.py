@@ -13,7 +13,7 @@ from bot.privacy.detection.text import LETTER, MASK, any_of, masked, pattern
 from bot.privacy.detection.vocabulary import Vocabulary
 from bot.privacy.detection.words import BRANDS_NAMED_AFTER_PEOPLE, WHAT_PEOPLE_DO
 
-CONTEXT_WORDS = 6
+CONTEXT_WORDS = 4
 
 _NO_INITIALS = r"""
     (?! (?: U\.?[SKN] | E\.?[UG] | [AP]\.?M | P\.?[SO] | N\.?[BY] | I\.?[DTE] | [CH]\.?[SRQ] | O\.?K

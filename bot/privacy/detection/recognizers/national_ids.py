@@ -9,6 +9,7 @@ _BY_SHAPE = pattern(rf"""{START} (?<![\d+\#]-) (?<![+\#]) (?:
       (?<!\d[ ]) \d{{3}} ([ -]) \d\d \1 \d{{4}}                             # US social security number
     | [a-ceghj-pr-tw-z]{{2}} (?:[ -]?\d\d){{3}} [ -]? [a-d]                 # UK national insurance number
     | [a-z9]{{5}} \d [0156]\d [0-3]\d \d [a-z9]{{2}} \d [a-z]{{2}}          # UK driving licence
+    | \d{{3}}\.\d{{3}}\.\d{{3}}-\d\d                                       # Brazilian CPF
     | [1-8]\d{{5}} [ -]? (?:19|20)\d\d [ -]? (?:0\d|1[0-2]) [0-3]\d [ -]? \d{{3}}[\dx]  # Chinese resident id
 ) {END} (?!-\d)""")
 _OTHER_NUMBER = pattern(r"(?: \b(?:order|tracking|sku|item|model|phone|tel) | 单号 | 订单 ) [ :\#]{0,3} $")
@@ -16,11 +17,12 @@ _OTHER_NUMBER = pattern(r"(?: \b(?:order|tracking|sku|item|model|phone|tel) | �
 _DOCUMENT = pattern(rf"""
       {START} (?: ssn | ss\# | social (?:[ ]security)? (?![ ]media) | itin | tax[ ]?(?:id|number) | passport
         | national[ ](?:id|insurance|identity) | nino | ni (?=[ ](?:number|no))
-        | nhs | dni | nie | bsn | pesel
+        | nhs | dni | (?-i:NIE) | nif | bsn | pesel | cpf | cpr | curp | codice[ ]fiscale | personnummer
+        | fødselsnummer | henkilötunnus | kennitala | pasaporte | passeport | passaporte? | паспорт\w? | снилс
         | (?:driver'?s?'?|driving)[ ]licen[cs]e | licen[cs]e (?=[ ](?:number|no)) | dl
         | (?:id|identity)[ ]card | (?:government|personal|state|his|her|my)[ ]id
       ) {END}
-    | 身份证 | 证件 | 护照 | 驾照 | 驾驶证 | 通行证 | 社保
+    | マイナンバー | 주민등록번호 | 身份证 | 证件 | 护照 | 驾照 | 驾驶证 | 通行证 | 社保
 """)
 _DOCUMENT_NUMBER = pattern(rf"""{START} (?<!\#) (?:
       [a-z]{{2}} (?:[ ]\d\d){{3}} [ ][a-d]

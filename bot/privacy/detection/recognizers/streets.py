@@ -39,7 +39,7 @@ _ROUTE_NUMBER = pattern(rf"[ ] (?:(?:county|state|us)[ ])? (?:road|rd|route|high
 _COUNTING = pattern(rf"[ ] {any_of(COUNTED_THINGS - UNITS)} {END}")
 _KIND_NEXT = pattern(rf"[ ] (?:street|road|avenue|st) {END} (?![ .]+(?-i:[A-Z]))")
 _UNIT_NEXT = pattern(rf"[ ] {any_of(UNITS | FUNCTION_WORDS)} {END}")
-_NUMBER_LEAD = pattern(r"(?: , | [ ] (?:no|nr|nº|n°)\.? ) [ ]? \Z")
+_NUMBER_LEAD = pattern(r"(?: , | ,?[ ] (?:no|nr|nº|n°)\.? ) [ ]? \Z")
 _WITHOUT_A_STREET = pattern(rf"""{START} (?:
       (?: p\.?[ ]?o\.?[ ]?box | post[ ]office[ ]box | postbox | postfach | postbus | apartado )
       [ ]\#? \d{{1,6}}
@@ -140,14 +140,14 @@ class Streets:
 
     def _before(self, text: str, number: re.Match[str]) -> Street | None:
         """The street that comes before its number: "Lindenweg 4", "Via Roma 10"."""
-        lead = _NUMBER_LEAD.search(text, max(0, number.start() - 6), number.start())
+        lead = _NUMBER_LEAD.search(text, max(0, number.start() - 7), number.start())
         words = self._words_before(text, lead.start() if lead else number.start())
         if not words:
             return None
         keys = [word[1].lower() for word in words]
         for first, key in enumerate(keys[:-1]):
             if key in STREET_KINDS_BEFORE_THE_NAME and self._looks_like_name(words[-1][1]):
-                is_english = self._lexicon.is_ordinary(key) and key != "rue"
+                is_english = key in self._lexicon.ordinary and key not in ("rue", "av")
                 return Street(words[first].start(), number.end(), POSSIBLE if is_english else SURE)
         first = len(words) - 1
         is_compound = bool(COMPOUND.search(keys[-1])) and not self._lexicon.is_ordinary(keys[-1])
@@ -159,7 +159,7 @@ class Streets:
             return None
         if is_compound or (keys[-1] in STREET_ENDINGS and first < len(words) - 1):
             is_english = keys[-1] in ("ring", "gate", "tie")
-            return Street(words[first].start(), number.end(), BARE if is_english else SURE)
+            return Street(words[first].start(), number.end(), POSSIBLE if is_english else SURE)
         if keys[-1] in CALENDAR_WORDS or not any(self._looks_like_name(word[1]) for word in words[-2:]):
             return None
         if kind := _KIND_NEXT.match(text, number.end()):
