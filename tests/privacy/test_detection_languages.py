@@ -11,6 +11,7 @@ from tests.privacy.test_detection import mark, unmarked
 from tests.support.data import shared_data
 
 CASES = [
+    "kunde «lukas braun», «hauptstr. 112, 50667 köln», «0171 3920045»",
     "her card: «4539 - 1488 - 0343 - 6467»",
     "card «4539 1488 0343 6467 exp 09/27 cvv 123»",
     "the security code is «4821» and it expires «03/2028»",

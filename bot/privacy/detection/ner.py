@@ -27,7 +27,7 @@ class NameModel:
     def __init__(self, folder: Path) -> None:
         self._session = Session(folder / GRAPH)
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
-        self._first, self._last = map(self._tokenizer.token_to_id, ("[CLS]", "[SEP]"))
+        self._first, self._last = self._tokenizer.encode("").ids
 
     def read(self, words: Sequence[str]) -> list[Reading]:
         """Takes up to MAX_WORDS."""

@@ -48,9 +48,7 @@ class JapaneseKoreanNameRecognizer(Recognizer):
             names = (self._japanese(text, start, run.end()) for start in range(*run.span()))
             if name := next(filter(None, names), None):
                 yield name
-        for name in _IN_HIRAGANA.finditer(text):
-            if not _KIN.search(name[0]):
-                yield name.span()
+        yield from (kana.span() for kana in _IN_HIRAGANA.finditer(text) if not _KIN.search(kana[0]))
         for word in _HANGUL_WORD.finditer(text):
             if end := self._korean_end(text, word.start()):
                 yield word.start(), end

@@ -14,7 +14,7 @@ from bot.privacy.detection.recognizers.address_words import (
 )
 from bot.privacy.detection.recognizers.base import Range
 from bot.privacy.detection.recognizers.streets import COMPOUND, WORD
-from bot.privacy.detection.text import END, START, any_of, pattern
+from bot.privacy.detection.text import END, START, any_of, before, pattern
 
 _KIND = any_of(STREET_KINDS_BEFORE_THE_NAME - {"al", "os", "via", "place"})
 _WORD = pattern(rf"{START} {WORD}")
@@ -25,6 +25,7 @@ _SHAPED_LIKE_AN_ADDRESS = pattern(rf"""{START} (?:
     | (?: {_KIND} | via(?=[ ]) | al(?=\.) | os(?=\.) ) \.? (?:[ ]\d\d?)?
         (?:[ ]{WORD}\.?){{1,5}} ,?[ ] \d{{1,5}} {END}
     | {any_of(UNITS)} \.? [ ]? \d | (?<=\d[º°ª.][ ]) (?:{any_of(UNITS)}|[a-z]{{1,4}}) {END} | (?<=\d[ ]) bis
+    | \d\d? [a-zè]{{1,3}} [ ] {any_of(UNITS)}
     | (?:n[rº°o]?|m) \.? [ ]? \d
     | (?-i:[A-ZÀ-Þ]){WORD} [ ]\d{{1,3}}[ ]?[a-z]? (?:/\d{{1,3}})? ,?[ ]
         (?:\d{{4,5}}|\d\d-\d{{3}}|\d{{3}}[ ]\d\d) [ ]
@@ -42,34 +43,24 @@ def foreign_prose(text: str, lexicon: Lexicon) -> Iterator[Range]:
         words = [word for word in _WORD.finditer(text, start, end) if word.start() not in kept]
         if not any(word[0].islower() and word[0] not in PLACE_PARTICLES for word in words):
             continue  # a foreign address in English text
-        for word in words:
-            key, lower = fold(word[0]), word[0].lower()
-            row = lexicon.table.row(key)
-            lead, rest = text[max(0, word.start() - 12) : word.start()], text[word.end() : word.end() + 8]
-            is_place = "town" in row or lexicon.is_mostly_a_name(key) or lexicon.is_well_known_place(key)
-            if COMPOUND.search(lower) and re.match(r"\.? \d", rest) and row.get(language, 0) < 42:
-                continue
-            if word[0].islower():
-                is_inside_a_name = (
-                    lower in PLACE_PARTICLES and re.search(r"[A-ZÀ-Ý]\w+ $", lead) and rest[1:2].isupper()
-                )
-                is_prose = (
-                    not is_inside_a_name
-                    and not (
-                        _AFTER_A_POSTCODE.search(lead)
-                        and (is_place or (re.match(r" \w+$", rest) and len(key) == 2))
-                    )
-                    and (not is_place or row.get(language, 0) >= 55)
-                )
-            else:
-                stands_first = (
-                    re.search(r"(?:^|\w[.!?:]|[¿¡]) *$", lead)
-                    and not _ABBREVIATED.search(fold(lead))
-                    and key not in ABBREVIATIONS
-                )
-                is_noun = (
-                    language == "de" and not _AFTER_A_POSTCODE.search(lead) and not re.match(" [A-Z]", rest)
-                )
-                is_prose = bool(stands_first or is_noun) and not is_place and row.get(language, 0) >= 30
-            if is_prose:
-                yield word.span()
+        yield from (word.span() for word in words if _is_prose(text, word, language, lexicon))
+
+
+def _is_prose(text: str, word: re.Match[str], language: str, lexicon: Lexicon) -> bool:
+    key, lower = fold(word[0]), word[0].lower()
+    row = lexicon.table.row(key)
+    frequency = row.get(language, 0)
+    lead, rest = before(text, word.start(), 12), text[word.end() : word.end() + 8]
+    is_street = COMPOUND.search(lower) and re.match(r"\.? \d", rest) and frequency < 42
+    is_town = _AFTER_A_POSTCODE.search(lead) and (
+        not word[0].islower() or row.get("title", 0) >= row.get("lower", 0) or len(key) == 2
+    )
+    if is_street or is_town or (key in lexicon.countries and lead.endswith((", ", "\n"))):
+        return False
+    is_place = "town" in row or lexicon.is_mostly_a_name(key) or lexicon.is_well_known_place(key)
+    if word[0].islower():
+        is_between_names = re.search(r"[A-ZÀ-Ý]\w+ $", lead) and rest[1:2].isupper()
+        return not (lower in PLACE_PARTICLES and is_between_names) and (not is_place or frequency >= 55)
+    opens_a_sentence = re.search(r"(?:^|\w[.!?:]|[¿¡]) *$", lead) and not _ABBREVIATED.search(fold(lead))
+    is_noun = language == "de" and not re.match(" [A-Z]", rest)
+    return bool(opens_a_sentence or is_noun) and not is_place and frequency >= 30 and key not in ABBREVIATIONS
