@@ -47,8 +47,13 @@ AWKWARD_TEXTS = {
 
 
 def is_held_out(case: Case) -> bool:
-    """Half of the lines, which nobody reads while changing the recognizers."""
+    """Half of the lines, which are not for tuning the recognizers."""
     return bool(hashlib.sha256(case["text"].encode()).digest()[-2] % 2)
+
+
+def was_always_held_out(case: Case) -> bool:
+    """The first release was tuned on the other two thirds."""
+    return int(hashlib.sha256(case["text"].encode()).hexdigest(), 16) % 3 == 0
 
 
 def read_cases(folder: Path) -> list[Case]:
@@ -117,6 +122,7 @@ def print_scores(engines: dict[str, Find], cases: list[Case], score: Callable[..
         "all": cases,
         "tuned on": [case for case in cases if not is_held_out(case)],
         "held out": [case for case in cases if is_held_out(case)],
+        "never seen": [case for case in cases if is_held_out(case) and was_always_held_out(case)],
     }
     print(f"\n{'':<28}lines  recall  precision   kept  recalled by type")
     for name, find in engines.items():

@@ -45,6 +45,7 @@ CHAT_AND_TRADE_WORDS = FUNCTION_WORDS | COMPANIES | word_set("""
     html http iban id idk ids imo info ip lgtm lmk lol msg nah np nvm omg omw online oof ooh oos otp pdf pic
     ppl promo qty ref rma rofl sku skus sla sms ssn svp tbc tbd tbh tel tho thru tmrw ty tyre ugh uh um umm
     upc ur url usb usd vat vip webhook wifi wtf www xl xs xxl ya yay yea yep yo yup zipcode
+    bonjour ciao cliente danke gracias hallo hola kunde kundin merci
 """)  # fmt: skip
 
 # After a name, these make it a brand: "Calvin Klein jeans".
