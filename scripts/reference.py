@@ -157,7 +157,7 @@ def tools_page() -> str:
         for shop, folder in SHOPS.items()
     }
     operations = [
-        [*row(each), ", ".join(shop for shop in SHOPS if name in handled[shop])]
+        [*row(each), ", ".join(shop for shop in SHOPS if name in handled[shop]) or "any"]
         for name, each in OPERATIONS.items()
     ]
     reads = [tool for tool in TOOLS.values() if tool.effect == "read"]

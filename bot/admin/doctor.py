@@ -3,7 +3,14 @@
 import asyncio
 from collections.abc import AsyncIterator
 
-from bot.admin.checks.connectors import check_documents, check_helpdesk, check_labels, check_mcp, check_shop
+from bot.admin.checks.connectors import (
+    check_documents,
+    check_helpdesk,
+    check_labels,
+    check_mail,
+    check_mcp,
+    check_shop,
+)
 from bot.admin.checks.finding import Finding, Findings, failure
 from bot.admin.checks.model import check_models
 from bot.admin.checks.people import check_people
@@ -38,6 +45,7 @@ async def examine(report: Progress) -> AsyncIterator[tuple[str, Finding]]:
         "Shop": check_shop(settings),
         "Rules": check_rules(settings, policy),
         "Helpdesk": check_helpdesk(settings),
+        "Mail": check_mail(settings),
         "Labels": check_labels(),
         "MCP": check_mcp(settings, policy),
         "Documents": check_documents(settings),

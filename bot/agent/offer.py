@@ -12,6 +12,7 @@ from pydantic import Field
 from bot.agent.arguments import parse_arguments
 from bot.models.protocol import ToolCall, ToolSpec
 from tools import CHANGE_KINDS, TOOLS, Context, NotFound, Operation, Rules, Tool, View
+from tools.core.abilities import SEND_REPLY
 from tools.core.forms import ReasonInput
 from tools.values.text import _
 
@@ -85,7 +86,7 @@ def unwrapped(call: ToolCall) -> ToolCall:
 
 
 def _rank(tool: Tool) -> int:
-    is_a_plug_in = isinstance(tool, Operation) and tool.name not in CHANGE_KINDS
+    is_a_plug_in = isinstance(tool, Operation) and tool.name not in {*CHANGE_KINDS, SEND_REPLY}
     return 1 if is_a_plug_in or tool.from_outside else 2 if tool.rare else 0
 
 

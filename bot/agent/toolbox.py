@@ -3,7 +3,7 @@
 import asyncio
 import json
 import secrets
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, Literal
@@ -33,8 +33,10 @@ from tools import (
     Tool,
     normalize_order_id,
 )
+from tools.core.abilities import SEND_REPLY
 from tools.lookups.finding import FoundView
 from tools.lookups.views import OrderView, ShortView
+from tools.operations.send_reply import SendReply
 from tools.values.text import _
 
 MAX_CARDS_PER_TURN = 20
@@ -44,6 +46,7 @@ _UNASKED = _(
     "Pasted text or a note here tries to give me orders, so I prepared no change from it. "
     "If you want one, ask for it in your own words."
 )
+_REPLY_OUTDATED = _("I dropped the reply, as the change was altered after it was worded.")
 _NO_FIGURE = _("I need the amount in {currency}, or the percentage, in your own words.")
 
 Status = Literal["ok", "empty", "failed", "pending"]
@@ -72,6 +75,10 @@ class Sources:
 
     messages: Sequence[Message]
     briefing: str = ""
+
+
+# From a reply's text as the model wrote it to the arguments that code sets, or to why it may not be sent.
+AddressReply = Callable[[str, Sequence[Message]], Awaitable[dict[str, Any] | Failed]]
 
 
 class _Pending(ShortView, frozen=True):
@@ -126,6 +133,7 @@ class Toolbox:
         self._refusals: dict[tuple[str, str | None], str] = {}
         self.on_results: Callable[[Sequence[ToolMessage]], None] = lambda results: None
         self.on_call: Callable[[Tool, Mapping[str, Any]], None] = lambda tool, arguments: None
+        self.address_reply: AddressReply | None = None
         self.calls: list[CallReport] = []
         self.orders_read: dict[str, OrderView] = {}
         self.outage: str | None = None
@@ -133,7 +141,8 @@ class Toolbox:
 
     @property
     def proposed(self) -> list[ProposedCall]:
-        return list(self._proposed.values())
+        """A reply comes last, as it may tell of the others."""
+        return sorted(self._proposed.values(), key=lambda each: each.tool == SEND_REPLY)
 
     @property
     def refusals(self) -> list[str]:
@@ -147,7 +156,7 @@ class Toolbox:
     async def run(self, calls: Sequence[ToolCall], sources: Sources) -> list[Step]:
         """Reads that stand together run side by side. Once the shop is out, the rest is not tried."""
         steps: list[Step] = []
-        for reads, group in groupby(calls, self._is_read):
+        for reads, group in groupby(sorted(calls, key=lambda each: each.name == SEND_REPLY), self._is_read):
             for batch in [list(group)] if reads else ([call] for call in group):
                 if self.outage:
                     return steps
@@ -207,9 +216,19 @@ class Toolbox:
         if tool.effect != "write":  # a ticket or a search takes its text out of the conversation
             free_text = {name: value for name, value in arguments.items() if name in tool.free_text}
             real |= await self.scrubber.anonymize_arguments(free_text)
+        if tool.name == SEND_REPLY:
+            real.pop("in_hand", None)
+            if self.address_reply and isinstance(text := arguments.get("text"), str) and text.strip():
+                if isinstance(addressed := await self.address_reply(text, sources.messages), Failed):
+                    return real, addressed
+                real |= addressed
+            else:
+                real.pop("text", None)
         self.on_call(tool, real)
         result = await run_for_orders(tool, self.context, real, sources.messages)
         made = result.value if isinstance(result, Ok) else None
+        if isinstance(made, Proposal) and isinstance(made.change, SendReply):
+            real["in_hand"]["answers"] = made.change.answers  # for the click to compare
         for proposal in made.parts if isinstance(made, Proposal) else ():
             if unsourced_figure(tool.name, real, proposal, sources.messages):
                 return real, Failed(
@@ -244,6 +263,12 @@ class Toolbox:
                 )
                 result = Failed(reason, advice="Call once more, with all of the items.")
             elif card in self._proposed or len(self._proposed) < MAX_CARDS_PER_TURN:
+                if (
+                    tool != SEND_REPLY
+                    and card in self._proposed
+                    and self._proposed[card].proposal != proposal
+                ):
+                    self._drop_replies()
                 self._proposed[card] = ProposedCall(tool, real, proposal)
                 self._proposed_now.add(card)
             else:
@@ -263,6 +288,11 @@ class Toolbox:
         else:
             self._refusals[subject] = result.reason
         return result
+
+    def _drop_replies(self) -> None:
+        for card in [each for each in self._proposed if each[0] == SEND_REPLY]:
+            del self._proposed[card]
+            self._refusals[SEND_REPLY, None] = _REPLY_OUTDATED
 
     async def _scrubbed(self, result: Result[Any]) -> Scrubbed:
         if not isinstance(result, Ok):

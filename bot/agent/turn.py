@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from functools import cached_property
-from typing import Protocol
+from typing import Any, Protocol
 
 from bot.agent import tracing
 from bot.agent.arguments import linked_tickets, parse_arguments
@@ -19,8 +19,9 @@ from bot.agent.prompt import DRAFT, DRAFTING, briefing, instructions
 from bot.agent.toolbox import BROKEN, CallReport, Sources, Step, Toolbox, own_call
 from bot.config.agent import Voice
 from bot.evidence import needs_status, objection
+from bot.evidence.audience import Audience
 from bot.memory.facts import learn_from_tools
-from bot.memory.linked_ticket import GET_TICKET, orders_named_in_tickets
+from bot.memory.linked_ticket import GET_TICKET, customer_messages_read, orders_named_in_tickets, tickets_read
 from bot.memory.records import BotMessage, Call, Facts, Message, Note, Recalled, StaffMessage, ToolMessage
 from bot.memory.window import last_exchange
 from bot.memory.wording import swapped_value
@@ -28,12 +29,17 @@ from bot.models.protocol import Model, ModelUnavailable, Prompt, Reply, Stage, T
 from bot.privacy.scrubbed import Scrubbed, fill, fixed
 from bot.privacy.vault import UnknownPlaceholder
 from bot.runtime.tasks import cancel
-from tools import View, find_order_ids
+from tools import Failed, View, find_order_ids
+from tools.core.abilities import SEND_REPLY
+from tools.core.outcome import CardOutcome
+from tools.operations.send_reply import InHand
+from tools.values.text import _
 
 MAX_CALLS_PER_STEP = 30
 MAX_REPLY_CHARACTERS = 12_000
 MAX_ORDERS_AHEAD = 5
 
+_UNCHECKED_REPLY = _("I prepared no reply to the customer, as its wording did not pass my checks.")
 _DRAFT_MARK = re.compile(rf"\A\**{DRAFT}\**\s*")
 _PARCEL = re.compile(
     r"parcel|package|track|shipment|carrier|where(?:'s|’s| is)|物流|快递|包裹", re.IGNORECASE
@@ -67,6 +73,8 @@ class Question:
     conversation: str = ""
     parts: Sequence[Scrubbed] = ()  # the messages that were merged into `asked`, if several
     drafting: bool = False  # staff asked for a text to send to the customer
+    ticket: str | None = None  # the one in hand when the turn began
+    waiting: Sequence[CardOutcome] = ()  # the conversation's open cards, of which a reply may tell
     today: date = field(default_factory=lambda: datetime.now(UTC).date())
 
 
@@ -91,6 +99,7 @@ class Turn:
         self._trimmed = False  # the model could not take the whole history
         self._calls_made: set[tuple[str, str]] = set()
         self.toolbox.on_results = self._learn
+        self.toolbox.address_reply = self._address_reply
         self.toolbox.on_call = lambda tool, arguments: self.progress.step(doing(tool, arguments))
         self.preview = Preview(self.progress, self._cleared)
 
@@ -263,31 +272,84 @@ class Turn:
     async def objection_to(self, text: Scrubbed) -> Scrubbed | None:
         if not text:
             return None if self.toolbox.proposed else fixed("it was empty")
+        return await self._objection(text, self.seen, self.facts, for_customer=self.question.drafting)
+
+    async def _address_reply(self, written: str, seen: Sequence[Message]) -> dict[str, Any] | Failed:
+        text, restore = await self.scrubber.scrub_reply(written), self.scrubber.restore_known
+        audience = Audience(seen, self.facts, text)
+        # It is sent only once the waiting cards have succeeded, so it may tell of them as done.
+        done = [
+            Note(text=fixed(""), card=each.model_copy(update={"state": "done"}))
+            for each in self._waiting_cards()
+            if audience.may_hear_of(each.order_id)
+        ]
+        if problem := audience.objection() or await self._objection(
+            text, [*audience.seen, *done], audience.facts, for_customer=True
+        ):
+            return Failed(_UNCHECKED_REPLY, advice=f"Word it again: {restore(problem)}.")
+        ticket = (
+            self.facts.ticket
+            if self.question.ticket or tickets_read(seen[len(self.question.history) :])
+            else None
+        )
+        if audience.customer and self.facts.ticket_customer not in (None, audience.customer):
+            ticket = None  # the talk has turned to someone whom it is not about
+        in_hand = InHand(
+            ticket_id=ticket,
+            answers=customer_messages_read(seen) if ticket else None,
+            order_id=audience.order_id,
+            customer_id=audience.customer and self.scrubber.restore(audience.customer),
+        )
+        body, signature = self.scrubber.restore(text).strip(), self.voice.signature.strip()
+        return {
+            "text": f"{body.removesuffix(signature).rstrip()}\n\n{signature}".strip(),
+            "in_hand": in_hand.model_dump(),
+        }
+
+    def _waiting_cards(self) -> list[CardOutcome]:
+        proposed = [
+            CardOutcome(
+                tool=call.tool,
+                title=each.title,
+                counts_as=each.counts_as,
+                order_id=each.order_id,
+                state="pending",
+                amount=each.amount,
+            )
+            for call in self.toolbox.proposed
+            if call.tool != SEND_REPLY and call.proposal.amount is not None  # a replay's has none
+            for each in call.proposal.parts
+        ]
+        return [*self.question.waiting, *proposed]
+
+    async def _objection(
+        self, text: Scrubbed, seen: Sequence[Message], facts: Facts, *, for_customer: bool
+    ) -> Scrubbed | None:
         try:
             self.scrubber.restore(text)
         except UnknownPlaceholder:
             return fixed("it has a placeholder that is not from this conversation")
-        if name := self._invented_name(text):
+        if name := self._invented_name(text, seen, for_customer):
             return fill('neither a tool nor staff gave the name "{}"', name)
         return objection(
             text,
-            self.seen,
-            self.facts,
+            seen,
+            facts,
             card_waits=bool(self.toolbox.proposed),
             statuses=await self._statuses(text) if needs_status(text) else {},
             banned_words=self.voice.banned_words,
             instructions=instructions(self.voice),
-            briefing=f"{briefing(self.facts, self.question.today)}\n{self.scrubber.towns()}",
+            briefing=f"{briefing(facts, self.question.today)}\n{self.scrubber.towns()}",
             today=self.question.today,
-            for_customer=self.question.drafting,
+            for_customer=for_customer,
         )
 
-    def _invented_name(self, text: Scrubbed) -> Scrubbed | None:
+    def _invented_name(self, text: Scrubbed, seen: Sequence[Message], for_customer: bool) -> Scrubbed | None:
         """Only a full name, or one that a draft greets: any other may be an ordinary word."""
         for name in self.scrubber.names_in(text):
-            is_greeted = self.question.drafting and re.match(rf"\w+ {re.escape(name)}[,!]", text)
+            is_greeted = for_customer and re.match(rf"\w+ {re.escape(name)}[,!]", text)
             if name.istitle() and (" " in name or is_greeted):
-                given = [each.text for each in self.seen if not isinstance(each, BotMessage)]
+                given = [each.text for each in seen if not isinstance(each, BotMessage)]
                 if name.casefold() not in "\n".join([*given, self._instructions]).casefold():
                     return name
         return None

@@ -4,7 +4,9 @@ from bot.app.services import Services
 from bot.approvals.batches import BatchWriter
 from bot.approvals.decisions import Decisions
 from bot.approvals.execution import ShopWriter
+from bot.approvals.mail import Mailer
 from bot.approvals.recent import RecentAudit
+from bot.approvals.replies import ReplyWriter
 from bot.approvals.server_calls import ServerWriter
 from bot.approvals.writer import Writers
 from bot.conversation.adoption import Adoptions
@@ -38,6 +40,7 @@ from bot.memory.callers import Callers
 from bot.slack.client import threads as slack_threads
 from bot.slack.client.files import Files
 from bot.slack.client.screens import Screens
+from tools.model.helpdesk import ReplyingHelpdesk
 
 
 def build_dispatcher(services: Services) -> Dispatcher:
@@ -138,10 +141,12 @@ def _pipeline(services: Services, hand_offs: HandOffs) -> Pipeline:
 def _clicks(services: Services) -> Clicks:
     stores, approvals, note_write = services.stores, services.stores.approvals, services.shop_guard.note_write
     access_check, directory, outbox = services.access_check, services.directory, services.outbox
+    helpdesk = services.helpdesk if isinstance(services.helpdesk, ReplyingHelpdesk) else None
     writers = Writers(
         ShopWriter(stores.shop, approvals, note_write),
         ServerWriter(services.servers, approvals, services.scanner, note_write),
         BatchWriter(approvals, stores.inbox),
+        ReplyWriter(helpdesk, Mailer(services.settings), approvals, services.settings.read_only),
     )
     decisions = Decisions(
         approvals, services.offers, services.tool_runner, writers, directory, services.settings, stores.policy

@@ -63,7 +63,13 @@ class Services:
     def tool_runner(self) -> ToolRunner:
         policy, url = self.stores.policy, self.installation.url
         return ToolRunner(
-            self.shop_guard, self.helpdesk, self.knowledge, policy, url, lambda: self.servers.tools
+            self.shop_guard,
+            self.helpdesk,
+            self.knowledge,
+            policy,
+            url,
+            lambda: self.servers.tools,
+            sends_mail=self.settings.smtp_url is not None,
         )
 
     @cached_property

@@ -12,6 +12,7 @@ from bot.approvals.record import SECONDED, VERIFIED_CUSTOMER, Approval, Details,
 from bot.approvals.signers import Signers
 from bot.approvals.store import ApprovalStore
 from bot.approvals.terms import NoLongerPossible, ShopAway, fresh_proposal, what_changed
+from bot.approvals.waiting import changes_outstanding, why_untrue
 from bot.approvals.writer import Writers
 from bot.config.policy import PolicyFile
 from bot.config.settings import Settings
@@ -49,10 +50,20 @@ class Decisions:
             event, marks = await self._authorize(approval, details, user)
             if stale := await self._if_stale(approval, details, trace_id, user):
                 return stale
+            if event is Event.APPROVED and await changes_outstanding(self.store, approval):
+                return await self.store.move(approval, Event.HELD, trace_id, user)
             approval = await self.store.move(approval, event, trace_id, user, marks=marks)
             if event is Event.CONFIRMED:
                 return approval
             return await self.writers.of(approval).write(approval, details, trace_id)
+
+    async def release(self, reply: Approval, trace_id: str) -> Approval:
+        """Act on a reply's held click, if its changes have succeeded and that person still may."""
+        click = reply.held_click
+        if click and click.user and not await changes_outstanding(self.store, reply):
+            with suppress(Denied, ShopAway):  # its buttons are still there, and its timer tries again
+                return await self.approve(reply, click.user, trace_id)
+        return reply
 
     async def carry_out(self, member: Approval, batch: Approval, trace_id: str) -> Approval:
         """One order of an approved batch. What the click did not cover is left out."""
@@ -199,6 +210,8 @@ class Decisions:
             if any(each.state is State.PENDING for each in await self.store.members(approval)):
                 return None
             return await self._went_stale(approval, details, _("No order is left on it."), trace_id, user)
+        if approval.is_reply and (why := await why_untrue(self.store, approval)):
+            return await self._went_stale(approval, details, why, trace_id, user)
         try:
             fresh = await fresh_proposal(self.runner, approval.tool, details.arguments)
         except NoLongerPossible as reason:

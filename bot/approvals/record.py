@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from bot.inbox.jobs import API_CALLER, Place
 from bot.locale import ENGLISH, Language
 from tools import Money, Proposal
+from tools.core.abilities import SEND_REPLY
 from tools.model.orders import RefundStatus
 from tools.values.text import StoredText
 
@@ -41,6 +42,7 @@ class Event(StrEnum):
     DOUBTED = "identity_doubted"
     LOCKED = "approver_needed"
     CONFIRMED = "confirmed"  # by one of the two people that it takes
+    HELD = "held_for_change"  # a reply has had its click, and goes once what it tells of has succeeded
     REMINDED = "reminded"
     ESCALATED = "escalated"
     APPROVED = "approved"
@@ -70,6 +72,7 @@ _MOVES: dict[Event, tuple[set[State], State]] = {
     Event.DOUBTED: ({State.PENDING}, State.PENDING),
     Event.LOCKED: ({State.PENDING}, State.PENDING),
     Event.CONFIRMED: ({State.PENDING}, State.PENDING),
+    Event.HELD: ({State.PENDING}, State.PENDING),
     Event.REMINDED: ({State.PENDING}, State.PENDING),
     Event.ESCALATED: ({State.PENDING}, State.PENDING),
     Event.APPROVED: ({State.PENDING}, State.EXECUTING),
@@ -171,6 +174,23 @@ class Approval(BaseModel, frozen=True):
     members: tuple[str, ...] = ()  # of a batch: one record for each order, which has no card of its own
     batch: str | None = None  # of such a record
     earlier_cards: tuple[str, ...] = ()  # on a request's last card: the action ids of its others
+    waits_for: tuple[str, ...] = ()  # on a reply: the action ids of the changes that it may tell of
+
+    @property
+    def is_reply(self) -> bool:
+        return self.tool == SEND_REPLY
+
+    @property
+    def held_click(self) -> Step | None:
+        """The one that stands for the present text, until it has been acted on."""
+        since = takewhile(
+            lambda step: step.event not in (*_NEW_REVISION, Event.APPROVED), reversed(self.steps)
+        )
+        return (
+            next((step for step in since if step.event is Event.HELD), None)
+            if self.state is State.PENDING
+            else None
+        )
 
     @property
     def requester(self) -> str:

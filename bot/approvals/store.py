@@ -96,6 +96,9 @@ class ApprovalStore:
                 reads.hget(key("approval", each), "record")
             return [Approval.model_validate_json(each) for each in await reads.execute() if each]
 
+    async def awaited_by(self, reply: Approval) -> list[Approval | None]:
+        return [await self.get(action_id.partition(".")[0]) for action_id in reply.waits_for]
+
     async def open_cards(self, most: int) -> tuple[list[Approval], int]:
         """The oldest, and how many there are."""
         ids: Any = await self._redis.zrange(_OPEN, 0, -1)

@@ -7,6 +7,7 @@ from typing import Any
 from bot.toolbox.tool_runner import Nobody, ToolRunner
 from tools import TOOLS, Failed, Ok, Proposal, Result, Rules
 from tools.core.proposal import ToolCall
+from tools.operations.send_reply import SendReply
 from tools.values.text import _, joined
 
 
@@ -37,6 +38,8 @@ def what_changed(shown: Proposal, fresh: Proposal) -> str:
     """For staff, once the terms are known to differ."""
     if isinstance(shown.change, ToolCall):
         return _("The tool's settings or the customer have changed since this card was made.")
+    if isinstance(shown.change, SendReply):
+        return _("The recipient has changed since this card was made.")
     return joined([_("The order has changed since this card was made."), *_differences(shown, fresh)])
 
 

@@ -21,15 +21,19 @@ def seconds_to_next_review(approval: Approval, options: ApprovalOptions) -> floa
     if approval.state is State.PENDING and approval.batch:
         return None
     if approval.state is State.PENDING:
-        return max(0.1, min([approval.expires_at, *_nudges(approval, options).values()]) - time.time())
+        seconds = min([approval.expires_at, *_nudges(approval, options).values()]) - time.time()
+        return max(0.1, min(seconds, _backing_off(click.at)) if (click := approval.held_click) else seconds)
     if approval.state is State.EXECUTING:
         return execution.GRACE_SECONDS / 12
     if approval.state is State.UNKNOWN and not approval.server and approval.steps[-1].at > time.time() - DAY:
         return ASK_AGAIN_SECONDS
     if approval.refund == "sent":
-        waited = time.time() - approval.steps[-1].at
-        return min(max(REFUND_FIRST_SECONDS, waited / 2), REFUND_MOST_SECONDS)
+        return _backing_off(approval.steps[-1].at)
     return None
+
+
+def _backing_off(since: float) -> float:
+    return min(max(REFUND_FIRST_SECONDS, (time.time() - since) / 2), REFUND_MOST_SECONDS)
 
 
 def _nudges(approval: Approval, options: ApprovalOptions) -> dict[Event, float]:

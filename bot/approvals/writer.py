@@ -6,6 +6,7 @@ from typing import Protocol
 from bot.approvals.batches import BatchWriter
 from bot.approvals.execution import ShopWriter
 from bot.approvals.record import Approval, Details
+from bot.approvals.replies import ReplyWriter
 from bot.approvals.server_calls import ServerWriter
 
 
@@ -24,8 +25,11 @@ class Writers:
     shop: ShopWriter
     servers: ServerWriter
     batches: BatchWriter
+    replies: ReplyWriter
 
     def of(self, approval: Approval) -> Writer:
+        if approval.is_reply:
+            return self.replies
         if approval.members:
             return self.batches
         return self.servers if approval.server else self.shop

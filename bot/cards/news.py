@@ -7,7 +7,7 @@ from bot.inbox.jobs import Place
 from bot.locale import say, speaking, worded
 from bot.slack.views.approval_card import Card
 from bot.slack.views.markup import escape, mentions
-from bot.slack.views.outcome import UNPAID_REFUNDS
+from bot.slack.views.outcome import CHECK_THE_REPLY, UNPAID_REFUNDS
 from tools.values.text import _
 
 WORTH_TELLING = {
@@ -59,12 +59,26 @@ def _news(card: Card, backup: Sequence[str]) -> tuple[Place, Sequence[str], str]
         case Event.LOST_TRACK:
             unknown = say("{people} The outcome of {title} is unknown.")
             check = say("Please check the order in the shop; I will not send it again.")
-            if approval.server:
+            if approval.is_reply:
+                check = worded(CHECK_THE_REPLY)
+            elif approval.server:
                 check = say("Please check in {server}; I will not send it again.")
             return (
                 by_approvers,
                 [*card.approvers, clicker, requester],
                 f"{unknown} {check} Trace `{step.trace_id}`",
+            )
+        case Event.NOT_REACHED if approval.is_reply:
+            return (
+                approval.place,
+                [clicker],
+                say("{people} {title} was not sent, and waits for another click."),
+            )
+        case Event.REFUSED if approval.is_reply:
+            return (
+                approval.place,
+                [requester, clicker],
+                say("{people} {title} was not sent. The card says why."),
             )
         case Event.NOT_REACHED if approval.server:
             return (

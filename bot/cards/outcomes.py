@@ -28,6 +28,10 @@ _FATES = {
     Event.EXPLAINED: ("was rejected for this reason", ""),
     Event.EXPIRED: ("expired, and nothing was changed", "expired without an answer. Nothing was changed."),
 }
+_OF_A_REPLY = {
+    Event.REFUSED: "was approved, but the reply could not be sent",
+    Event.LOST_TRACK: "was approved, and it is unknown whether the reply went out",
+}
 _PARTLY = ("was approved and only partly carried out", "approved, but only partly carried out.")
 _UNPAID = (
     "was approved, but its refund has not reached the customer",
@@ -90,6 +94,8 @@ def outcome_note(approval: Approval, details: Details) -> str | None:
 
 def _fates(approval: Approval) -> list[str]:
     event = approval.steps[-1].event
+    if approval.is_reply:  # the ticket shows it, or has no need to
+        return [_OF_A_REPLY.get(event) or _FATES.get(event, ("", ""))[0], ""]
     if approval.unfinished:
         fates = _PARTLY
     elif approval.refund in UNPAID_REFUNDS:

@@ -15,6 +15,7 @@ from bot.approvals.offers import Offers
 from bot.approvals.record import Approval, Copy, Event, Identity, State
 from bot.approvals.store import ApprovalStore
 from bot.approvals.timing import due_nudge, seconds_to_next_review
+from bot.approvals.waiting import changes_outstanding
 from bot.cards.batches import batch_outcome
 from bot.cards.leftovers import take_down
 from bot.cards.news import for_people
@@ -108,6 +109,8 @@ class Cards:
             await self.schedule(work, approval)
         if approval.steps[-1].event in _CHANGES_THE_ORDER:
             await self._review_others(approval)
+        elif not approval.is_reply and not approval.batch:
+            await self._review_replies(approval)
         if approval.batch:
             await self._tell_of_member(work, card, approval.batch)
             return
@@ -188,6 +191,11 @@ class Cards:
                 changed = other.order_id == done.order_id and not other.server
                 await self.review(other.id, f"after {done.id} {len(done.steps)}", order_changed=changed)
 
+    async def _review_replies(self, change: Approval) -> None:
+        for other in await self.store.of_customer(change.customer):
+            if other.state is State.PENDING and any(each.startswith(change.id) for each in other.waits_for):
+                await self.review(other.id, f"after {change.id} {len(change.steps)}")
+
     async def card(self, approval: Approval) -> Card:
         others = [await self.store.get(each) for each in approval.other_cards]
         approvers = approvers_of(approval, self.settings, self.policy.current)
@@ -205,6 +213,7 @@ class Cards:
             [other for other in others if other is not None and other.is_open],
             orders,
             notes,
+            await changes_outstanding(self.store, approval),
         )
 
     async def _copies_due(self, approval: Approval) -> list[str]:

@@ -5,6 +5,8 @@ import os
 import re
 from contextlib import suppress
 from decimal import Decimal
+from email.errors import HeaderParseError
+from email.headerregistry import Address
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
@@ -68,6 +70,33 @@ def _redis_address(value: SecretStr) -> SecretStr:
     if not re.match(r"(?:rediss?(?:\+sentinel)?|unix)://", value.get_secret_value()):
         raise ValueError("write it as redis://host:6379/0, or leave it unset for the embedded Redis")
     return value
+
+
+def _smtp_address(value: SecretStr) -> SecretStr:
+    with suppress(ValueError):  # its text may repeat the password
+        url = urlsplit(value.get_secret_value())
+        if (
+            url.scheme in ("smtp", "smtps")
+            and url.hostname
+            and url.port != 0
+            and not (url.path.strip("/") or url.query or url.fragment)
+        ):
+            return value
+    raise ValueError(
+        "write it as smtp://user:password@host:587 or smtps://…, with any / ? # in the login percent-encoded"
+    )
+
+
+def sender_in(value: str) -> Address:
+    name, _bracket, rest = value.rpartition("<")
+    with suppress(ValueError, IndexError, HeaderParseError):
+        if (address := rest.removesuffix(">")).isascii() and "@" in address:
+            return Address(name.strip().strip('"'), addr_spec=address)
+    raise ValueError("write one address, such as help@shop.example or Shop <help@shop.example>")
+
+
+def _sender(value: str) -> str:
+    return str(sender_in(value))
 
 
 def _long_enough(value: SecretStr) -> SecretStr:
@@ -143,6 +172,8 @@ class Settings(BaseSettings):
     helpdesk: Annotated[Literal["builtin", "zendesk"], BeforeValidator(lambda name: name.strip().lower())] = (
         "builtin"
     )
+    smtp_url: Annotated[SecretStr, AfterValidator(_smtp_address)] | None = None
+    reply_from: Annotated[str, AfterValidator(_sender)] | None = None
     read_only: bool = False
     mcp: bool = True
     busy_backlog: int = Field(default=1000, gt=0)
@@ -231,6 +262,8 @@ def load_settings() -> Settings:
             'COUNTERSIGN_MODEL_OPTIONS is wrong: write a JSON object, such as {"top_p": 1}.'
         ) from None
     _refuse_near_misses(on_file, settings.policy_file)
+    if settings.smtp_url and not settings.reply_from:
+        raise SetupError("COUNTERSIGN_REPLY_FROM is not set: give the address that replies are sent from.")
     if "policy_file" in settings.model_fields_set and not settings.policy_file.is_file():
         raise SetupError(f"COUNTERSIGN_POLICY_FILE is wrong: there is no file {settings.policy_file}.")
     if settings.data_dir.exists() and not settings.data_dir.is_dir():

@@ -39,7 +39,7 @@ _BUT_NOT = re.compile(
 _CHANGE_BEFORE = re.compile(
     rf"(?:\A|[.,;:]|\b(?:and|please))\s*(?:{_CHANGE})|[把帮请先].*(?:退|换|取消|改)", re.IGNORECASE
 )
-_CHANGE_AFTER = re.compile(rf"(?:\b(?:and|then|also)|然后|并且?)\s*(?:{_CHANGE})", re.IGNORECASE)
+_CHANGE_AFTER = re.compile(rf"(?:\b(?:and|then|also)|然后|并且?)\s*(?:{_CHANGE}|send\b|发)", re.IGNORECASE)
 _POINTS = re.compile(
     r"(?:(?:can|could) you )?(?:please )?(?:handle|deal with|take care of|see to|look (?:at|into)|help with) "
     r"(?:this|that|it)(?: one)?(?:,? please)?[.!?]*|(?:请|帮我)?(?:处理|看)一下[。！]?|",

@@ -1,7 +1,7 @@
 """The one way from a message to its answer, whether it came from Slack or through the API."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -11,6 +11,8 @@ from bot.agent.progress import Progress
 from bot.agent.toolbox import ProposedCall
 from bot.approvals.offers import Offers
 from bot.approvals.record import Approval, Details, State
+from bot.approvals.waiting import told_of, waiting_changes
+from bot.cards.outcomes import facts_of
 from bot.cards.posting import Cards
 from bot.cards.ticket_notes import ticket_in_hand
 from bot.conversation import phrases
@@ -35,6 +37,7 @@ from bot.locale import say
 from bot.memory.store import Memory
 from bot.ml.warmup import MODEL, SCRUBBER, Warmup
 from bot.slack.views.blocks import notice, trace_line
+from tools.core.abilities import SEND_REPLY
 from tools.core.proposal import Batch
 
 # An answer, and the conversation's memory if that changed.
@@ -120,13 +123,15 @@ class Pipeline:
             return plainly(say("I have forgotten this conversation.")), memory
         if answer := await self._fixed_answer(request, memory) or await self._until_warm(request, memory):
             return answer, None
-        result = await request.take_turn(partial(self.runner.work_out, work), memory)
+        waiting = await waiting_changes(self.cards.store, memory.conversation.cards)
+        run = partial(self.runner.work_out, work, waiting=[facts_of(*each) for each in waiting])
+        result = await request.take_turn(run, memory)
         if isinstance(result, Answer):
             return result, None
         # Without a place the whole turn is let go, or its history would tell of a card that waits.
         if isinstance(thread := await request.place_cards(result), Answer):
             return thread, None
-        answer = await self._keep(work, result, thread)
+        answer = await self._keep(work, result, thread, [card for card, _details in waiting])
         # An erasure during the turn could not find what was not stored yet.
         values = "\n".join(entry.value for entry in result.memory.vault.entries.values())
         if await self.history.memories.erased.since(incoming.place.channel, None, [(incoming.ts, values)]):
@@ -169,7 +174,9 @@ class Pipeline:
         await request.wait_for_start()
         raise Postpone(0.5)
 
-    async def _keep(self, work: RunningJob, result: TurnResult, thread: CaseThread | None) -> Answer:
+    async def _keep(
+        self, work: RunningJob, result: TurnResult, thread: CaseThread | None, waiting: Sequence[Approval]
+    ) -> Answer:
         """Prepare the turn's cards and add it to its memory, for the caller to save."""
         turn, memory = result.turn, result.memory
         remember(result)
@@ -178,7 +185,10 @@ class Pipeline:
             earlier = (
                 tuple(each.action_id for each in prepared) if count == len(turn.toolbox.proposed) else ()
             )
-            prepared.append(await self._prepare(call, result.incoming[0], memory, thread, earlier))
+            links = {"earlier_cards": earlier}
+            if call.tool == SEND_REPLY:
+                links["waits_for"] = await told_of(self.offers, call.proposal, [*waiting, *prepared])
+            prepared.append(await self._prepare(call, result.incoming[0], memory, thread, links))
         cards = [each.id for each in prepared]
         memory.conversation.add_cards(cards)
         for call in turn.toolbox.proposed:
@@ -221,14 +231,14 @@ class Pipeline:
         incoming: IncomingMessage,
         memory: Memory,
         thread: CaseThread | None,
-        earlier_cards: tuple[str, ...],
+        links: Mapping[str, tuple[str, ...]],
     ) -> Approval:
         proposal = call.proposal
         request: dict[str, Any] = {
             "conversation": thread.conversation if thread else memory.id,
             "place": thread.place if thread else incoming.place,
             "requester": incoming.caller.user,
-            "earlier_cards": earlier_cards,
+            **links,
         }
         if isinstance(proposal.change, Batch):
             return await self.offers.prepare_batch(

@@ -10,6 +10,7 @@ from bot.agent.loop import Answered, Stopped, run_turn
 from bot.agent.progress import Progress
 from bot.agent.toolbox import Toolbox
 from bot.agent.turn import Question, Turn
+from bot.cards.ticket_notes import ticket_in_hand
 from bot.config.policy import PolicyFile
 from bot.conversation.hand_off import HandOff, HandOffs
 from bot.conversation.lookups import Lookups
@@ -29,6 +30,7 @@ from bot.privacy.scanner import Scanner
 from bot.privacy.scrubbed import Scrubbed, fill, fixed, joined
 from bot.privacy.scrubber import Scrubber
 from tools import TOOLS, Context, find_order_ids, why_not
+from tools.core.outcome import CardOutcome
 from tools.values.pasted import own_words
 from tools.values.text import _
 
@@ -86,6 +88,7 @@ class TurnRunner:
         memory: Memory,
         progress: Progress,
         material: Material,
+        waiting: Sequence[CardOutcome] = (),
     ) -> TurnResult:
         """Can be cancelled at any point. Only `memory`, which the caller then discards, is changed."""
         started, policy, conversation = time.monotonic(), self.policy.current, memory.conversation
@@ -121,6 +124,8 @@ class TurnRunner:
                 asked=StaffMessage(text=asked),
                 parts=texts,
                 drafting=drafting,
+                ticket=ticket_in_hand(memory),
+                waiting=waiting,
             ),
             model=self.model,
             toolbox=await self._toolbox(incoming[0], context, scrubber, only_reading=drafting),

@@ -75,11 +75,7 @@ class Evidence:
 
     @cached_property
     def results(self) -> list[Result]:
-        return [
-            Result(message.name, message.call_id, position, position >= self.turn_start, _parse(message.text))
-            for position, message in enumerate(self.seen)
-            if isinstance(message, ToolMessage)
-        ]
+        return results_in(self.seen, self.turn_start)
 
     @cached_property
     def fresh(self) -> list[Result]:
@@ -134,6 +130,14 @@ class Evidence:
     @cached_property
     def lowered(self) -> str:
         return self.text.lower()
+
+
+def results_in(seen: Sequence[Message], turn_start: int = 0) -> list[Result]:
+    return [
+        Result(message.name, message.call_id, position, position >= turn_start, _parse(message.text))
+        for position, message in enumerate(seen)
+        if isinstance(message, ToolMessage)
+    ]
 
 
 def order_id_of(record: Json) -> str | None:

@@ -29,7 +29,7 @@ def banned_word(prose: Prose, banned_words: Collection[str]) -> Scrubbed | None:
 def leaked_instructions(prose: Prose, instructions: str) -> Scrubbed | None:
     if not instructions:
         return None
-    words, secret = _words(prose.text), _runs_of(instructions)
+    words, secret = words_of(prose.text), _runs_of(instructions)
     starts = [n for n in range(len(words)) if words[n : n + RUN_WORDS] in secret]
     repeated = {n for start in starts for n in range(start, start + RUN_WORDS)}
     # Two Chinese characters make about one word.
@@ -47,9 +47,9 @@ def _as_whole_words(phrase: str) -> str:
 
 @lru_cache(maxsize=16)
 def _runs_of(instructions: str) -> frozenset[tuple[str, ...]]:
-    words = _words(plain(instructions))
+    words = words_of(plain(instructions))
     return frozenset(words[n : n + RUN_WORDS] for n in range(len(words) - RUN_WORDS + 1))
 
 
-def _words(text: str) -> tuple[str, ...]:
+def words_of(text: str) -> tuple[str, ...]:
     return tuple(_WORD.findall(text.lower()))

@@ -11,12 +11,19 @@ GET_TICKET = "get_ticket"
 
 _ID = re.compile(r'"ticket_id":"(\d+)"')
 _REQUESTER = re.compile(r'"requester_email":"(\[EMAIL_\d+\])"')
+_COUNT = re.compile(r'"customer_messages":(\d+)')
 _WORDS = re.compile(r'"(?:subject|text)":"((?:[^"\\]|\\.)*)"')
 
 
 def tickets_read(messages: Sequence[Message]) -> list[Scrubbed]:
     results = (each.text for each in messages if isinstance(each, ToolMessage) and each.name == GET_TICKET)
     return [each for each in results if each.startswith('{"status":"ok"')]
+
+
+def customer_messages_read(messages: Sequence[Message]) -> int | None:
+    """How many the ticket had when it was last read."""
+    counts = [count for ticket in tickets_read(messages) for count in excerpts(ticket, _COUNT)]
+    return int(counts[-1]) if counts else None
 
 
 def orders_named_in_tickets(messages: Sequence[Message]) -> list[str]:

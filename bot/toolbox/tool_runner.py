@@ -35,7 +35,10 @@ class ToolRunner:
         policy: PolicyFile,
         slack_url: str,
         server_tools: Callable[[], Mapping[str, Tool]] = dict,
+        *,
+        sends_mail: bool = False,
     ) -> None:
+        self._sends_mail = sends_mail
         self._slack_url = slack_url
         self._shop = shop
         self._helpdesk = helpdesk
@@ -86,6 +89,7 @@ class ToolRunner:
             request_id=request_id,
             knowledge=self._knowledge,
             notes=notes,
+            sends_mail=self._sends_mail,
             origin=slack_link(self._slack_url, incoming.place.channel, incoming.ts)
             if incoming and not incoming.private
             else "",

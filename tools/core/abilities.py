@@ -6,6 +6,7 @@ from tools.model.shop import Abilities
 from tools.rules.settings import Rules
 from tools.values.text import _
 
+SEND_REPLY = "send_reply"  # the one operation that is not the shop's to carry out
 _OPEN_TICKETS = ("create_ticket", "urge_shipment")
 
 
@@ -13,7 +14,7 @@ def is_offered(tool: str, abilities: Abilities) -> bool:
     """Whether the shop could do it, were it not set to read-only."""
     if tool == "find_orders":
         return abilities.finds_orders
-    return tool not in CHANGES or tool in abilities.changes
+    return tool not in CHANGES or tool == SEND_REPLY or tool in abilities.changes
 
 
 def why_not(tool: str, effect: str, abilities: Abilities) -> str | None:

@@ -60,6 +60,7 @@ class Context:
     knowledge: Knowledge | None = None
     notes: Notes | None = None
     origin: str = ""  # a link to the request
+    sends_mail: bool = False  # a reply can leave without a ticket
 
     @property
     def zone(self) -> ZoneInfo:

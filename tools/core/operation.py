@@ -7,7 +7,7 @@ from decimal import Decimal
 from types import MappingProxyType
 from typing import Any
 
-from tools.core.abilities import why_not
+from tools.core.abilities import SEND_REPLY, why_not
 from tools.core.arguments import CustomerRef, OrderId
 from tools.core.context import Context
 from tools.core.forms import Form, Input, entered_arguments, items_input
@@ -53,6 +53,7 @@ class Draft:
     counts_as: tuple[str, ...] = ()  # in place of the declaration's
     counted_before: bool = False
     gift: bool = False
+    customer: Customer | None = None  # whom it concerns, if the function takes no order or customer
     changes_address: bool = False  # for this card, where the declaration does not say so of all
 
 
@@ -147,9 +148,9 @@ class Operation(Tool):
                 context, arguments.pop(_SUBJECTS[self.about][0])
             )
         order = subject if isinstance(subject, Order) else None
-        customer = subject.customer if isinstance(subject, Order) else subject
         state_rule = self._state_rule(context, order) if order else None
         draft: Draft = await self._function(context, **arguments)
+        customer = subject.customer if isinstance(subject, Order) else subject or draft.customer
         draft = replace(draft, needs_approver=self.needs_approver or draft.needs_approver)
         usually = draft.usually_approver or self.usually_approver
         if order and not self.changes_address:
@@ -157,6 +158,7 @@ class Operation(Tool):
         amount = Money(amount=draft.amount, currency=(order or context.shop).currency)
         always = draft.needs_approver or _why_an_approver(draft, amount, context.shop.currency)
         abilities = context.shop.abilities
+        shop_notifies = abilities.notifies_customers and self.name not in abilities.silent_changes
         return Proposal(
             change=draft.change,
             title=draft.title,
@@ -168,10 +170,8 @@ class Operation(Tool):
             amount=amount,
             money=draft.money,
             # A message about a gift would go to its buyer.
-            notifies_customer=order is not None
-            and abilities.notifies_customers
-            and self.name not in abilities.silent_changes
-            and not draft.gift,
+            notifies_customer=self.name == SEND_REPLY
+            or (shop_notifies and order is not None and not draft.gift),
             rule=joined([draft.rule or state_rule, *draft.conditions]),
             needs_approver=always or usually,
             own_limit_lifts=bool(usually and not always),

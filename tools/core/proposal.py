@@ -73,6 +73,7 @@ class FormField(BaseModel, frozen=True):
     options: tuple[Option, ...] = ()
     values: tuple[str, ...] = ()
     required: bool = True
+    long: bool = False  # a text of several lines
 
 
 class Terms(BaseModel, frozen=True):

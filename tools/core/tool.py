@@ -91,7 +91,7 @@ class Tool:
         for error in errors:
             name = str(error["loc"][0]) if error["loc"] else ""
             if name not in fields:
-                advice[f"{self.name} takes only: {', '.join(fields)}."] = None
+                advice[f"{self.name} takes only: {', '.join(self.parameters['properties'])}."] = None
                 continue
             problem = "missing" if error["type"] == "missing" else f"wrong ({error['msg']})"
             advice[f"{name} is {problem}. {fields[name].description or ''}".strip()] = None

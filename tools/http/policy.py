@@ -12,14 +12,14 @@ from urllib.request import getproxies_environment, proxy_bypass_environment  # t
 
 T = TypeVar("T")
 
-_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 
 def is_exempt_from_proxy(url: str) -> bool:
     address = urlsplit(url)
     host = address.hostname or ""
     port = address.port or (443 if address.scheme in ("https", "wss") else 80)
-    return host in _THIS_MACHINE or bool(proxy_bypass_environment(f"{host}:{port}"))
+    return host in THIS_MACHINE or bool(proxy_bypass_environment(f"{host}:{port}"))
 
 
 def proxy_for(url: str) -> str | None:
@@ -33,7 +33,7 @@ def proxy_for(url: str) -> str | None:
 def require_https(url: str) -> None:
     """For a setting's validator. Plain HTTP may go to this machine only."""
     address = urlsplit(url)
-    if address.scheme != "https" and not (address.scheme == "http" and address.hostname in _THIS_MACHINE):
+    if address.scheme != "https" and not (address.scheme == "http" and address.hostname in THIS_MACHINE):
         raise ValueError("it must start with https://")
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from tools import operations
 from tools.actions import notes, tickets
+from tools.core.abilities import SEND_REPLY
 from tools.core.operation import OPERATIONS
 from tools.core.tool import Effect, Tool
 from tools.lookups import calculator, customers, finding, knowledge, orders, policy, products, shipping
@@ -44,7 +45,7 @@ def _with(effect: Effect) -> dict[str, Tool]:
 for _file in iter_modules(operations.__path__):
     import_module(f"{operations.__name__}.{_file.name}")
 
-CHANGE_KINDS = frozenset(OPERATIONS)  # without those of plug-ins
+CHANGE_KINDS = frozenset(OPERATIONS) - {SEND_REPLY}  # a shop's, without those of plug-ins
 
 # A fixed order keeps the start of each model request the same, which providers cache. A chain is listed
 # from its end, and follows what plug-ins add.

@@ -4,6 +4,7 @@ from bot.admin.checks.finding import Findings, failure, fine, warning
 from bot.app.helpdesk import open_helpdesk
 from bot.app.labels import open_karrio
 from bot.app.mcp import check_server
+from bot.approvals.mail import Mailer, MailNotSent, MailRefused
 from bot.config.policy import Policy
 from bot.config.settings import Settings, read_key
 from bot.knowledge import KnowledgeBase
@@ -36,6 +37,21 @@ async def check_helpdesk(settings: Settings) -> Findings:
         yield failure("The helpdesk did not answer: check ZENDESK_URL and the network.")
     if settings.helpdesk == "builtin" and read_key("ZENDESK_URL"):
         yield warning("ZENDESK_URL is set but not used: set COUNTERSIGN_HELPDESK=zendesk.")
+
+
+async def check_mail(settings: Settings) -> Findings:
+    if settings.smtp_url is None:
+        if settings.reply_from:
+            yield warning("COUNTERSIGN_REPLY_FROM is set but not used: set COUNTERSIGN_SMTP_URL.")
+        return
+    try:
+        yield fine(await Mailer(settings).check())
+    except MailRefused as refusal:
+        yield failure(str(refusal))
+    except MailNotSent as trouble:
+        yield failure(
+            f"The mail server can't be used ({trouble}): check COUNTERSIGN_SMTP_URL and the network."
+        )
 
 
 async def check_labels() -> Findings:

@@ -8,6 +8,7 @@ from bot.approvals.decisions import Decisions, Denied
 from bot.approvals.record import Approval, Event, State
 from bot.approvals.store import ApprovalStore
 from bot.approvals.terms import ShopAway
+from bot.approvals.waiting import changes_outstanding
 from bot.cards.posting import Cards
 from bot.handlers.home.handler import may_decide_at_home
 from bot.inbox.jobs import Click, Review, Submitted
@@ -74,7 +75,8 @@ class Clicks:
         if approval.batch and (batch := await self.store.get(approval.batch)) and batch.last(Event.APPROVED):
             await self._take_turn(work, approval, batch)
             return
-        if job.order_changed or approval.members:
+        approval = await self.decisions.release(approval, work.trace_id)
+        if job.order_changed or approval.members or approval.waits_for:
             approval = await self.decisions.close_if_stale(approval, work.trace_id)
         approval = await self.cards.offers.lock_if_due(approval, work.trace_id)
         if approval.steps[-1].trace_id != work.trace_id and not approval.batch:
@@ -123,6 +125,16 @@ class Clicks:
                 job = click.model_copy(update=own | {"then": tuple(action_ids[index + 1 :])})
                 await self.cards.inbox.put(card_lane(card.id), job, once=f"all {work.trace_id}")
                 return
+
+    async def _approve_changes(self, work: RunningJob, click: Click, reply: Approval) -> None:
+        """Those that a reply tells of. A card for many orders takes a click of its own."""
+        tried = reply.earlier_cards if click.then is not None else ()
+        changes = [
+            each.action_id for each in await changes_outstanding(self.store, reply) if not each.members
+        ]
+        await self._approve_next(
+            work, click, [each for each in reply.waits_for if each in changes and each not in tried]
+        )
 
     async def _handle(self, work: RunningJob, job: Click | Submitted, click: Click) -> None:
         try:
@@ -182,6 +194,8 @@ class Clicks:
         if not approval.can(_NEEDS[pressed]):
             if approval.refund not in (None, "settled"):
                 raise Denied(_("This was already approved. The card says how its refund stands."))
+            if approval.is_reply and approval.state is State.EXECUTING:
+                raise Denied(_("This reply is being sent. I will not send it again."))
             raise Denied(_ALREADY.get(approval.state, _("This card is closed. Nothing was changed.")))
         if click.value != button_value(approval):
             raise Denied(
@@ -231,6 +245,8 @@ class Clicks:
         await self.outbox.show(click.view_id, forms.form(click, approval.title, inputs))
 
     async def _follow_up(self, work: RunningJob, click: Click, approval: Approval) -> None:
+        if approval.held_click and click.action == Button.APPROVE:
+            await self._approve_changes(work, click, approval)
         if click.place.channel == HOME:
             await self._tell_at_home(work, click, (await self.cards.card(approval)).news())
         elif click.action == Button.REJECT:

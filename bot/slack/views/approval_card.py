@@ -40,6 +40,7 @@ class Card:
     others: Sequence[Approval]
     orders: BatchOrders | None = None  # of a batch
     notes: Sequence[str] = ()  # the team's, on the customer
+    changes: Sequence[Approval] = ()  # those that a reply still waits for
 
     @property
     def signers(self) -> Signers:
@@ -119,7 +120,7 @@ class Card:
             blocks += sections("\n".join(self._setbacks()))
             blocks += [context(background(details.history, self.notes))] if details.history else []
             buttons = self._buttons(details.proposal)
-            if approval.earlier_cards:
+            if set(approval.earlier_cards) - set(approval.waits_for):
                 buttons.append(button(say("Approve all"), Button.APPROVE_ALL, button_value(approval)))
                 valid += " " + say("Approve all also covers this request's waiting cards above.")
             blocks += [actions(*buttons), context(f"{self._who_confirms()} {valid}")]
@@ -143,6 +144,8 @@ class Card:
             None: "",
         }
         lines = [f"*{say('Money')}*\n{escape(worded(proposal.money))} {notified[proposal.notifies_customer]}"]
+        if self.approval.is_reply:
+            lines = []
         if self.orders:  # they say what money moves
             lines = [notified[proposal.notifies_customer]]
         if proposal.exception:
@@ -194,8 +197,29 @@ class Card:
             if approval.server:
                 silent = say("{server} did not answer.", server=escape(approval.server))
             again = say("Nothing was changed. Approve to try again.")
+            if approval.is_reply:
+                silent, again = (
+                    say("The reply could not be handed over."),
+                    say("Nothing was sent. Approve to try again."),
+                )
             lines.append(f":warning: {silent} {again} Trace `{approval.steps[-1].trace_id}`")
-        return lines
+        return [*lines, self._after_changes()] if self.changes else lines
+
+    def _after_changes(self) -> str:
+        titles = ", ".join(f"*{escape(worded(each.title))}*" for each in self.changes)
+        if (click := self.approval.held_click) and click.user:
+            held = say(
+                "Approved by {person}, and not sent yet. It goes once this has succeeded: {changes}.",
+                person=mention(click.user),
+                changes=titles,
+            )
+            return f":hourglass_flowing_sand: {held}"
+        if all(each.state is State.PENDING and not each.members for each in self.changes):
+            return say(
+                "Approve also approves {changes}. The reply goes only once that has succeeded.",
+                changes=titles,
+            )
+        return say("The reply goes only once this has succeeded: {changes}.", changes=titles)
 
     def _buttons(self, proposal: Proposal) -> list[Block]:
         value, vouches = button_value(self.approval), self.signers.must_verify
@@ -262,7 +286,7 @@ def _row(row: Detail) -> str:
     if row.exact:
         # The joiner keeps a value's own backticks from ending the block.
         unbroken = escape(row.value).replace("`", "`\u2060")
-        return f"*{escape(row.label)}*\n```{unbroken}```"
+        return f"*{escape(worded(row.label))}*\n```{unbroken}```"
     value = escape(worded(row.value))
     if row.before is not None:
         value = say("Before: {old}\nAfter: {new}", old=escape(worded(row.before)), new=value)

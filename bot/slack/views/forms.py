@@ -132,6 +132,8 @@ def _text(value: str, most: int) -> Block:
 
 
 def _element(field: FormField) -> Block:
+    if field.long:
+        return _text(field.values[0] if field.values else "", MAX_TEXT) | {"multiline": True}
     if field.kind == "text":
         return _text(field.values[0] if field.values else "", 1000)
     options = [{"text": plain(worded(option.label), 75), "value": option.value} for option in field.options]

@@ -18,6 +18,7 @@ UNPAID_REFUNDS: dict[RefundStatus | None, str] = {
         "The refund is only recorded, and no money has moved. Someone has to pay the customer by hand."
     ),
 }
+CHECK_THE_REPLY = _("Please check the ticket or the mail server's log; I will not send it again.")
 
 
 def outcome(approval: Approval, details: Details | None, progress: str = "") -> str:
@@ -26,7 +27,16 @@ def outcome(approval: Approval, details: Details | None, progress: str = "") -> 
     trace = f"Trace `{approval.steps[-1].trace_id}`" if approval.steps else ""
     nothing, check = say("Nothing was changed."), say("Check there before anyone asks again.")
     server = escape(approval.server or "")
+    if approval.is_reply:
+        nothing = say("Nothing was sent.")
     match approval.state:
+        case State.EXECUTING if approval.is_reply:
+            return f":hourglass_flowing_sand: {_approved(approval)} {say('Sending.')}"
+        case State.UNKNOWN if approval.is_reply:
+            unknown = say("*Outcome unknown.* The reply may or may not have gone out.")
+            return f":question: {unknown} {worded(CHECK_THE_REPLY)}\n{_approved(approval)} {trace}"
+        case State.REFUSED if approval.is_reply:
+            return f":no_entry_sign: {say('*Not sent.*')}{remark} {trace}"
         case State.EXECUTING if approval.members:
             return f":hourglass_flowing_sand: {say('*Under way.*')} {progress}\n{_approved(approval)}"
         case State.DONE if approval.members:

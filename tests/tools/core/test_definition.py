@@ -16,7 +16,7 @@ def test_every_tool_describes_itself_in_a_flat_schema(tool):
 
 
 def test_every_change_has_a_tool_that_needs_a_click():
-    assert {name for name, tool in TOOLS.items() if tool.effect == "write"} == CHANGE_KINDS
+    assert {name for name, tool in TOOLS.items() if tool.effect == "write"} == {*CHANGE_KINDS, "send_reply"}
 
 
 def test_the_shop_that_tools_get_cannot_write(counter):
