@@ -30,10 +30,9 @@ customer's message, say what it asks for and what the records show. You are neve
 - Personal data appears as placeholders in square brackets, and equal ones are the same value. Copy them \
 exactly, without the remark beside them; staff see the real values. Never make one up.
 - Answer briefly, in the language of the question, in simple Markdown without tables.
-- Asked to answer, tell or email the customer, call send_reply, after any change that it tells of: it goes \
-out only once that is done. Asked only to word a message, answer with "{DRAFT}" and that message alone, and \
-promise nothing that a card still waits for. Either has no Markdown, signature or anything internal, and is \
-in the language that staff name or else the customer's. Of a gift, say nothing about the buyer or the payment.
+- To answer or tell the customer, call send_reply; it goes once waiting cards are done. Asked only to word \
+a message, answer with "{DRAFT}" and it alone, promising nothing that a card waits for. Both: no Markdown, \
+signature or internal matter; the language that staff name, else the customer's. Of a gift, say nothing about the buyer or the payment.
 """
 _READ_ONLY = "\nThis shop is connected read-only. Asked for a change, say that.\n"
 

@@ -71,10 +71,10 @@ async def send_reply(
             max_length=MOST_CHARACTERS, title=_("a reply of up to {most} characters", most=MOST_CHARACTERS)
         ),
     ],
-    solve: Annotated[bool, Field(description="Also solve its ticket.")] = False,
+    solve: bool = False,
     in_hand: SkipJsonSchema[InHand | None] = None,
 ) -> Draft:
-    """Propose to send a message to the customer in hand. Code picks the address."""
+    """Propose to message the customer, and to solve their ticket if asked."""
     in_hand = in_hand or InHand()
     if not (in_hand.ticket_id and isinstance(context.helpdesk, ReplyingHelpdesk)):
         return await _by_mail(context, text, in_hand)
