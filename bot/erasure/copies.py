@@ -38,7 +38,10 @@ def erase_tickets(data_dir: Path, terms: set[str]) -> int:
     """Raises StorageError."""
     helpdesk = BuiltinHelpdesk(data_dir)
     tickets = helpdesk.list_tickets(include_closed=True)
-    return helpdesk.erase_words([t.id for t in tickets if _speaks_of([t.order_id, t.subject, t.body], terms)])
+    theirs = helpdesk.erase_customer_tickets(lambda ticket: _speaks_of(ticket.model_dump(mode="json"), terms))
+    return theirs + helpdesk.erase_words(
+        [t.id for t in tickets if _speaks_of([t.order_id, t.subject, t.body], terms)]
+    )
 
 
 def erase_evals(data_dir: Path, terms: set[str]) -> int:

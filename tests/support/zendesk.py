@@ -19,6 +19,7 @@ from bot.app.web import listening
 CLIENT_ID, CLIENT_SECRET = "countersign", "f3a1-client-secret"
 BOT_EMAIL, API_TOKEN = "bot@shop.example", "api-token-77"
 BOT, STAFF = 1, 2
+VIEW = {"id": 77, "title": "Unsolved tickets"}
 
 
 def error(status, name, **headers):
@@ -33,7 +34,7 @@ class ZendeskStandIn:
             STAFF: {"id": STAFF, "name": "Wanjiru Halvorsen", "email": "wh@shop.example", "role": "agent"},
         }
         self.tickets, self.comments, self.articles = {}, {}, {"en-us": [], "de": []}
-        self.tokens, self.keys = {}, {}
+        self.tokens, self.keys, self.chats = {}, {}, {}
         self.allowed_scopes = {"read", "write"}
         self.requests, self.faults = [], []
         self.down = False
@@ -55,11 +56,35 @@ class ZendeskStandIn:
     def writes(self):
         return [each for each in self.requests if each[0] != "GET" and each[1].startswith("/api/")]
 
-    def customer_writes(self, text, subject="Help", name="Ingrid Okafor", email="ingrid.okafor@example.com"):
+    def customer_writes(
+        self, text, subject="Help", name="Ingrid Okafor", email="ingrid.okafor@example.com", tags=()
+    ):
         user = next(self._ids)
         self.users[user] = {"id": user, "name": name, "email": email, "role": "end-user"}
-        ticket = self._new_ticket({"subject": subject}, user, text, public=True)
+        ticket = self._new_ticket({"subject": subject, "tags": list(tags)}, user, text, public=True)
         return str(ticket["id"])
+
+    def customer_follows_up(self, ticket_id, text):
+        ticket = self.tickets[int(ticket_id)]
+        ticket["status"] = "open"
+        self.comment(ticket_id, text, ticket["requester_id"])
+
+    def chat(self, ticket_id, text, author="user"):
+        ticket = self.tickets[int(ticket_id)]
+        ticket |= {"via": {"channel": "native_messaging"}, "updated_at": self._now()}
+        event = {
+            "id": f"E{next(self._ids)}",
+            "type": "Messaging::ConversationMessage",
+            "created_at": self._now(),
+        }
+        event |= {"author": {"type": author}, "content": {"type": "text", "text": text}}
+        self.chats.setdefault(ticket["id"], []).append(event)
+
+    def replies(self, ticket_id):
+        return [c["body"] for c in self.comments[int(ticket_id)] if c["author_id"] == BOT and c["public"]]
+
+    def is_solved(self, ticket_id):
+        return self.tickets[int(ticket_id)]["status"] == "solved"
 
     def comment(self, ticket_id, text, author=STAFF, *, public=True):
         ticket = self.tickets[int(ticket_id)]
@@ -78,7 +103,11 @@ class ZendeskStandIn:
         return f"{self.url}/agent/tickets/{ticket_id}"
 
     def notes(self, ticket_id):
-        return [each["body"] for each in self.comments[int(ticket_id)] if each["author_id"] == BOT]
+        return [
+            each["body"]
+            for each in self.comments[int(ticket_id)]
+            if each["author_id"] == BOT and not each["public"]
+        ]
 
     @property
     def opened(self):
@@ -94,6 +123,9 @@ class ZendeskStandIn:
             ("GET", r"tickets/{id:\d+}", self._show),
             ("PUT", r"tickets/{id:\d+}", self._update),
             ("GET", r"tickets/{id:\d+}/comments", self._comments),
+            ("GET", r"tickets/{id:\d+}/conversation_log", self._log),
+            ("GET", "views", self._views),
+            ("GET", f"views/{VIEW['id']}/tickets", self._in_view),
             ("GET", "search", self._search),
             ("GET", "help_center/locales", self._locales),
             ("GET", "help_center/{locale}/articles", self._articles),
@@ -156,7 +188,20 @@ class ZendeskStandIn:
     async def _me(self, request):
         return web.json_response({"user": self.users[BOT]})
 
+    async def _log(self, request):
+        return web.json_response(self._page(request, "events", self.chats[int(request.match_info["id"])]))
+
+    async def _views(self, request):
+        return web.json_response(self._page(request, "views", [VIEW]))
+
+    async def _in_view(self, request):
+        unsolved = [t for t in self.tickets.values() if t["status"] not in ("solved", "closed")]
+        return web.json_response(self._page(request, "tickets", unsolved))
+
     async def _list(self, request):
+        if request.query.get("sort") == "-updated_at":
+            latest = sorted(self.tickets.values(), key=lambda each: each["updated_at"], reverse=True)
+            return web.json_response(self._page(request, "tickets", latest))
         wanted = request.query["external_id"]
         return web.json_response(
             {"tickets": [t for t in self.tickets.values() if t["external_id"] == wanted]}
@@ -189,14 +234,19 @@ class ZendeskStandIn:
 
     async def _update(self, request):
         ticket, fields = self.tickets[int(request.match_info["id"])], (await request.json())["ticket"]
+        is_reply = "metadata" in fields
+        of_a_reply = {"metadata", "tags", "status"} if is_reply else set()
         self._expect(
-            fields.keys() == {"comment", "safe_update", "updated_stamp"}, f"an update of {[*fields]}"
+            fields.keys() - of_a_reply == {"comment", "safe_update", "updated_stamp"},
+            f"an update of {[*fields]}",
         )
         if ticket["status"] == "closed":
             return error(422, "RecordInvalid")
         if fields.get("safe_update") and fields["updated_stamp"] != ticket["updated_at"]:
             return error(409, "UpdateConflict")
-        self.comment(ticket["id"], self._text_of(fields["comment"]), BOT, public=False)
+        self.comment(ticket["id"], self._text_of(fields["comment"], is_reply), BOT, public=is_reply)
+        self.comments[ticket["id"]][-1]["metadata"] = {"custom": fields.get("metadata", {})}
+        ticket |= {name: fields[name] for name in ("tags", "status") if name in fields}
         return web.json_response({"ticket": ticket})
 
     async def _search(self, request):
@@ -227,9 +277,9 @@ class ZendeskStandIn:
         asked = request.query.get("include") == "users"
         return {"users": [self.users[each] for each in set(ids) if each in self.users]} if asked else {}
 
-    def _text_of(self, comment):
+    def _text_of(self, comment, public=False):
         markup = comment["html_body"]
-        self._expect(comment.get("public") is False, "a comment that the customer could see")
+        self._expect(comment.get("public") is public, "a public note or a private reply")
         self._expect(not re.search(r"\{[{%]", markup), "a placeholder that Zendesk would fill in")
         self._expect(set(re.findall(r"</?(\w+)", markup)) <= {"p", "br"}, "live markup")
         return html.unescape(re.sub(r"</?p>", "", markup).replace("<br>", "\n"))

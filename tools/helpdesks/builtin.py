@@ -146,6 +146,17 @@ class BuiltinHelpdesk:
                 [(each,) for each in ticket_ids],
             ).rowcount
 
+    def erase_customer_tickets(self, is_theirs: Callable[[CustomerTicket], bool]) -> int:
+        """Each keeps its number, which must never be given again."""
+        with self._database.transaction(write=True) as connection:
+            connection.execute("PRAGMA secure_delete = ON")
+            rows = connection.execute("SELECT record FROM customer_tickets").fetchall()
+            theirs = list(filter(is_theirs, (CustomerTicket.model_validate_json(row[0]) for row in rows)))
+            for ticket in theirs:
+                nobody = {"requester_name": None, "requester_email": None}
+                _save(connection, ticket, subject="(erased)", comments=[], tags=[], state="solved", **nobody)
+        return len(theirs)
+
     def _open_once(self, key: str, new: NewTicket) -> tuple[Ticket, bool]:
         with self._database.transaction(write=True) as connection:
             if row := connection.execute("SELECT record FROM tickets WHERE key = ?", (key,)).fetchone():

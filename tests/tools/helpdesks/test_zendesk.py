@@ -8,7 +8,8 @@ from aiohttp import web
 
 from tests.support.zendesk import API_TOKEN, BOT, BOT_EMAIL, STAFF, error
 from tools import NewTicket
-from tools.helpdesks.zendesk import api, configured_zendesk
+from tools.helpdesks import connection
+from tools.helpdesks.zendesk import configured_zendesk
 from tools.http import oauth
 from tools.model.helpdesk import HelpdeskRefused, HelpdeskUnavailable
 
@@ -130,7 +131,7 @@ async def test_a_short_rate_limit_is_waited_out_and_a_long_one_is_kept_to(zendes
     for _ in range(2):
         with pytest.raises(HelpdeskUnavailable) as limited:
             await helpdesk.check()
-    assert limited.value.wait_seconds > api.REQUEST_SECONDS
+    assert limited.value.wait_seconds > connection.REQUEST_SECONDS
     assert len(zendesk.requests) == asked + 1
 
 

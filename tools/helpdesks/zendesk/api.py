@@ -1,27 +1,20 @@
 """Zendesk's REST API: signing in, rate limits and paging. Only the configured host is ever asked."""
 
-import asyncio
-import time
 from base64 import b64encode
 from collections.abc import AsyncIterator
 from typing import Any, TypeVar
 
 import httpx
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
+from tools.helpdesks.connection import MOST_PAGES, Connection
 from tools.helpdesks.zendesk.records import Page
 from tools.helpdesks.zendesk.settings import ZendeskSettings
-from tools.http.client import open_client
 from tools.http.oauth import ClientCredentials, Grant
-from tools.http.policy import retry_after
-from tools.model.helpdesk import HelpdeskRefused, HelpdeskUnavailable
+from tools.model.helpdesk import HelpdeskRefused
 from tools.values.text import _
 
-REQUEST_SECONDS = 8.0
 TOKEN_SECONDS = 3600
-MOST_PAGES = 200
-_RATE_LIMIT_TRIES = 3
-_USUAL_RETRY_AFTER = 60
 
 _WRONG_CLIENT = _(
     "Zendesk did not accept the OAuth client. Check ZENDESK_CLIENT_ID and ZENDESK_CLIENT_SECRET "
@@ -69,17 +62,16 @@ class Api:
         self.wrong_credentials = _WRONG_CLIENT if self.uses_oauth else _WRONG_TOKEN
         self._settings = settings
         self._read_only = read_only
-        self._patience_seconds = patience_seconds
-        self._client = open_client(base_url=self.url, timeout=REQUEST_SECONDS)
+        self._connection = Connection("Zendesk", self.url, patience_seconds)
+        self.parsed = self._connection.parsed
         secret = settings.client_secret.get_secret_value() if settings.client_secret else ""
         self._oauth = ClientCredentials(settings.client_id or "", secret, self._sign_in)
-        self._quiet_until = 0.0
 
     async def close(self) -> None:
-        await self._client.aclose()
+        await self._connection.close()
 
     async def get(self, shape: type[T], path: str, **query: str | int) -> T:
-        return parsed(shape, await self.request("GET", path, params=query))
+        return self.parsed(shape, await self.request("GET", path, params=query))
 
     async def pages(self, shape: type[P], path: str, **query: str | int) -> AsyncIterator[P]:
         """By cursor rather than by the answer's own link, which could take the token to another host."""
@@ -127,41 +119,12 @@ class Api:
         response = await self._send("POST", "/oauth/tokens", json=fields | terms)
         if not response.is_success:
             raise HelpdeskRefused(_WRONG_SCOPE if "invalid_scope" in response.text else _WRONG_CLIENT)
-        return parsed(Grant, response)
+        return self.parsed(Grant, response)
 
     async def _send(self, method: str, path: str, **content: Any) -> httpx.Response:
-        for _try in range(_RATE_LIMIT_TRIES):
-            if (wait := self._quiet_until - time.monotonic()) > self._patience_seconds:
-                break
-            await asyncio.sleep(max(0, wait))
-            try:
-                response = await self._client.request(method, path, **content)
-            except httpx.HTTPError as error:
-                raise HelpdeskUnavailable(
-                    _("Zendesk did not answer ({name__}).", name__=type(error).__name__)
-                ) from None
-            if response.status_code != 429:
-                return _from_zendesk(response)
-            self._quiet_until = time.monotonic() + retry_after(response.headers, _USUAL_RETRY_AFTER)
-        raise HelpdeskUnavailable(
-            _("Zendesk's rate limit is used up for now."), wait_seconds=self._quiet_until - time.monotonic()
-        )
-
-
-def _from_zendesk(response: httpx.Response) -> httpx.Response:
-    if response.is_server_error or response.status_code == 408:
-        raise HelpdeskUnavailable(_("Zendesk answered HTTP {status_code}.", status_code=response.status_code))
-    # A missing record and a subdomain that nobody has are both a 404.
-    no_such_account = response.status_code == 404 and "RecordNotFound" not in response.text
-    if response.is_redirect or (no_such_account and "/help_center/" not in response.request.url.path):
-        raise HelpdeskRefused(_WRONG_ADDRESS)
-    return response
-
-
-def parsed(shape: type[T], response: httpx.Response) -> T:
-    try:
-        return shape.model_validate_json(response.content)
-    except ValidationError:
-        raise HelpdeskUnavailable(
-            _("Zendesk's answer could not be read. If that lasts, check ZENDESK_URL.")
-        ) from None
+        response = await self._connection.send(method, path, **content)
+        # A missing record and a subdomain that nobody has are both a 404.
+        no_such_account = response.status_code == 404 and "RecordNotFound" not in response.text
+        if response.is_redirect or (no_such_account and "/help_center/" not in response.request.url.path):
+            raise HelpdeskRefused(_WRONG_ADDRESS)
+        return response

@@ -1,29 +1,40 @@
-"""Tickets, internal notes and articles. Each write first looks whether it has been made already."""
+"""Tickets, replies, internal notes and articles. Each write first looks whether it has been made already."""
 
-import html
-import re
-from collections.abc import Mapping
-from hashlib import sha256
+from collections.abc import AsyncIterator, Mapping
+from datetime import datetime
 
+from tools.helpdesks.connection import PATIENCE_SECONDS, links_to
+from tools.helpdesks.polling import Listed, updates_in, view_id
+from tools.helpdesks.text import (
+    HAND_OFF_TAG,
+    MARKER,
+    TAG,
+    as_html,
+    is_auto_reply,
+    marker_of,
+    without_placeholders,
+)
 from tools.helpdesks.zendesk import records
-from tools.helpdesks.zendesk.api import Api, Rejected, parsed
+from tools.helpdesks.zendesk.api import Api, Rejected
 from tools.helpdesks.zendesk.settings import ZendeskSettings
 from tools.model.helpdesk import (
     Comment,
     CustomerTicket,
+    CustomerWroteAgain,
     HelpdeskRefused,
     HelpdeskUnavailable,
     NewTicket,
+    PublicReply,
     Ticket,
+    TicketFilter,
+    TicketUpdates,
 )
 from tools.model.shop import ShopNeedsFix
 from tools.values.order_ids import find_order_ids
 from tools.values.text import _
 
-TAG, HAND_OFF_TAG = "countersign", "countersign_hand_off"
-PATIENCE_SECONDS = 3.0
 _TRIES = 3
-_OUR_NOTE = re.compile(r"countersign-[0-9a-f]{24}")
+_SYSTEM_USER = -1
 
 
 def configured_zendesk(*, read_only: bool, patience_seconds: float = PATIENCE_SECONDS) -> "Zendesk":
@@ -39,11 +50,7 @@ class Zendesk:
     def __init__(self, api: Api) -> None:
         self._api = api
         self.host = api.url.partition("://")[2]
-        self._link = re.compile(
-            rf"(?<![a-z0-9.@/=-])(?:https?://)?{re.escape(self.host)}"
-            r"/(?:(?:agent/(?:#/)?)?tickets|hc/(?:[\w-]+/)?requests)/(\d{1,18})(?!\d)",
-            re.IGNORECASE | re.ASCII,
-        )
+        self._link = links_to(self.host, r"(?:agent/(?:#/)?)?tickets|hc/(?:[\w-]+/)?requests")
 
     async def aclose(self) -> None:
         await self._api.close()
@@ -56,7 +63,7 @@ class Zendesk:
             raise HelpdeskRefused(
                 _("The bot's Zendesk user is an end user. Make it an agent in Admin Center.")
             )
-        await self._with_external_id(_marker("check"))
+        await self._with_external_id(marker_of("check"))
         ending = "" if self._api.uses_oauth else ", with an API token, which Zendesk ends on 30 April 2027"
         return f"Zendesk at {self.host}, as an {me.role}{ending}"
 
@@ -66,8 +73,22 @@ class Zendesk:
     async def read_ticket(self, ticket_id: str) -> CustomerTicket | None:
         if (found := await self._ticket(ticket_id)) is None:
             return None
-        ticket, (comments, authors) = found.ticket, await self._comments(ticket_id)
-        users = _by_id(found) | authors
+        return await self._whole(found, *await self._comments(ticket_id))
+
+    async def _whole(
+        self,
+        found: records.OneTicket,
+        comments: list[records.CommentRecord],
+        authors: dict[int | None, records.User],
+    ) -> CustomerTicket:
+        ticket, users = found.ticket, _by_id(found) | authors
+        # The bot's own notes are left out: a draft is no evidence for the next one.
+        written = [_comment(each, users) for each in comments if not _is_ours(each)]
+        if written and is_auto_reply(ticket.subject):
+            written[0] = written[0].model_copy(update={"automatic": True})
+        if ticket.is_chat and (chat := await self._chat(ticket.id, users)):
+            copies = {str(each.id) for each in comments if each.via.channel == "chat_transcript"}
+            written = sorted([*(c for c in written if c.id not in copies), *chat], key=lambda each: each.at)
         requester = users.get(ticket.requester_id)
         customer = None if requester is None or requester.is_staff else requester
         return CustomerTicket(
@@ -77,15 +98,15 @@ class Zendesk:
             subject=ticket.subject or "",
             requester_name=customer.name if customer else None,
             requester_email=customer.email if customer else None,
-            # The bot's own notes are left out: a draft is no evidence for the next one.
-            comments=[_comment(each, users) for each in comments if not _is_ours(each)],
+            comments=written,
+            tags=ticket.tags,
         )
 
     async def add_note(self, ticket_id: str, key: str, text: str) -> None:
         """The ticket's stamp is read before its comments. So if an earlier try lands only after the look
         for its marker, the stamp is out of date and Zendesk turns this one down.
         """
-        marker = _marker(key)
+        marker = marker_of(key)
         for _try in range(_TRIES):
             if (found := await self._ticket(ticket_id)) is None:
                 raise HelpdeskRefused(_("The ticket is no longer there."))
@@ -94,29 +115,56 @@ class Zendesk:
                 return
             if found.ticket.status == "closed":
                 raise HelpdeskRefused(_("It is closed, and Zendesk takes no notes on a closed ticket."))
-            update = {
-                "comment": _internal(f"{text}\n\n{marker}"),
-                "safe_update": True,
-                "updated_stamp": found.ticket.updated_at,
-            }
-            try:
-                await self._api.request("PUT", f"tickets/{int(ticket_id)}", json={"ticket": update})
-            except Rejected as rejection:
-                if rejection.status != 409:
-                    raise
-            else:
+            if await self._update(found.ticket, {"comment": _internal(f"{text}\n\n{marker}")}):
                 return
         raise HelpdeskUnavailable(_("The ticket keeps changing."))
 
+    async def send_reply(self, ticket_id: str, action_id: str, reply: PublicReply) -> None:
+        """Guarded by the stamp as a note is, which also covers the tags and a last-moment message."""
+        marker = marker_of(action_id)
+        for _try in range(_TRIES):
+            if (found := await self._ticket(ticket_id)) is None:
+                raise HelpdeskRefused(_("The ticket is no longer there."))
+            comments, authors = await self._comments(ticket_id)
+            if any(each.reply_marker == marker for each in comments):
+                return
+            ticket = await self._whole(found, comments, authors)
+            if reply.answers is not None and len(ticket.customer_messages) > reply.answers:
+                raise CustomerWroteAgain
+            if ticket.state == "closed":
+                raise HelpdeskRefused(_("It is closed, and Zendesk takes no replies on a closed ticket."))
+            if found.ticket.is_chat and not ticket.requester_email:
+                raise HelpdeskRefused(_("It is a chat with no email address, so answer it in Zendesk."))
+            update: dict[str, object] = {
+                "comment": {"html_body": as_html(reply.text), "public": True},
+                "metadata": {"countersign_reply": marker},
+            }
+            if reply.tags:
+                update["tags"] = list(dict.fromkeys([*ticket.tags, *reply.tags]))
+            if reply.solve:
+                update["status"] = "solved"
+            if await self._update(found.ticket, update):
+                return
+        raise HelpdeskRefused(_("The ticket keeps changing."))
+
+    async def has_reply(self, ticket_id: str, action_id: str) -> bool:
+        if await self._ticket(ticket_id) is None:
+            return False
+        comments, _authors = await self._comments(ticket_id)
+        return any(each.reply_marker == marker_of(action_id) for each in comments)
+
+    async def updated_tickets(self, wanted: TicketFilter, cursor: str | None) -> TicketUpdates:
+        return await updates_in(self._listed(wanted), cursor, by_change=not wanted.view)
+
     async def open_ticket(self, key: str, ticket: NewTicket) -> tuple[Ticket, bool]:
         """Zendesk forgets an idempotency key after two hours. The external id stays."""
-        marker = _marker(key)
+        marker = marker_of(key)
         if earlier := await self._with_external_id(marker):
             return earlier, False
         about = f"Order {ticket.order_id}" if ticket.order_id else ""
         # With no requester it is the bot's own ticket, and no trigger writes to a customer.
         fields = {
-            "subject": _without_placeholders(ticket.subject),
+            "subject": without_placeholders(ticket.subject),
             "comment": _internal("\n".join(filter(None, [about, ticket.body])) or ticket.subject),
             "priority": "high" if ticket.urgent else "normal",
             "external_id": marker,
@@ -125,7 +173,7 @@ class Zendesk:
         for tries_left in reversed(range(_TRIES)):
             try:
                 response = await self._api.request("POST", "tickets", key=marker, json={"ticket": fields})
-                opened = self._summary(parsed(records.OneTicket, response).ticket, {})
+                opened = self._summary(self._api.parsed(records.OneTicket, response).ticket, {})
                 return opened, response.headers.get("x-idempotency-lookup") != "hit"
             except (HelpdeskUnavailable, Rejected) as trouble:
                 # A rejection may be of a retried turn's other wording under the same key.
@@ -170,6 +218,47 @@ class Zendesk:
         pages = self._api.pages(records.Articles, f"help_center/{locale}/articles")
         return locale, [each async for page in pages for each in page.articles if each.is_public]
 
+    async def _listed(self, wanted: TicketFilter) -> AsyncIterator[Listed]:
+        """Not by search, which lags and ends at 1,000."""
+        if wanted.view:
+            views = [
+                (v.id, v.title) async for page in self._api.pages(records.Views, "views") for v in page.views
+            ]
+            pages = self._api.pages(records.TicketPage, f"views/{view_id(wanted.view, views)}/tickets")
+        else:
+            pages = self._api.pages(records.TicketPage, "tickets", sort="-updated_at")
+        async for page in pages:
+            for each in page.tickets:
+                tagged = not wanted.tag or wanted.tag.lower() in each.tags
+                changed_at = datetime.fromisoformat(each.updated_at)
+                yield Listed(str(each.id), changed_at, tagged and each.status not in ("solved", "closed"))
+
+    async def _update(self, ticket: records.TicketRecord, fields: Mapping[str, object]) -> bool:
+        """False if the ticket has changed since it was read."""
+        update = {**fields, "safe_update": True, "updated_stamp": ticket.updated_at}
+        try:
+            await self._api.request("PUT", f"tickets/{ticket.id}", json={"ticket": update})
+        except Rejected as rejection:
+            if rejection.status != 409:
+                raise
+            return False
+        return True
+
+    async def _chat(self, ticket_id: int, users: Mapping[int | None, records.User]) -> list[Comment]:
+        return [
+            Comment(
+                id=event.id,
+                by="customer" if event.author.type == "user" else "staff",
+                at=event.created_at,
+                text=event.content.text,
+                author_email=users[event.author.user_id].email if event.author.user_id in users else None,
+                automatic=event.author.type == "bot",
+            )
+            async for page in self._api.pages(records.Events, f"tickets/{ticket_id}/conversation_log")
+            for event in page.events
+            if event.type != "Comment" and event.content.text
+        ]
+
     async def _ticket(self, ticket_id: str) -> records.OneTicket | None:
         try:
             return await self._api.get(records.OneTicket, f"tickets/{int(ticket_id)}", include="users")
@@ -213,12 +302,8 @@ class Zendesk:
         return f"{self._api.url}/agent/tickets/{ticket.id}"
 
 
-def _marker(key: str) -> str:
-    return f"countersign-{sha256(key.encode()).hexdigest()[:24]}"
-
-
 def _is_ours(comment: records.CommentRecord) -> bool:
-    return not comment.public and bool(_OUR_NOTE.search(comment.body))
+    return not comment.public and bool(MARKER.search(comment.body))
 
 
 def _by_id(answer: records.WithUsers) -> dict[int | None, records.User]:
@@ -227,19 +312,19 @@ def _by_id(answer: records.WithUsers) -> dict[int | None, records.User]:
 
 def _comment(comment: records.CommentRecord, users: Mapping[int | None, records.User]) -> Comment:
     author = users.get(comment.author_id)
-    if author is None or not author.is_staff:
-        return Comment(by="customer", at=comment.created_at, text=comment.body)
+    by_zendesk = comment.author_id == _SYSTEM_USER or comment.via.channel == "rule"
+    by_staff = by_zendesk or (author is not None and author.is_staff)
     return Comment(
-        by="staff" if comment.public else "internal note", at=comment.created_at, text=comment.body
+        id=str(comment.id),
+        by=("staff" if comment.public else "internal note") if by_staff else "customer",
+        at=comment.created_at,
+        text=comment.body,
+        author_email=author.email if author else None,
+        automatic=by_zendesk or is_auto_reply(comment.body),
+        ours=comment.reply_marker is not None,
     )
 
 
 def _internal(text: str) -> dict[str, object]:
-    """The only shape of comment that is ever sent. Left out, `public` would follow the first comment."""
-    markup = html.escape(_without_placeholders(text)).replace("\n", "<br>")
-    return {"html_body": f"<p>{markup}</p>", "public": False}
-
-
-def _without_placeholders(text: str) -> str:
-    """Zendesk would fill in `{{ticket.requester.phone}}` and run `{% … %}`."""
-    return re.sub(r"\{(?=[{%])", "{ ", text)
+    """Left out, `public` would follow the first comment."""
+    return {"html_body": as_html(text), "public": False}

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 
 class User(BaseModel):
@@ -20,6 +20,10 @@ class Me(BaseModel):
     user: User
 
 
+class Via(BaseModel):
+    channel: str | int = ""
+
+
 class TicketRecord(BaseModel):
     id: int
     subject: str | None = None
@@ -31,13 +35,53 @@ class TicketRecord(BaseModel):
     assignee_id: int | None = None
     created_at: datetime
     updated_at: str  # goes back as it came
+    tags: list[str] = []
+    via: Via = Via()
+    from_messaging_channel: bool = False
+
+    @property
+    def is_chat(self) -> bool:
+        return self.from_messaging_channel or self.via.channel in ("chat", "native_messaging", "whatsapp")
+
+
+class Metadata(BaseModel):
+    custom: dict[str, object] | None = None
 
 
 class CommentRecord(BaseModel):
+    id: int
     author_id: int
     body: str
     public: bool
     created_at: datetime
+    via: Via = Via()
+    metadata: Metadata = Metadata()
+
+    @property
+    def reply_marker(self) -> object:
+        return (self.metadata.custom or {}).get("countersign_reply")
+
+
+class EventAuthor(BaseModel):
+    type: str = "bot"
+    user_id: int | None = Field(default=None, alias="zen:support:user_id")
+
+
+class EventContent(BaseModel):
+    text: str | None = None
+
+
+class Event(BaseModel):
+    id: str
+    type: str
+    created_at: datetime
+    author: EventAuthor = EventAuthor()
+    content: EventContent = EventContent()
+
+
+class View(BaseModel):
+    id: int
+    title: str
 
 
 class Article(BaseModel):
@@ -86,6 +130,18 @@ class Page(WithUsers):
 
 class Comments(Page):
     comments: list[CommentRecord]
+
+
+class TicketPage(Page):
+    tickets: list[TicketRecord]
+
+
+class Events(Page):
+    events: list[Event]
+
+
+class Views(Page):
+    views: list[View]
 
 
 class Articles(Page):
