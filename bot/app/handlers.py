@@ -5,7 +5,6 @@ from bot.approvals.batches import BatchWriter
 from bot.approvals.decisions import Decisions
 from bot.approvals.execution import ShopWriter
 from bot.approvals.mail import Mailer
-from bot.approvals.recent import RecentAudit
 from bot.approvals.replies import ReplyWriter
 from bot.approvals.server_calls import ServerWriter
 from bot.approvals.writer import Writers
@@ -54,7 +53,7 @@ def build_dispatcher(services: Services) -> Dispatcher:
         approvals=stores.approvals,
         hand_offs=open_hand_offs,
         helpdesk=services.helpdesk,
-        recent=RecentAudit(stores.redis),
+        reporter=stores.reporter,
         audit=stores.audit,
         threads=threads,
         redis=stores.redis,
@@ -143,7 +142,7 @@ def _clicks(services: Services) -> Clicks:
     access_check, directory, outbox = services.access_check, services.directory, services.outbox
     helpdesk = services.helpdesk if isinstance(services.helpdesk, ReplyingHelpdesk) else None
     writers = Writers(
-        ShopWriter(stores.shop, approvals, note_write),
+        ShopWriter(stores.shop, approvals, services.scanner, note_write),
         ServerWriter(services.servers, approvals, services.scanner, note_write),
         BatchWriter(approvals, stores.inbox),
         ReplyWriter(helpdesk, Mailer(services.settings), approvals, services.settings.read_only),

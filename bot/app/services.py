@@ -17,6 +17,7 @@ from bot.ml.embedding import Embedder
 from bot.ml.warmup import Warmup
 from bot.models.protocol import Model
 from bot.privacy.scanner import Scanner
+from bot.reports.tool import report_tool
 from bot.slack.client.api import Installation, SlackApi
 from bot.slack.client.directory import Directory
 from bot.slack.client.joins import Joins
@@ -62,13 +63,14 @@ class Services:
     @cached_property
     def tool_runner(self) -> ToolRunner:
         policy, url = self.stores.policy, self.installation.url
+        report = report_tool(self.stores.reporter)
         return ToolRunner(
             self.shop_guard,
             self.helpdesk,
             self.knowledge,
             policy,
             url,
-            lambda: self.servers.tools,
+            lambda: {report.name: report, **self.servers.tools},
             sends_mail=self.settings.smtp_url is not None,
         )
 

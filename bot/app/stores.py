@@ -21,6 +21,8 @@ from bot.memory.store import MemoryStore
 from bot.ml.downloads import Progress
 from bot.privacy.customer_keys import CustomerKeys
 from bot.privacy.secret import current_secret
+from bot.reports.journal import Journal
+from bot.reports.reporter import Reporter
 from bot.runtime.errors import SetupError
 from bot.storage.connection import open_redis
 from bot.trace.store import TraceStore
@@ -44,6 +46,7 @@ class Stores:
     audit: AuditTrail
     erasure: Erasure
     traces: TraceStore
+    reporter: Reporter
 
 
 @asynccontextmanager
@@ -81,4 +84,5 @@ async def open_stores(
         notes = NoteStore(redis, keys, lambda: policy.current.retention.notes_seconds)
         traces = TraceStore(redis, keyring, lambda: policy.current.retention)
         erasure = Erasure(shop, memories, notes, approvals, audit, inbox, redis, traces, settings.data_dir)
-        yield Stores(redis, policy, shop, inbox, memories, notes, approvals, audit, erasure, traces)
+        reporter = Reporter(Journal(redis), keys, shop, policy)
+        yield Stores(redis, policy, shop, inbox, memories, notes, approvals, audit, erasure, traces, reporter)

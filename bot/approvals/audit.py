@@ -8,14 +8,16 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 from redis.asyncio import Redis
 
-from bot.approvals.record import Approval
+from bot.approvals.record import REFUND_ENDINGS, Approval, Event
 from bot.config.policy import DAY
 from bot.privacy.keyring import Keyring
+from tools.model.changes import Movement
+from tools.model.orders import RefundStatus
 
 TRAIL = "cs:{audit}:trail"
 ENDS = "cs:{audit}:ends"
@@ -54,6 +56,21 @@ class AuditEntry(BaseModel, frozen=True):
     reference: str | None = None
     customer: str
     sealed_details: str | None = None
+    # For reports. An entry of format 1 has none of these.
+    movements: tuple[Movement, ...] | None = None
+    approver: str | None = None
+    offered_at: float | None = None
+    in_batch: Literal["whole", "part"] | None = None
+
+    @property
+    def tells_of_money(self) -> bool:
+        return self.event == Event.EXECUTED or self.event in REFUND_ENDINGS.values()
+
+    @property
+    def refund(self) -> RefundStatus | None:
+        """Why the money that goes back had not reached the customer at this step."""
+        unpaid: tuple[RefundStatus, ...] = ("sent", "failed", "manual")
+        return next((each for each in unpaid if f"refund_{each}" in (self.event, *self.marks)), None)
 
 
 @dataclass(frozen=True)
@@ -78,6 +95,7 @@ class AuditTrail:
         """Append those of the card's steps that are not in the trail yet."""
         recorded = int(await self._redis.get(self._count_key(approval.id)) or 0)
         for index, step in list(enumerate(approval.steps))[recorded:]:
+            click = next((each for each in approval.steps[index::-1] if each.event is Event.APPROVED), None)
             entry = AuditEntry(
                 **step.model_dump(),
                 card=approval.id,
@@ -91,6 +109,9 @@ class AuditTrail:
                 reference=approval.reference,
                 customer=approval.customer,
                 sealed_details=approval.sealed_details,
+                approver=click.user if click else None,
+                offered_at=approval.offered_at,
+                in_batch="whole" if approval.members else "part" if approval.batch else None,
             )
             await self.append(entry, approval.id, index)
 

@@ -6,12 +6,17 @@ from collections.abc import Callable
 
 import structlog
 
-from bot.approvals.record import REFUND_ENDINGS, Approval, Details, Event, State
+from bot.approvals.movements import new_movements
+from bot.approvals.record import AMOUNT_UNKNOWN, REFUND_ENDINGS, Approval, Details, Event, State
 from bot.approvals.store import ApprovalStore
 from bot.inbox.lease import ensure_held
+from bot.privacy.scanner import Scanner, ScrubberUnavailable
+from bot.privacy.scrubber import Scrubber
+from bot.privacy.vault import Vault
 from bot.trace import recording
 from tools import Change, Receipt, Shop, ShopRefused
 from tools.core.proposal import ToolCall
+from tools.values.reasons import is_usual
 
 log = structlog.get_logger()
 
@@ -19,6 +24,7 @@ WRITE_SECONDS = 30
 # A write that got no answer may still land. Only after this long does "no receipt" mean that it did not.
 GRACE_SECONDS = 60.0
 QUESTION_SECONDS = 15
+SCRUB_SECONDS = 3
 QUESTION_WAITS = (0, 1, 2)
 
 
@@ -27,7 +33,10 @@ class CannotTell(Exception):
 
 
 class ShopWriter:
-    def __init__(self, shop: Shop, store: ApprovalStore, on_write: Callable[[], None]) -> None:
+    def __init__(
+        self, shop: Shop, store: ApprovalStore, scanner: Scanner, on_write: Callable[[], None]
+    ) -> None:
+        self._scanner = scanner
         self._on_write = on_write
         self._shop = shop
         self._store = store
@@ -44,7 +53,7 @@ class ShopWriter:
             log.exception("the shop's write gave no answer", approval=approval.id)
             settled = await self._settle(approval, details, trace_id, may_still_land=True)
             return settled or await self._store.move(approval, Event.UNANSWERED, trace_id)
-        return await self._done(approval, receipt, trace_id)
+        return await self._done(approval, details, receipt, trace_id)
 
     async def recover(self, approval: Approval, details: Details | None, trace_id: str) -> Approval | None:
         last = approval.steps[-1]
@@ -78,7 +87,7 @@ class ShopWriter:
             if approval.state is State.UNKNOWN:
                 return approval
             return await self._store.move(approval, Event.LOST_TRACK, trace_id)
-        return None if receipt is None else await self._done(approval, receipt, trace_id)
+        return None if receipt is None else await self._done(approval, details, receipt, trace_id)
 
     async def follow_refund(self, approval: Approval, details: Details, trace_id: str) -> Approval:
         """Ask what became of a refund that was on its way. Without an answer, it still is."""
@@ -91,7 +100,12 @@ class ShopWriter:
             return approval
         self._on_write()
         return await self._store.move(
-            approval, REFUND_ENDINGS[receipt.refund], trace_id, refund=receipt.refund, summary=receipt.summary
+            approval,
+            REFUND_ENDINGS[receipt.refund],
+            trace_id,
+            refund=receipt.refund,
+            summary=receipt.summary,
+            movements=new_movements(approval, receipt),
         )
 
     async def _apply(self, approval: Approval, change: Change) -> Receipt:
@@ -122,20 +136,37 @@ class ShopWriter:
                 log.exception("the shop could not say whether the write happened")
         raise CannotTell
 
-    async def _done(self, approval: Approval, receipt: Receipt, trace_id: str) -> Approval:
+    async def _done(self, approval: Approval, written: Details, receipt: Receipt, trace_id: str) -> Approval:
         self._on_write()
-        details = await self._store.details(approval) if receipt.voucher else None
+        learned = {
+            "voucher": receipt.voucher,
+            "scrubbed_reason": await self._scrubbed(written.proposal.reason),
+        }
+        details = await self._store.details(approval) if any(learned.values()) else None
+        marks = [] if receipt.refund in (None, "settled") else [f"refund_{receipt.refund}"]
+        if receipt.movements is None and receipt.unfinished and receipt.refund != "manual":
+            marks.append(AMOUNT_UNKNOWN)
         return await self._store.move(
             approval,
             Event.EXECUTED,
             trace_id,
-            details=details and details.model_copy(update={"voucher": receipt.voucher}),
+            details=details and details.model_copy(update=learned),
             reference=receipt.reference,
             summary=receipt.summary,
             unfinished=receipt.unfinished,
             refund=receipt.refund,
-            marks=() if receipt.refund in (None, "settled") else (f"refund_{receipt.refund}",),
+            marks=tuple(marks),
+            movements=new_movements(approval, receipt),
         )
+
+    async def _scrubbed(self, reason: str | None) -> str | None:
+        if not reason or is_usual(reason):
+            return None
+        try:
+            async with asyncio.timeout(SCRUB_SECONDS):
+                return " ".join((await Scrubber(self._scanner, Vault()).scrub(reason)).split())
+        except (ScrubberUnavailable, TimeoutError):
+            return None
 
 
 def _change_in(details: Details) -> Change:

@@ -12,12 +12,14 @@ from bot.inbox.jobs import API_CALLER, Place
 from bot.locale import ENGLISH, Language
 from tools import Money, Proposal
 from tools.core.abilities import SEND_REPLY
+from tools.model.changes import Movement
 from tools.model.orders import RefundStatus
 from tools.values.text import StoredText
 
 # What a step's marks can say.
 VERIFIED_CUSTOMER = "verified_customer"
 SECONDED = "seconded_an_approver"
+AMOUNT_UNKNOWN = "amount_unknown"
 NOW_LOCKED = "now_needs_approver"
 
 
@@ -116,6 +118,7 @@ class Step(BaseModel, frozen=True):
     trace_id: str
     user: str | None = None
     marks: tuple[str, ...] = ()
+    movements: tuple[Movement, ...] | None = None  # of a step that has a receipt
 
 
 class Copy(BaseModel, frozen=True):
@@ -130,6 +133,7 @@ class Details(BaseModel, frozen=True):
     arguments: dict[str, Any]
     proposal: Proposal
     remark: StoredText = ""  # why it was rejected, refused or stale, or what an MCP server answered
+    scrubbed_reason: str | None = None  # the proposal's, for reports, where it is in someone's own words
     voucher: str | None = None  # from the receipt
     photos: tuple[str, ...] = ()  # links to Slack's files
     # How the customer stood when the card was made, and whether the team's notes may stand beside that.
@@ -247,11 +251,14 @@ class Approval(BaseModel, frozen=True):
         trace_id: str,
         user: str | None = None,
         marks: tuple[str, ...] = (),
+        movements: tuple[Movement, ...] | None = None,
         **changes: Any,
     ) -> "Approval":
         if not self.can(event):
             raise IllegalMove(f"{event} in state {self.state}")
-        step = Step(event=event, at=time.time(), trace_id=trace_id, user=user, marks=marks)
+        step = Step(
+            event=event, at=time.time(), trace_id=trace_id, user=user, marks=marks, movements=movements
+        )
         if event in _NEW_REVISION:
             changes["revision"] = self.revision + 1
         return self.model_copy(update={"state": _MOVES[event][1], "steps": (*self.steps, step), **changes})

@@ -14,6 +14,7 @@ from bot.cli import (
     init,
     kb,
     manifest,
+    report,
     scrub,
     serve,
     shop,
@@ -37,6 +38,7 @@ app.command()(serve.serve)
 app.command()(download.download)
 app.command()(scrub.scrub)
 app.command()(forget.forget)
+app.command()(report.report)
 app.add_typer(shop.app, name="shop")
 app.add_typer(kb.app, name="kb")
 app.add_typer(eval.app, name="eval")

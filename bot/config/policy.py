@@ -23,12 +23,13 @@ from tools.registry.tools import BrokenPlugIn, load_plug_ins
 from tools.rules.settings import Days
 
 log = structlog.get_logger()
+REPORT_TOOL = "get_report"  # always for approvers only
 DAY = 86400
 _PASTED = "Curly quotes, no-break spaces and a \\ between double quotes are common causes."
 
 
 def _known_tool(name: str) -> str:
-    if name not in TOOLS and name != get_ticket.name and not name.startswith(MCP_PREFIX):
+    if name not in TOOLS and name not in (get_ticket.name, REPORT_TOOL) and not name.startswith(MCP_PREFIX):
         raise ValueError(f"there is no tool called {name!r}; the tools are {', '.join(TOOLS)}")
     return name
 
@@ -145,7 +146,7 @@ class Policy(Table):
         listed = self.channel(channel_id).tools
         if tool in self.tools.off or (listed is not None and tool not in listed):
             return False
-        return approver or tool not in self.tools.approvers_only
+        return approver or tool not in (*self.tools.approvers_only, REPORT_TOOL)
 
 
 class RuleChange(Table):

@@ -8,7 +8,7 @@ from aiohttp import web
 from bot.app import Bot
 from bot.config.settings import Settings
 from bot.console import api, guard
-from bot.console.pages import approvals, audit, evals, overview, rerun, review, traces
+from bot.console.pages import approvals, audit, evals, overview, report, rerun, review, traces
 from bot.console.relay import Streams
 from bot.console.site import SITE, Site
 
@@ -22,7 +22,7 @@ def mount(
     site = Site(settings, bot)
     pages, calls = web.Application(middlewares=[guard.guard]), web.Application(middlewares=[api.guard])
     pages.router.add_static("/static", Path(__file__).parent / "static", name="static")
-    for module in (guard, overview, traces, rerun, review, approvals, audit, evals):
+    for module in (guard, overview, report, traces, rerun, review, approvals, audit, evals):
         pages.add_routes(module.routes)
     calls.add_routes(api.routes)
     calls[api.STREAMS] = Streams()

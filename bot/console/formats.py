@@ -71,5 +71,19 @@ def quoting(sentence: str) -> Markup:
 
 FILTERS: dict[str, Any] = {
     each.__name__: each
-    for each in (moment, day, duration, share, count, cost, money, words, marked, quoting, gist, details)
+    for each in (
+        moment,
+        day,
+        duration,
+        share,
+        count,
+        cost,
+        money,
+        formatted,
+        words,
+        marked,
+        quoting,
+        gist,
+        details,
+    )
 }

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from bot.inbox.jobs import API_CALLER
@@ -29,6 +29,9 @@ class Names:
         return await self._look_up(
             "users.info", "user", user, lambda found: found.get("real_name") or found.get("name")
         )
+
+    async def people(self, users: Iterable[str]) -> dict[str, str]:
+        return {user: await self.person(user) for user in users}
 
     async def channel(self, channel: str | None) -> str:
         if channel and channel.startswith("D"):

@@ -9,7 +9,7 @@ from tools.lookups.tracking import possible_tracking_numbers
 from tools.model.search import tracking_key
 
 FORMS = tuple(dict.fromkeys(each.command for each in OPERATIONS.values() if each.command))
-VERBS = ("order", "customer", "track", *FORMS, "policy", "queue", "memory", "forget", "help")
+VERBS = ("order", "customer", "track", *FORMS, "policy", "queue", "report", "memory", "forget", "help")
 
 _OTHER_NAMES = {
     "订单": "order",
@@ -20,13 +20,15 @@ _OTHER_NAMES = {
     "地址": "address",
     "政策": "policy",
     "待办": "queue",
+    "报表": "report",
+    "reports": "report",
     "备注": "memory",
     "帮助": "help",
     "tracking": "track",
     "?": "help",
     "--help": "help",
 }
-_MOST_WORDS = {"order": 3, "track": 3, "customer": 5, "memory": 3, "queue": 1, "help": 1}
+_MOST_WORDS = {"order": 3, "track": 3, "customer": 5, "memory": 3, "queue": 1, "report": 4, "help": 1}
 _EMAIL = re.compile(r"[^\s@]+@[^\s@]+\.\w+")
 _ORDER_WORD = re.compile(r"\A(?:(?:for|of) )?(?:order|订单) ?", re.IGNORECASE)
 

@@ -3,10 +3,10 @@
 import pytest
 
 from bot.approvals import timing
-from bot.approvals.recent import RecentAudit
 from bot.approvals.record import Event
 from bot.cards.outcomes import outcome_note
 from bot.evals.idle import eventually
+from bot.reports.period import between
 from tests.support.office import AGENT
 from tests.support.small_shop import PENDING
 
@@ -38,6 +38,10 @@ async def cancelled(desk):
     thread = await desk.proposes("cancel_order", order_id=PENDING, reason="no longer needed")
     await desk.clicks(AGENT, thread.card)
     return thread
+
+
+async def todays_report(bots):
+    return await bots.stores.reporter.report(between("2020-01-01", None, bots.stores.reporter.zone))
 
 
 async def history_of(desk, thread):
@@ -74,7 +78,9 @@ async def test_a_pending_refund_is_followed_across_a_restart(desk, bots, shop, b
     assert told in thread.answer
     assert (AGENT in thread.replies[-1].pings) == (ending != "settled")
     assert [each.event async for _, each in bots.stores.audit.entries()][-1] == f"refund_{ending}"
-    today = await RecentAudit(bots.stores.redis).since(0)
+    report = await todays_report(bots)
+    today, counted_as = report.activity, {"settled": ["refunded"], "manual": ["refund_by_hand"], "failed": []}
+    assert [row.kind for row in report.rows] == counted_as[ending]
     assert (today.done.total(), today.unpaid) == ((1, 0) if ending == "settled" else (0, 1))
     assert told in (await history_of(desk, thread)).rpartition("(Card outcome)")[2]
     assert len(shop.writes) == 1
@@ -92,8 +98,8 @@ async def test_nothing_calls_an_unpaid_refund_done(desk, bots, bank, refund, cav
 
     assert entry.marks == (f"refund_{refund}",)
     assert card.standing == f"refund_{refund}"
-    today = await RecentAudit(bots.stores.redis).since(0)
-    assert (today.done.total(), today.unpaid, today.amounts) == (0, 1, {})
+    report = await todays_report(bots)
+    assert (report.activity.done.total(), report.activity.unpaid, report.sums("USD")["refunded"]) == (0, 1, 0)
     said = [thread.card.all_text, thread.answer, note]
     for text in (*said, (await history_of(desk, thread)).rpartition("(Card outcome)")[2]):
         assert caveat in text

@@ -13,6 +13,7 @@ from tools.core.context import Context
 from tools.core.forms import Form, Input, entered_arguments, items_input
 from tools.core.loading import load_customer, load_order
 from tools.core.proposal import Detail, FormField, Party, Proposal
+from tools.core.purpose import products_in, reason_for
 from tools.core.rows import NO_MONEY, earlier_refund_details
 from tools.core.tool import Tool, ToolFunction
 from tools.model.changes import Change
@@ -182,6 +183,8 @@ class Operation(Tool):
             form=tuple(await self._fields(Form(context, subject, change=draft.change))),
             counts_as=draft.counts_as or self.counts_as,
             basis=tuple(draft.basis),
+            reason=reason_for(draft.change, order),
+            products=await products_in(context, draft.change, order),
         )
 
     async def _load(self, context: Context, subject: str) -> Order | Customer | None:

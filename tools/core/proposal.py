@@ -2,6 +2,7 @@
 
 import json
 import re
+from decimal import Decimal
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field, model_validator
@@ -120,6 +121,9 @@ class Proposal(BaseModel, frozen=True):
     counts_as: tuple[str, ...] = ()  # see `Operation`. Empty in a card of format 1
     # What the card rests on besides its change, such as earlier refunds. None in a card of format 1.
     basis: tuple[str, ...] | None = None
+    # For reports. The products are None in a card of format 1.
+    reason: str | None = None
+    products: dict[str, Decimal] | None = None
 
     @property
     def goods(self) -> str | None:

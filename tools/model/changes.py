@@ -5,12 +5,12 @@ A change states the amounts that its card showed. A shop moves exactly those or 
 
 from collections.abc import Iterable
 from decimal import Decimal
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import BaseModel, Field, GetCoreSchemaHandler
 from pydantic_core import CoreSchema, core_schema
 
-from tools.model.orders import GIFT_CREDIT, STORE_CREDIT, Transfer
+from tools.model.orders import GIFT_CREDIT, STORE_CREDIT, RefundStatus, Transfer
 from tools.values.money import ZERO
 
 CHANGES: dict[str, type["Change"]] = {}
@@ -24,12 +24,17 @@ class Movement(BaseModel, frozen=True):
 
     kind: Literal["refunded", "charged", "credited", "given", "invoiced"]
     amount: Decimal
+    status: RefundStatus | None = None  # where the parts of a refund differ; otherwise the receipt's
 
 
-def paid_back(refunds: Iterable[Transfer]) -> tuple[Movement, ...]:
+def paid_back(refunds: Iterable[Transfer], status: RefundStatus | None = None) -> tuple[Movement, ...]:
     credit = (STORE_CREDIT, GIFT_CREDIT)
     return tuple(
-        Movement(kind="credited" if each.payment_method_id in credit else "refunded", amount=each.amount)
+        Movement(
+            kind="credited" if each.payment_method_id in credit else "refunded",
+            amount=each.amount,
+            status=status,
+        )
         for each in refunds
         if each.amount
     )
@@ -39,6 +44,7 @@ class Change(BaseModel, frozen=True):
     """A field of this type loads the subclass that the stored `kind` names."""
 
     kind: str
+    covers_all_items: ClassVar[bool] = False  # its money is for every product in the order
 
     @property
     def movements(self) -> tuple[Movement, ...]:

@@ -19,6 +19,7 @@ from tools.values.text import _, joined
 
 class CancelOrder(OrderChange, frozen=True):
     kind: Literal["cancel_order"] = "cancel_order"
+    covers_all_items = True
     reason: str
     refunds: tuple[Transfer, ...]
 

@@ -12,6 +12,7 @@ from bot.inbox.jobs import Command
 from bot.inbox.running_job import RunningJob
 from bot.inbox.ui_actions import ActionId
 from bot.locale import ENGLISH, language_of_question, say, speaking
+from bot.reports.period import period_in
 from bot.slack.client.directory import Directory
 from bot.slack.client.outbox import Outbox
 from bot.slack.command_words import FORMS, meant_verb, understood
@@ -19,6 +20,8 @@ from bot.slack.views import help as help_view
 from bot.slack.views.blocks import Content, actions, button, content, notice
 from bot.slack.views.markup import escape
 from bot.slack.views.queue import queue_message
+from bot.slack.views.report import report_message
+from tools import Refusal
 from tools.values.text import _
 
 _MAX_VALUE = 2000
@@ -60,6 +63,8 @@ class Commands:
             return queue_message(
                 await self.workload.queue(None if shared else user), None if shared else user
             )
+        if verb == "report":
+            return await self._report(rest, user, channel)
         if verb not in LOOKUPS:
             raise NoAnswer(_("This button is too old. Look the order up again."))
         return await self.lookups.answer(verb, rest, user, channel)
@@ -71,6 +76,19 @@ class Commands:
         return content(
             answer.text, [*answer.blocks, actions(button(say("Share here"), ActionId.SHARE, words))]
         )
+
+    async def _report(self, words: str, user: str, channel: str) -> Content:
+        if not await self.access_check.is_approver(user, channel):
+            raise NoAnswer(_("Reports are for approvers."))
+        reporter = self.workload.reporter
+        try:
+            period = period_in(words, reporter.zone)
+        except Refusal as refusal:
+            raise NoAnswer(refusal.reason) from None
+        if period is None:
+            examples = "today, yesterday, week, last week, month, last month, 30 days, 2026-01-01 2026-03-31"
+            raise NoAnswer(_("Which period? For example: {examples}", examples=examples))
+        return report_message(await reporter.report(period))
 
     async def _answer(self, work: RunningJob, command: Command) -> Content | None:
         """None when the agent will answer."""
@@ -85,7 +103,7 @@ class Commands:
             return await self.memory.answer(command, rest)
         if not rest and verb in ("order", "track", "customer", *FORMS):
             return help_view.what_is_missing(command.name, verb)
-        if verb == "queue" or verb in LOOKUPS:
+        if verb in ("queue", "report", *LOOKUPS):
             return await self.privately(verb, rest, command.caller.user, command.channel)
         if meant := meant_verb(command.text):
             return help_view.suggestion(command.name, *meant)

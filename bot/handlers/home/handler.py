@@ -2,7 +2,6 @@
 
 import asyncio
 from dataclasses import dataclass
-from datetime import datetime
 
 from bot.approvals.authority import mandate_for
 from bot.approvals.record import Approval, State
@@ -14,14 +13,16 @@ from bot.handlers.home.workload import Workload
 from bot.inbox.ui_actions import HOME, ActionId
 from bot.knowledge import KnowledgeBase
 from bot.locale import say
+from bot.reports.period import between
 from bot.slack.client.api import SlackRefused
 from bot.slack.client.directory import Directory
 from bot.slack.client.screens import Screens
 from bot.slack.views.approval_card import Card
 from bot.slack.views.blocks import DIVIDER, Block, actions, button, context, header, sections
-from bot.slack.views.home import figures_blocks, settings_blocks
+from bot.slack.views.home import settings_blocks
 from bot.slack.views.markup import mention
 from bot.slack.views.queue import queue_blocks
+from bot.slack.views.report import today_blocks
 from tools import Money
 
 
@@ -82,9 +83,8 @@ class Home:
         return card.at_home(may_approve=second_person or not approval.needs_approver)
 
     async def _for_approvers(self, user: str) -> list[Block]:
-        now = datetime.now((await self.directory.reader(user)).zone)
-        midnight = now.replace(hour=0, minute=0, second=0, microsecond=0)
-        blocks = figures_blocks(await self.workload.recent.since(midnight.timestamp()))
+        reporter = self.workload.reporter
+        blocks = [DIVIDER, *today_blocks(await reporter.report(between(None, None, reporter.zone)))]
         policy = self.lookups.policy.current
         if not policy.approvals.change_rules_in_slack:
             return blocks

@@ -10,7 +10,6 @@ from datetime import UTC, datetime
 from redis.asyncio import Redis
 
 from bot.approvals.audit import AuditEntry, AuditTrail
-from bot.approvals.recent import RecentAudit
 from bot.approvals.record import Approval, State
 from bot.approvals.store import ApprovalStore
 from bot.config.policy import DAY
@@ -19,6 +18,7 @@ from bot.conversation.threads import Threads, is_direct
 from bot.inbox.jobs import Place
 from bot.inbox.running_job import RunningJob
 from bot.locale import say, worded
+from bot.reports.reporter import Reporter
 from bot.slack.client.api import SlackRefused
 from bot.slack.views.blocks import notice
 from bot.slack.views.markup import escape, mention
@@ -38,7 +38,7 @@ class Workload:
     approvals: ApprovalStore
     hand_offs: OpenHandOffs
     helpdesk: Helpdesk
-    recent: RecentAudit
+    reporter: Reporter
     audit: AuditTrail
     threads: Threads
     redis: Redis
@@ -59,7 +59,7 @@ class Workload:
             await asyncio.gather(*map(self._linked, shown)),
             totals,
             any(totals[kind] > (page + 1) * size for kind, size in PAGE.items()),
-            await self.recent.since(time.time() - SHIFT_HOURS * 3600),
+            await self.reporter.activity(time.time() - SHIFT_HOURS * 3600),
             trouble,
         )
 

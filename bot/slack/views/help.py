@@ -16,6 +16,7 @@ USAGE = {
     "address ID": _("a form for an order's address; with an email, for a customer's"),
     "policy QUESTION": _("what the shop's rules and documents say"),
     "queue": _("the team's open cards, hand-offs and tickets"),
+    "report PERIOD": _("what was refunded, charged, credited and given free (approvers only)"),
     "memory": _("my notes for this channel; add an email for a customer's"),
     "forget": _("clears your latest conversation here; add a message's link for another thread"),
     "forget customer EMAIL": _("erases a customer from the bot (approvers only)"),
@@ -47,6 +48,6 @@ def suggestion(name: str, verb: str, rest: str) -> Content:
     blocks = sections(text)
     if form := form_asked_for(f"{verb} {rest}"):
         blocks.append(actions(operation_button(*form.split(" ", 1))))
-    elif verb in ("queue", "policy") or (rest and verb in ("order", "track", "customer")):
+    elif verb in ("queue", "policy", "report") or (rest and verb in ("order", "track", "customer")):
         blocks.append(actions(look_button(f"{name} {verb} {rest}".strip(), verb, rest)))
     return content(text, blocks)

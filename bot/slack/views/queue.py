@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from bot.approvals.recent import Figures
 from bot.approvals.record import Approval, Event
 from bot.inbox.ui_actions import ActionId
 from bot.locale import say, worded
+from bot.reports.report import Activity
 from bot.slack.views.blocks import Block, Content, beside, button, content, context, sections
 from bot.slack.views.dates import ago
 from bot.slack.views.markup import escape, mention
@@ -44,7 +44,7 @@ class Queue:
     tasks: Sequence[Task]  # of one page
     totals: Counter[Kind]
     has_more: bool
-    shift: Figures
+    shift: Activity
     trouble: str = ""  # why the tickets are missing
 
 

@@ -34,9 +34,7 @@ async def test_an_approver_decides_from_home_and_sees_the_days_figures(desk, sho
 
     assert len(shop.writes) == 1
     assert thread.card.buttons == {}
-    assert all(
-        each in home.all_text for each in ("*Done.*", "Return items: 1, $249.00", "Nothing is waiting")
-    )
+    assert all(each in home.all_text for each in ("*Done.*", "Return items: 1", "Nothing is waiting"))
     assert "not done a second time" in others.all_text
 
 

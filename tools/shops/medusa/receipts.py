@@ -45,7 +45,10 @@ class Outcome:
         elif by_hand or paid:
             status = "manual" if by_hand else "settled"
         unfinished = bool(by_hand or unpaid or self.declined or self.left_to_do)
-        moved = paid_back(self.refunded)
+        moved: tuple[Movement, ...] = ()
+        for each in self.refunded:
+            own: RefundStatus = "manual" if order.customer.is_manual(each.payment_method_id) else "settled"
+            moved += paid_back([each], None if own == status else own)
         if self.owed > 0:
             moved += (Movement(kind="invoiced", amount=self.owed),)
         if self.given:

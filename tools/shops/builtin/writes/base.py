@@ -193,8 +193,9 @@ class OrderWrite(BuiltinWrite[D]):
                 account = {"source": "store_credit", "id": STORE_CREDIT, "balance": 0}
                 self.user.setdefault("payment_methods", {}).setdefault(STORE_CREDIT, account)
             self._book("refund", refund, refund.amount)
-        self.movements += paid_back(refunds)
         paid = [each for each in refunds if each not in self._by_hand(refunds)]
+        self.movements += paid_back(paid, "settled" if self._by_hand(refunds) else None)
+        self.movements += paid_back(self._by_hand(refunds))
         clauses = [_("{amount} is refunded", amount=self._sum(paid))] if paid or not refunds else []
         if by_hand := self._by_hand(refunds):
             clauses.append(_("{amount} is recorded; pay it by hand", amount=self._sum(by_hand)))

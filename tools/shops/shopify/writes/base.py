@@ -183,7 +183,9 @@ def with_refund(loaded: Loaded, reference: str, done: str, refunds: Iterable[Ref
         summary=joined([done, *money]),
         unfinished="failed" in states or "manual" in states,
         refund=states[-1] if states else None,
-        movements=paid_back(paid),
+        movements=tuple(
+            each for row in paid for each in paid_back([row], row.status if states[1:] else None)
+        ),
     )
 
 

@@ -1,0 +1,1 @@
+from tests.console.conftest import _console_settings, console  # noqa: F401
