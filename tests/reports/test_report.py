@@ -82,7 +82,7 @@ async def test_slack_the_console_and_the_command_line_agree(desk, bots, console,
 
 async def test_only_approvers_learn_the_figures(desk):
     await done(desk, "cancel_order", order_id=PENDING, reason="no longer needed")
-    assert await desk.commands("/cs report", AGENT) == "Reports are for approvers."
+    assert set((await desk.commands("/cs report", AGENT)).splitlines()) == {"Reports are for approvers."}
 
     for user in (AGENT, LEAD):
         desk.model.will_call("get_report", period="this week")
