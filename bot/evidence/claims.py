@@ -72,6 +72,8 @@ def unfounded_claim(prose: Prose, evidence: Evidence) -> Scrubbed | None:
         orders = mention.sentence.orders_at(mention.start, mention.end, in_hand)
         if word == "done":
             holds = ("waiting", None) not in facts and _is_so(word, None, facts)
+        elif word == "refund" and _is_about_a_report(mention.sentence, evidence):
+            holds = True
         elif word == "pending":
             holds = not any((later, each) in facts for each in orders[-1:] for later in ("cancel", "ship"))
         else:
@@ -98,6 +100,12 @@ def _claims(sentences: list[Sentence], wordings: re.Pattern[str]) -> Iterator[tu
                 and _NOT_THE_ORDER.search(mention.lead + mention.words + mention.tail[:12])
             ):
                 yield word, mention
+
+
+def _is_about_a_report(sentence: Sentence, evidence: Evidence) -> bool:
+    """A period's total, which says nothing of any one order. Its amount has a check of its own."""
+    reported = any((each.tool, each.status) == ("get_report", "ok") for each in evidence.fresh)
+    return reported and not (sentence.id_lists or evidence.requested_orders or evidence.for_customer)
 
 
 def _is_so(word: str, order_id: str | None, facts: set[Fact]) -> bool:
