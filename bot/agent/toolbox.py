@@ -51,6 +51,7 @@ _NO_FIGURE = _("I need the amount in {currency}, or the percentage, in your own 
 
 Status = Literal["ok", "empty", "failed", "pending"]
 Step = tuple[Call, ToolMessage]
+Objection = Callable[[Mapping[str, Any], Proposal, Sequence[Message]], Failed | None]
 
 
 @dataclass(frozen=True)
@@ -134,6 +135,7 @@ class Toolbox:
         self.on_results: Callable[[Sequence[ToolMessage]], None] = lambda results: None
         self.on_call: Callable[[Tool, Mapping[str, Any]], None] = lambda tool, arguments: None
         self.address_reply: AddressReply | None = None
+        self.objection: Objection = lambda arguments, proposal, seen: None
         self.calls: list[CallReport] = []
         self.orders_read: dict[str, OrderView] = {}
         self.outage: str | None = None
@@ -229,6 +231,8 @@ class Toolbox:
         made = result.value if isinstance(result, Ok) else None
         if isinstance(made, Proposal) and isinstance(made.change, SendReply):
             real["in_hand"]["answers"] = made.change.answers  # for the click to compare
+        if isinstance(made, Proposal) and (refused := self.objection(arguments, made, sources.messages)):
+            return real, refused
         for proposal in made.parts if isinstance(made, Proposal) else ():
             if unsourced_figure(tool.name, real, proposal, sources.messages):
                 return real, Failed(

@@ -15,7 +15,7 @@ from bot.agent.budget import Budget
 from bot.agent.offer import Offer, offer_of, unwrapped
 from bot.agent.plan import PLAN, InvalidPlan, Plan
 from bot.agent.progress import Checklist, Preview, Progress, Unwatched, doing
-from bot.agent.prompt import DRAFT, DRAFTING, briefing, instructions
+from bot.agent.prompt import DRAFT, DRAFTING, FOR_TICKET, briefing, instructions
 from bot.agent.toolbox import BROKEN, CallReport, Sources, Step, Toolbox, own_call
 from bot.config.agent import Voice
 from bot.evidence import needs_status, objection
@@ -75,6 +75,7 @@ class Question:
     drafting: bool = False  # staff asked for a text to send to the customer
     ticket: str | None = None  # the one in hand when the turn began
     waiting: Sequence[CardOutcome] = ()  # the conversation's open cards, of which a reply may tell
+    for_ticket: bool = False  # the customer's own message leads the turn
     today: date = field(default_factory=lambda: datetime.now(UTC).date())
 
 
@@ -178,6 +179,7 @@ class Turn:
             stage=stage,
             conversation=self.question.conversation,
             drafting=self.question.drafting,
+            for_ticket=self.question.for_ticket,
             on_text=None if self.question.drafting else self.preview.hear,
         )
         previewing = asyncio.create_task(self.preview.follow())
@@ -207,8 +209,8 @@ class Turn:
         known = briefing(
             self._opening_facts.model_copy(update={"notes": self.facts.notes}), self.question.today
         )
-        drafting = DRAFTING if self.question.drafting else ""
-        return known + drafting + self._offer.hint(self.question.asked.text)
+        task = DRAFTING if self.question.drafting else FOR_TICKET if self.question.for_ticket else ""
+        return known + task + self._offer.hint(self.question.asked.text)
 
     def _for_model(self, message: Message) -> Message:
         """A text keeps its glosses for the turn, as a change would void the cache and signed thinking."""
@@ -255,7 +257,9 @@ class Turn:
         scrub = self.scrubber.scrub_reply
         reasoning = None if reply.reasoning is None else await scrub(reply.reasoning[:MAX_REPLY_CHARACTERS])
         written, marks = _DRAFT_MARK.subn("", reply.text[:MAX_REPLY_CHARACTERS])
-        if marks and not reply.calls:  # the model knows a request for a draft in any words
+        if (
+            marks and not reply.calls and not self.question.for_ticket
+        ):  # the model knows a request for a draft in any words
             self.question = replace(self.question, drafting=True)
         text = await scrub(written)
         return tracing.model_said(
@@ -296,7 +300,7 @@ class Turn:
             ticket = None  # the talk has turned to someone whom it is not about
         in_hand = InHand(
             ticket_id=ticket,
-            answers=customer_messages_read(seen) if ticket else None,
+            answers=customer_messages_read(seen) or self.facts.ticket_read if ticket else None,
             order_id=audience.order_id,
             customer_id=audience.customer and self.scrubber.restore(audience.customer),
         )

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 from dataclasses import dataclass
 
-from bot.app.handlers import build_dispatcher
+from bot.app.handlers import build_dispatcher, watch_tickets
 from bot.app.helpdesk import log_trouble, open_helpdesk
 from bot.app.housekeeping import follow_vocabulary, trim_audit, watch_for_other_hosts
 from bot.app.ingress import Service, open_ingress, open_slack, run_ingress
@@ -58,6 +58,7 @@ async def run_bot(
 ) -> AsyncIterator[Bot]:
     """A worker and, if it `listens`, an ingress."""
     settings.require_slack(listens=listens)
+    settings.require_ticket_source()
     if model is None:
         settings.require_model()
     async with AsyncExitStack() as stack:
@@ -108,6 +109,7 @@ async def run_bot(
             warmup.start(SCRUBBER, scanner.start),
             warmup.start(MODEL, model.start),
             worker.run(),
+            watch_tickets(services),
             watch_for_other_hosts(stores.redis, settings),
             keep_compact(stores.redis),
             trim_audit(stores.audit, stores.policy),

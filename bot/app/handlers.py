@@ -34,12 +34,16 @@ from bot.handlers.messages.private_answers import PrivateAnswers
 from bot.handlers.messages.progress import ProgressDisplay
 from bot.handlers.messages.reading import Reading
 from bot.handlers.messages.shortcuts import Shortcuts
+from bot.handlers.tickets.handler import TicketMessages
+from bot.handlers.tickets.intake import TicketIntake
+from bot.handlers.tickets.watcher import TicketWatcher
 from bot.handlers.ui_actions import UiActions
 from bot.memory.callers import Callers
 from bot.slack.client import threads as slack_threads
 from bot.slack.client.files import Files
 from bot.slack.client.screens import Screens
 from tools.model.helpdesk import ReplyingHelpdesk
+from tools.model.helpdesk import WatchedHelpdesk
 
 
 def build_dispatcher(services: Services) -> Dispatcher:
@@ -115,7 +119,40 @@ def build_dispatcher(services: Services) -> Dispatcher:
     api = ApiMessages(pipeline, ApiRequests(stores.inbox, policy), settings.api_channel, access_check, outbox)
     history, clicks = pipeline.history, _clicks(services)
     return Dispatcher(
-        messages, shortcuts, history, commands, clicks, ui_actions, api, notes, stores.inbox, outbox
+        messages,
+        shortcuts,
+        history,
+        commands,
+        clicks,
+        ui_actions,
+        api,
+        _intake(services),
+        TicketMessages(pipeline, messages.delivery),
+        notes,
+        stores.inbox,
+        outbox,
+    )
+
+
+async def watch_tickets(services: Services) -> None:
+    stores, settings, helpdesk = services.stores, services.settings, services.helpdesk
+    if (channel := settings.ticket_channel) and isinstance(helpdesk, WatchedHelpdesk):
+        spending = Spending(stores.redis)
+        await TicketWatcher(
+            helpdesk, channel, stores.inbox, spending, services.access_check, settings, stores.policy
+        ).run()
+
+
+def _intake(services: Services) -> TicketIntake:
+    return TicketIntake(
+        services.helpdesk if isinstance(services.helpdesk, WatchedHelpdesk) else None,
+        services.stores.inbox,
+        services.outbox,
+        services.access_check,
+        services.scanner,
+        services.warmup,
+        services.settings,
+        services.stores.policy,
     )
 
 

@@ -50,9 +50,10 @@ class Decisions:
             event, marks = await self._authorize(approval, details, user)
             if stale := await self._if_stale(approval, details, trace_id, user):
                 return stale
+            authors = approval.claimed_by(user).authors
             if event is Event.APPROVED and await changes_outstanding(self.store, approval):
-                return await self.store.move(approval, Event.HELD, trace_id, user)
-            approval = await self.store.move(approval, event, trace_id, user, marks=marks)
+                return await self.store.move(approval, Event.HELD, trace_id, user, authors=authors)
+            approval = await self.store.move(approval, event, trace_id, user, marks=marks, authors=authors)
             if event is Event.CONFIRMED:
                 return approval
             return await self.writers.of(approval).write(approval, details, trace_id)
@@ -176,6 +177,7 @@ class Decisions:
         self, approval: Approval, details: Details, user: str
     ) -> tuple[Event, tuple[str, ...]]:
         """Raises Denied, or returns what the click amounts to, and what the audit trail should note of it."""
+        claims, approval = approval.is_unclaimed, approval.claimed_by(user)
         named, proposal = approvers_of(approval, self.settings, self.policy.current), details.proposal
         signers = Signers(approval, proposal, await self.roster.members(named))
         why = approval.needs_approver or await self.offers.why_approver(approval, details)
@@ -185,13 +187,15 @@ class Decisions:
                     [why, _("It needs an approver, and none is set: an admin sets COUNTERSIGN_APPROVERS.")]
                 )
             )
+        if why and claims and signers.approvers == [user]:
+            raise Denied(joined([why, _("You are its only approver, so a colleague has to click first.")]))
         if why and signers.must_verify and not signers.may_verify(user):
             raise Denied(_("Whoever spoke to the customer has to say first that they verified them."))
         is_second = signers.is_second(user)
         if why and not is_second:
             if signers.must_verify:
                 return Event.CONFIRMED, (VERIFIED_CUSTOMER,)
-            if approval.from_api and _adds_a_signature(signers, user):
+            if claims or (approval.from_api and _adds_a_signature(signers, user)):
                 return Event.CONFIRMED, ()
             raise Denied(joined([why, _why_not(signers, user)]))
         marks = {

@@ -123,7 +123,8 @@ class Offers:
     async def offer_again(
         self, approval: Approval, event: Event, details: Details, user: str, trace_id: str
     ) -> Approval:
-        edited, authors = event is Event.EDITED, approval.authors
+        edited = event is Event.EDITED
+        authors = (approval.claimed_by(user) if edited else approval).authors
         if edited and user not in authors:
             authors = (*authors, user)
         offer = await self._offer(approval.model_copy(update={"authors": authors}), details)

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from bot.inbox.jobs import API_CALLER, Place
+from bot.inbox.jobs import API_CALLER, TICKET_CALLER, Place
 from bot.locale import ENGLISH, Language
 from tools import Money, Proposal
 from tools.core.abilities import SEND_REPLY
@@ -203,6 +203,15 @@ class Approval(BaseModel, frozen=True):
     @property
     def from_api(self) -> bool:
         return self.requester == API_CALLER
+
+    @property
+    def is_unclaimed(self) -> bool:
+        """It came of a ticket, and nobody has approved or edited it yet."""
+        return self.requester == TICKET_CALLER
+
+    def claimed_by(self, user: str) -> "Approval":
+        """Whoever clicks first on a ticket's card counts as the one who asked."""
+        return self.model_copy(update={"authors": (user,)}) if self.is_unclaimed else self
 
     @property
     def last_author(self) -> str:

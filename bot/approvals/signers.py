@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.approvals.record import VERIFIED_CUSTOMER, Approval, Identity
-from bot.inbox.jobs import API_CALLER
+from bot.inbox.jobs import API_CALLER, TICKET_CALLER
 from tools import Proposal
 
 
@@ -22,8 +22,8 @@ class Signers:
 
     @property
     def so_far(self) -> set[str]:
-        """Who stands behind the present terms. The API's caller is unknown, and so counts for nobody."""
-        return {self.approval.last_author, *self.approval.confirmers} - {API_CALLER}
+        """Who stands behind the present terms. The API's caller and a ticket count for nobody."""
+        return {self.approval.last_author, *self.approval.confirmers} - {API_CALLER, TICKET_CALLER}
 
     @property
     def has_approver(self) -> bool:

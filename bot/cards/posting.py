@@ -221,6 +221,8 @@ class Cards:
         options, escalated = self.policy.current.approvals, approval.last(Event.ESCALATED) is not None
         if approval.state is not State.PENDING or not (approval.needs_approver or escalated):
             return []
+        if approval.is_unclaimed and not escalated:  # an approver who clicked first could not approve it
+            return []
         targets = [options.channel] if options.channel else []
         if not targets and approval.place.channel.startswith("D"):
             # Nobody else can see a direct message, so the card goes to an approver's own.

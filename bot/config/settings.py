@@ -174,6 +174,11 @@ class Settings(BaseSettings):
     )
     smtp_url: Annotated[SecretStr, AfterValidator(_smtp_address)] | None = None
     reply_from: Annotated[str, AfterValidator(_sender)] | None = None
+    ticket_channel: Annotated[str, AfterValidator(_channel)] | None = None
+    ticket_view: str | None = None
+    ticket_tag: str | None = None
+    ticket_poll_seconds: float = Field(default=20, ge=0.05, le=3600)
+    tickets_per_minute: int = Field(default=12, gt=0)
     read_only: bool = False
     mcp: bool = True
     busy_backlog: int = Field(default=1000, gt=0)
@@ -201,6 +206,13 @@ class Settings(BaseSettings):
             raise SetupError(
                 "Neither SLACK_APP_TOKEN nor SLACK_SIGNING_SECRET is set: "
                 "set the first for Socket Mode, or the second for HTTP."
+            )
+
+    def require_ticket_source(self) -> None:
+        if bool(self.ticket_view) + bool(self.ticket_tag) != bool(self.ticket_channel):
+            raise SetupError(
+                "To bring in tickets, set COUNTERSIGN_TICKET_CHANNEL and exactly one of "
+                "COUNTERSIGN_TICKET_VIEW and COUNTERSIGN_TICKET_TAG."
             )
 
     def require_staff(self) -> None:

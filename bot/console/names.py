@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from bot.inbox.jobs import API_CALLER
+from bot.inbox.jobs import API_CALLER, TICKET_CALLER
 from bot.slack.client.api import SlackApi, SlackAway, SlackRefused
 
 KEEP_SECONDS = 3600
@@ -24,6 +24,8 @@ class Names:
     async def person(self, user: str | None) -> str:
         if user == API_CALLER:
             return "API"
+        if user == TICKET_CALLER:
+            return "Ticket"
         if not user:
             return ""
         return await self._look_up(

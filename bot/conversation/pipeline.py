@@ -1,4 +1,4 @@
-"""The one way from a message to its answer, whether it came from Slack or through the API."""
+"""The one way from a message to its answer, whether it came from Slack, the API or a ticket."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Coroutine, Mapping, Sequence
@@ -56,16 +56,15 @@ class Request(ABC):
     async def screen(self) -> Settled | None:
         """Settles a message that is refused or is not for the bot. None lets it in."""
 
-    @abstractmethod
-    async def forget(self, memory: Memory) -> None:
+    async def forget(self, memory: Memory) -> None:  # noqa: B027
         """The conversation's memory has just been cleared."""
 
     def is_empty(self, memory: Memory) -> bool:
         return not self.incoming.text
 
-    @abstractmethod
     def where_to_click(self) -> str:
         """For someone who types "yes" while a card waits."""
+        return say("A typed answer changes nothing. To go ahead, click the button on the card.")
 
     async def wait_for_start(self) -> None:  # noqa: B027
         """The models are not ready, and the message will be tried again."""
@@ -74,9 +73,9 @@ class Request(ABC):
     async def take_turn(self, run: RunTurn, memory: Memory) -> TurnResult | Answer:
         """Runs the turn and shows its progress. An Answer says why it was broken off."""
 
-    @abstractmethod
     async def place_cards(self, result: TurnResult) -> CaseThread | Answer | None:
         """None is where the message came from. An Answer says that there is no place."""
+        return None
 
     @abstractmethod
     async def deliver(self, answer: Answer) -> None:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
 from bot.agent.budget import Budget
@@ -17,18 +17,20 @@ from bot.conversation.lookups import Lookups
 from bot.conversation.phrases import asks_for_a_draft, bare_order_id
 from bot.conversation.report import answered_by_code, traced_turn
 from bot.conversation.spending import Spending
-from bot.inbox.jobs import IncomingMessage
+from bot.inbox.jobs import TICKET_CALLER, IncomingMessage
 from bot.inbox.running_job import RunningJob
 from bot.memory.corrections import find_correction
+from bot.memory.facts import learn_from_tools
 from bot.memory.notebook import Notebook
 from bot.memory.notes import NoteStore
 from bot.memory.ranking import Embeds
-from bot.memory.records import Note, StaffMessage
+from bot.memory.records import Facts, Message, Note, Recalled, StaffMessage
 from bot.memory.store import Memory
 from bot.models.protocol import Model
 from bot.privacy.scanner import Scanner
 from bot.privacy.scrubbed import Scrubbed, fill, fixed, joined
 from bot.privacy.scrubber import Scrubber
+from bot.toolbox.confinement import ConfinedShop, Confinement
 from tools import TOOLS, Context, find_order_ids, why_not
 from tools.core.outcome import CardOutcome
 from tools.values.pasted import own_words
@@ -94,10 +96,11 @@ class TurnRunner:
         started, policy, conversation = time.monotonic(), self.policy.current, memory.conversation
         channel, scrubber = incoming[0].place.channel, Scrubber(self.scanner, memory.vault)
         earlier = [(source, Note(text=await scrubber.scrub(text))) for source, text in material.earlier]
-        typed = [await self.lookups.with_order_of_parcel(m.text, m.caller.user, channel) for m in incoming]
-        texts = [await scrubber.scrub(each) for each in typed]
+        for_ticket = incoming[0].via == "ticket"
+        texts = [await scrubber.scrub(await self._with_parcels(each)) for each in incoming]
         await _take_up_order(memory, [note for _source, note in earlier], scrubber)
-        conversation.turn_to(joined(texts))
+        if not for_ticket:
+            conversation.turn_to(joined(texts))
         staff_said = [each.text for each in conversation.messages if isinstance(each, StaffMessage)]
         notebook = Notebook(
             self.notes,
@@ -109,32 +112,43 @@ class TurnRunner:
             staff_said=[own_words(each) for each in (*staff_said, *texts)],
         )
         notebook.turn_to(conversation.facts.customer, conversation.messages)
-        corrected = await _apply_corrections(incoming, texts, memory, scrubber, notebook)
+        corrected = (
+            [] if for_ticket else await _apply_corrections(incoming, texts, memory, scrubber, notebook)
+        )
         asked = joined(filter(None, texts))
         applied = [
             Note(text=fill("The correction has been applied. It now reads: {}", each)) for each in corrected
         ]
         team, drafting = self.hand_offs.taking(incoming[0]), asks_for_a_draft(own_words(asked))
         context = self.lookups.tool_runner.context(work.trace_id, team, notebook, incoming[0], scrubber.meet)
+        confinement = None
+        if (requester := conversation.facts.requester) is not None:
+            words = () if for_ticket else _staff_words(memory, asked, scrubber)
+            confinement = Confinement(scrubber.restore_known(requester), words)
+            context = replace(context, shop=ConfinedShop(context.shop, confinement))
+        history, facts = (
+            _customers_side(memory) if for_ticket else (conversation.messages, conversation.facts)
+        )
         limited = policy.limits.channel_daily_cost is not None
         turn = Turn(
             question=Question(
                 conversation=memory.id,
-                history=[*conversation.messages, *(note for _source, note in earlier), *applied],
+                history=[*history, *(note for _source, note in earlier), *applied],
                 asked=StaffMessage(text=asked),
                 parts=texts,
                 drafting=drafting,
                 ticket=ticket_in_hand(memory),
                 waiting=waiting,
+                for_ticket=for_ticket,
             ),
             model=self.model,
-            toolbox=await self._toolbox(incoming[0], context, scrubber, only_reading=drafting),
-            notebook=notebook,
+            toolbox=await self._toolbox(incoming[0], context, scrubber, confinement, only_reading=drafting),
+            notebook=_NoNotes() if for_ticket else notebook,
             budget=Budget(policy.limits, await self.spending.today(channel) if limited else Decimal(0)),
             voice=policy.agent,
             progress=progress,
             read_only=context.shop.abilities.read_only,
-            facts=conversation.facts,
+            facts=facts,
         )
         try:
             outcome = await _run(turn, memory)
@@ -145,24 +159,75 @@ class TurnRunner:
             incoming, texts, earlier, material, corrected, memory, turn, outcome, notebook, team, seconds
         )
 
+    async def _with_parcels(self, message: IncomingMessage) -> str:
+        if message.via == "ticket":  # the search is over everybody's orders
+            return message.text
+        return await self.lookups.with_order_of_parcel(
+            message.text, message.caller.user, message.place.channel
+        )
+
     async def _toolbox(
-        self, incoming: IncomingMessage, context: Context, scrubber: Scrubber, *, only_reading: bool
+        self,
+        incoming: IncomingMessage,
+        context: Context,
+        scrubber: Scrubber,
+        confinement: Confinement | None,
+        *,
+        only_reading: bool,
     ) -> Toolbox:
         runner, channel = self.lookups.tool_runner, incoming.place.channel
         tools = runner.tools
         permitted = await self.lookups.permitted(tools, incoming.caller.user, channel)
+        shown = runner.worth_offering(channel)
+        if confinement:
+            permitted = [name for name in permitted if confinement.allows(tools[name])]
+            shown = list(filter(confinement.allows, shown))
         usable = {name: tools[name] for name in permitted if tools[name].effect == "read" or not only_reading}
 
         def why_withheld(name: str) -> str | None:
             if name not in tools:
                 return why_not(name, TOOLS[name].effect, context.shop.abilities) if name in TOOLS else None
+            if confinement and not confinement.allows(tools[name]):
+                return confinement.why_withheld(tools[name])
             if name in permitted:
                 return _("You asked for a draft, so I did nothing else. Ask for that by itself.")
             if self.policy.current.allows(name, channel, approver=True):
                 return _("The shop's settings let only approvers ask for that.")
             return _("The shop's settings turn that off here.")
 
-        return Toolbox(usable, context, scrubber, runner.worth_offering(channel), why_withheld)
+        toolbox = Toolbox(usable, context, scrubber, shown, why_withheld)
+        if confinement:
+            toolbox.objection = confinement.objection
+        return toolbox
+
+
+class _NoNotes:
+    """What the team has noted must not reach a text for the customer."""
+
+    def turn_to(self, customer: Scrubbed | None, seen: Sequence[Message]) -> None:
+        pass
+
+    async def relevant(self, question: Scrubbed) -> tuple[Recalled, ...]:
+        return ()
+
+
+def _is_from_ticket(source: str) -> bool:
+    return source.endswith(TICKET_CALLER)
+
+
+def _customers_side(memory: Memory) -> tuple[list[Message], Facts]:
+    """A ticket's conversation without anything that staff said or looked up in it."""
+    turns, facts = memory.conversation.turns, memory.conversation.facts
+    history = [message for turn in turns if _is_from_ticket(turn.source) for message in turn.messages]
+    return history, learn_from_tools(
+        Facts(ticket=facts.ticket, requester=facts.requester, ticket_read=facts.ticket_read), history
+    )
+
+
+def _staff_words(memory: Memory, asked: Scrubbed, scrubber: Scrubber) -> list[str]:
+    openings = [turn.messages[0] for turn in memory.conversation.turns if not _is_from_ticket(turn.source)]
+    said = [each.text for each in openings if isinstance(each, StaffMessage)]
+    return [scrubber.restore_known(own_words(each)) for each in (*said, asked)]
 
 
 async def _run(turn: Turn, memory: Memory) -> Answered | Stopped:

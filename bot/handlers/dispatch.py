@@ -9,6 +9,8 @@ from bot.handlers.cards.clicks import Clicks
 from bot.handlers.commands.handler import Commands
 from bot.handlers.messages.handler import SlackMessages
 from bot.handlers.messages.shortcuts import Shortcuts
+from bot.handlers.tickets.handler import TicketMessages
+from bot.handlers.tickets.intake import TicketIntake
 from bot.handlers.ui_actions import UiActions
 from bot.inbox.jobs import (
     Asked,
@@ -23,6 +25,9 @@ from bot.inbox.jobs import (
     Revised,
     ShortcutUsed,
     Submitted,
+    TicketChanged,
+    TicketMessage,
+    TicketsHeld,
 )
 from bot.inbox.queue import Inbox
 from bot.inbox.running_job import RunningJob
@@ -41,6 +46,8 @@ class Dispatcher:
     clicks: Clicks
     ui_actions: UiActions
     api: ApiMessages
+    intake: TicketIntake
+    tickets: TicketMessages
     ticket_notes: TicketNotes
     inbox: Inbox
     outbox: Outbox
@@ -62,6 +69,12 @@ class Dispatcher:
                 await self.api.requests.forget(work.lane)
             case Asked():
                 await self.api.handle(work, job)
+            case TicketChanged():
+                await self.intake.on_change(work, job)
+            case TicketsHeld():
+                await self.intake.on_held(work, job)
+            case TicketMessage():
+                await self.tickets.handle(work, job)
             case Command():
                 await self.commands.handle(work, job)
             case Click() | Submitted():
@@ -84,6 +97,10 @@ class Dispatcher:
             await self.shortcuts.tell(job, failed)
         elif isinstance(job, Asked):
             await self.api.give_up(work, job)
+        elif isinstance(job, TicketChanged):
+            await self.intake.give_up(work, job)
+        elif isinstance(job, TicketMessage):
+            await self.tickets.give_up(work, job)
         elif isinstance(job, UiAction):
             await self.ui_actions.give_up(work, job)
         elif isinstance(job, ForHelpdesk):

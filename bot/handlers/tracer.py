@@ -20,6 +20,7 @@ from bot.inbox.jobs import (
     Revised,
     ShortcutUsed,
     Submitted,
+    TicketMessage,
 )
 from bot.inbox.lanes import card_lane
 from bot.inbox.queue import Postpone
@@ -167,6 +168,9 @@ def _opened(work: RunningJob) -> Trace:
         case Asked():
             trace.kind, trace.conversation = "message", work.lane
             trace.channel = trace.user = API_CALLER
+        case TicketMessage():
+            trace.kind, trace.conversation = "message", work.lane
+            trace.channel, trace.user = job.incoming.place.channel, job.incoming.caller.user
         case Command():
             # Its text is never scrubbed, so only a word that is one of ours is kept.
             trace.channel, trace.input = job.channel, f"{job.name} {understood(job.text)[0]}".strip()

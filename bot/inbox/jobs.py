@@ -9,7 +9,9 @@ from bot.locale import ENGLISH, Language
 from tools.core.outcome import CardOutcome
 
 MAX_MESSAGE_CHARACTERS = 12_000
-API_CALLER = "api"  # stands where a Slack member id would
+# These stand where a Slack member id would.
+API_CALLER = "api"
+TICKET_CALLER = "ticket"
 
 _FORMAT_1_FLAGS = {
     "addresses_another": ("addressee", "colleague"),
@@ -53,8 +55,8 @@ class IncomingMessage(BaseModel, frozen=True):
     direct: bool = False
     addressee: Literal["bot", "colleague", "anyone"] = "anyone"  # by a mention
     # An edit added the mention afterwards. A choice is a button under the bot's message `ts`. A prompt is any
-    # other button, the shortcut or the command, and message `ts` stays as it is.
-    via: Literal["typing", "edit", "choice", "prompt"] = "typing"
+    # other button, the shortcut or the command, and message `ts` stays as it is. For a ticket it is our post.
+    via: Literal["typing", "edit", "choice", "prompt", "ticket"] = "typing"
     shared_outside: bool = False
     too_long: bool = False
     files: tuple[File, ...] = ()
@@ -77,6 +79,8 @@ class IncomingMessage(BaseModel, frozen=True):
     @property
     def source(self) -> str:
         """Its name in history. An edit of message `ts` must not pass for the words of who prompted."""
+        if self.via == "ticket":
+            return f"{self.ts} {TICKET_CALLER}"
         return f"{self.ts} prompted" if self.via == "prompt" else self.ts
 
 
@@ -102,6 +106,31 @@ class Asked(BaseModel, frozen=True):
     kind: Literal["asked"] = "asked"
     request_id: str
     text: str
+
+
+class TicketChanged(BaseModel, frozen=True):
+    kind: Literal["ticket_changed"] = "ticket_changed"
+    ticket_id: str
+
+
+class TicketMessage(BaseModel, frozen=True):
+    """What a ticket's requester wrote, for a turn in its thread. Without text, nothing is left to answer."""
+
+    kind: Literal["ticket_message"] = "ticket_message"
+    ticket_id: str
+    requester: str  # their email, if the helpdesk has one
+    read: int  # how many of the customer's messages the thread has been shown
+    is_cut: bool
+    incoming: IncomingMessage
+
+
+class TicketsHeld(BaseModel, frozen=True):
+    """Staff are to hear why tickets come late."""
+
+    kind: Literal["tickets_held"] = "tickets_held"
+    why: Literal["flood", "budget", "helpdesk", "channel"]
+    count: int = 0
+    cause: str = ""
 
 
 class Revised(BaseModel, frozen=True):
@@ -182,6 +211,9 @@ Job = (
     | ShortcutUsed
     | Rated
     | Asked
+    | TicketChanged
+    | TicketMessage
+    | TicketsHeld
     | Revised
     | Command
     | Click

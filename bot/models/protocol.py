@@ -31,6 +31,7 @@ class Prompt:
     stage: Stage = "decide"
     conversation: str = ""  # an opaque id, the same for all of a conversation's turns
     drafting: bool = False  # the answer is a text for the customer, unless it begins with FOR_STAFF
+    for_ticket: bool = False  # a customer's ticket leads the turn, and wants a reply
     # Told the reply's text so far, by a model that streams. None of it has been checked.
     on_text: Callable[[str], None] | None = field(default=None, compare=False, repr=False)
 

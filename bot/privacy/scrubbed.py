@@ -29,6 +29,13 @@ def identifier(name: str) -> Scrubbed:
     return Scrubbed(name)
 
 
+def ticket_number(number: str) -> Scrubbed:
+    """A helpdesk's own id, which the scrubber might take for a phone number."""
+    if not re.fullmatch(r"[0-9]+", number):
+        raise ValueError("not a ticket's number")
+    return Scrubbed(number)
+
+
 def joined(texts: Iterable[Scrubbed]) -> Scrubbed:
     return Scrubbed("\n".join(texts))
 

@@ -81,6 +81,7 @@ class Operation(Tool):
     position: int = 100  # of its button
     picks_items_first: bool = False  # its blank form has two steps
     changes_address: bool = False
+    staff_only: bool = False  # a customer's ticket can't lead to it
     rare: bool = False  # see `Tool`
     enabled: Callable[[Rules], object] | None = None  # where a rule other than its states turns it off
 

@@ -58,6 +58,7 @@ async def _details_input(form: Form) -> list[FormField]:
     asked_by="e-?mail|phone|number|name|邮箱|电话|姓名",
     done=_("The customer's details are changed."),
     form=[_details_input],
+    staff_only=True,
 )
 async def change_customer_details(
     context: Context,

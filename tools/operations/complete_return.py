@@ -65,6 +65,7 @@ async def _case_input(form: Form) -> list[FormField]:
     counts_as=("return", "receive", "complete", "refund"),
     check_open=_check_open,
     form=[_case_input],
+    staff_only=True,
 )
 async def complete_return(
     context: Context,

@@ -57,6 +57,7 @@ class CreateDiscountCode(Change, frozen=True):
     done=_("The discount code is made."),
     usually_approver=GOODWILL,
     form=[*figure_inputs, text_input("reason", _("Reason"))],
+    staff_only=True,
 )
 async def create_discount_code(
     context: Context, customer: Customer, reason: Reason, amount: Amount = None, percent: Percent = None

@@ -62,6 +62,7 @@ def _check_open(context: Context, order: Order) -> None:
         text_input("reason", _("Reason")),
         destination_input,
     ],
+    staff_only=True,
 )
 async def refund_amount(
     context: Context,

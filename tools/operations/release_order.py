@@ -35,6 +35,7 @@ def _check_open(context: Context, order: Order) -> None:
         strict=(),
     ),
     check_open=_check_open,
+    staff_only=True,
 )
 async def release_order(context: Context, order: Order) -> Draft:
     """Propose to lift an order's hold."""

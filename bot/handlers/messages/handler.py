@@ -106,9 +106,6 @@ class _SlackRequest(Request):
     def is_empty(self, memory: Memory) -> bool:
         return not (self.incoming.text or self.incoming.files or joins_a_thread(self.incoming, memory))
 
-    def where_to_click(self) -> str:
-        return say("A typed answer changes nothing. To go ahead, click the button on the card.")
-
     async def wait_for_start(self) -> None:
         await self._slack.display.starting(self.work, self.incoming, self._slack.pipeline.warmup.status or "")
 

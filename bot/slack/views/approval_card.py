@@ -58,6 +58,8 @@ class Card:
     def awaited(self) -> list[str]:
         """Whose click it waits for."""
         approval = self.approval
+        if approval.is_unclaimed:
+            return []
         if self.details is None or not approval.needs_approver:
             return [approval.requester]
         if not approval.from_api and (self.signers.must_verify or self.signers.has_approver):
@@ -242,6 +244,8 @@ class Card:
     def whose_turn(self) -> str:
         """Of a card that needs an approver."""
         approval, signers, parts = self.approval, self.signers, []
+        if approval.is_unclaimed:
+            return say("Whoever clicks first counts as having asked. An approver then clicks second.")
         requester = mention(approval.requester)
         if approval.confirmers:
             verified = any(VERIFIED_CUSTOMER in step.marks for step in approval.confirmations)

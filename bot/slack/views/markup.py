@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from bot.inbox.jobs import API_CALLER
+from bot.inbox.jobs import API_CALLER, TICKET_CALLER
 
 _TOKEN = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
 _MARKDOWN_LINK = re.compile(r"!?\[([^\[\]\n]{1,300})\]\(([^()\s]{1,2000})\)")
@@ -63,6 +63,8 @@ def inert_markdown(text: str) -> str:
 def mention(person: str) -> str:
     if person == API_CALLER:
         return "the API"
+    if person == TICKET_CALLER:
+        return "the ticket"
     return f"<!subteam^{person}>" if person.startswith("S") else f"<@{person}>"
 
 
