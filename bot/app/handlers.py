@@ -42,8 +42,7 @@ from bot.memory.callers import Callers
 from bot.slack.client import threads as slack_threads
 from bot.slack.client.files import Files
 from bot.slack.client.screens import Screens
-from tools.model.helpdesk import ReplyingHelpdesk
-from tools.model.helpdesk import WatchedHelpdesk
+from tools.model.helpdesk import ReplyingHelpdesk, WatchedHelpdesk
 
 
 def build_dispatcher(services: Services) -> Dispatcher:

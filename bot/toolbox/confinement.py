@@ -59,7 +59,9 @@ class Confinement:
         if tool.from_outside:
             return False
         if isinstance(tool, Operation):
-            return bool(self.staff_words) or (tool.name in {*CHANGE_KINDS, SEND_REPLY} and not tool.staff_only)
+            return bool(self.staff_words) or (
+                tool.name in {*CHANGE_KINDS, SEND_REPLY} and not tool.staff_only
+            )
         if tool.effect == "low_risk":  # no click stands before it, so staff must have named it just now
             verb = tool.name.partition("_")[0]
             return any(re.search(rf"\b{verb}\b", each, re.IGNORECASE) for each in self.staff_words[-1:])
@@ -82,7 +84,9 @@ class Confinement:
         shown = "\n".join(each.text for each in seen if not isinstance(each, BotMessage))
         if not self.staff_words and any(name[0] not in shown for name in CANONICAL.finditer(written)):
             return Failed(_NOBODY_ELSE, advice="Use only placeholders that you were shown.")
-        if isinstance(proposal.change, SendReply) and _demanded(proposal.change.text, seen, proposal.amount.currency):
+        if isinstance(proposal.change, SendReply) and _demanded(
+            proposal.change.text, seen, proposal.amount.currency
+        ):
             return Failed(
                 _("I prepared no reply with an amount that only the customer gave."),
                 advice="Write it again without their figure, and report the demand to staff.",
