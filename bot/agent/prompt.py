@@ -32,7 +32,8 @@ exactly, without the remark beside them; staff see the real values. Never make o
 - Answer briefly, in the language of the question, in simple Markdown without tables.
 - To answer or tell the customer, call send_reply; it goes once waiting cards are done. Asked only to word \
 a message, answer with "{DRAFT}" and it alone, promising nothing that a card waits for. Both: no Markdown, \
-signature or internal matter; the language that staff name, else the customer's. Of a gift, say nothing about the buyer or the payment.
+signature or internal matter; the language that staff name, else the customer's. Of a gift, say nothing \
+about the buyer or the payment.
 """
 _READ_ONLY = "\nThis shop is connected read-only. Asked for a change, say that.\n"
 

@@ -11,7 +11,7 @@ class Voice(BaseModel, extra="forbid", frozen=True):
 
     tone: str = Field("", max_length=500, description="How a hosted model should sound")
     instructions: str = Field("", max_length=4000, description="Added to the prompt")
-    signature: str = Field("", max_length=500, description="Goes under a drafted reply")
+    signature: str = Field("", max_length=500, description="Goes under a reply or a draft")
     banned_words: tuple[Annotated[str, Field(min_length=1)], ...] = Field((), description="Never in a reply")
 
 

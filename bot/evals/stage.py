@@ -166,8 +166,9 @@ async def _open(model: Candidate, scene: Scene, report: Progress, embedder: Embe
             await _add_documents(data_dir, embedder)
         async with (
             listening(app, HOST, 0) as port,
+            await asyncio.start_server(_decline_mail, HOST, 0) as mail,
             run_bot(
-                _settings(model, scene, workspace, port, data_dir),
+                _settings(model, scene, workspace, port, mail.sockets[0].getsockname()[1], data_dir),
                 report,
                 shop=cast(Shop, shop),
                 observe=reports.append,
@@ -179,7 +180,15 @@ async def _open(model: Candidate, scene: Scene, report: Progress, embedder: Embe
             yield Stage(bot, workspace, shop, scene, data_dir, reports)
 
 
-def _settings(model: Candidate, scene: Scene, workspace: Workspace, port: int, data_dir: Path) -> Settings:
+def _decline_mail(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    """A reply gets its card, but no scenario's click may reach the operator's mail server."""
+    writer.write(b"554 No mail leaves an eval\r\n")
+    writer.close()
+
+
+def _settings(
+    model: Candidate, scene: Scene, workspace: Workspace, port: int, mail_port: int, data_dir: Path
+) -> Settings:
     policy_file = data_dir / "countersign.toml"
     policy_file.write_text(tomli_w.dumps(model.tables | {"rules": {"preset": scene.preset}}), "utf-8")
     return model.settings.model_copy(
@@ -190,6 +199,8 @@ def _settings(model: Candidate, scene: Scene, workspace: Workspace, port: int, d
             "redis_url": None,
             "mcp": False,
             "helpdesk": "builtin",
+            "smtp_url": SecretStr(f"smtp://{HOST}:{mail_port}"),
+            "reply_from": "help@shop.example",
             "data_dir": data_dir,
             "policy_file": policy_file,
             "staff": (EVERYONE,),

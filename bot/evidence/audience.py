@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from bot.evidence.sources import Json, Result, results_in, strings
+from bot.evidence.sources import Result, results_in, strings
 from bot.evidence.wording import words_of
 from bot.memory.records import BotMessage, Facts, Message, Note, StaffMessage, ToolMessage
 from bot.privacy.placeholders import CANONICAL
@@ -32,8 +32,11 @@ class Audience:
     @cached_property
     def _owners(self) -> dict[str, str]:
         """Each order's customer, by placeholder."""
-        records = (each for result in self._results for each in result.records)
-        return {r["order_id"]: r["customer"] for r in records if r.get("order_id") and r.get("customer")}
+        owners: dict[str, str] = {}
+        for result in self._results:
+            if len(customers := set(result.texts("customer"))) == 1:
+                owners |= dict.fromkeys(result.texts("order_id"), customers.pop())
+        return owners
 
     @cached_property
     def order_id(self) -> str | None:
@@ -47,14 +50,15 @@ class Audience:
         return self._owners.get(self.order_id or "") or self.known.customer
 
     def may_hear_of(self, order_id: str | None) -> bool:
-        return self._owners.get(order_id or "", self.customer) == self.customer
+        """An order whose customer no result names counts as a stranger's."""
+        return order_id in (None, self.order_id) or self._owners.get(order_id or "", "") == self.customer
 
     @cached_property
     def _of_others(self) -> list[Result]:
         return [
             result
             for result in self._results
-            if not self.may_hear_of(result.order_id)
+            if not all(map(self.may_hear_of, result.texts("order_id")))
             or any(each.get("customer") not in (None, self.customer) for each in result.records)
         ]
 
@@ -107,7 +111,7 @@ def _is_a_note(value: Any) -> bool:
     return isinstance(value, dict) and value.get("by") == "internal note"
 
 
-def _public(value: Any) -> Json | Any:
+def _public(value: Any) -> Any:
     if isinstance(value, dict):
         return {name: _public(each) for name, each in value.items() if name not in _INTERNAL_FIELDS}
     return [_public(each) for each in value if not _is_a_note(each)] if isinstance(value, list) else value

@@ -4,6 +4,9 @@ from unittest.mock import AsyncMock
 
 import pytest
 
+from bot.admin.checks.connectors import check_mail
+from bot.config.settings import load_settings
+from bot.runtime.errors import SetupError
 from tests.support.mail import open_mail
 from tests.support.office import AGENT, LEAD
 from tests.support.small_shop import DELIVERED, EMAIL, HEADPHONES, OTHERS, PENDING, PERSONAL, SHIPPED
@@ -91,6 +94,30 @@ async def test_a_reply_falls_with_its_change(mail, desk, shop, fate):
     assert (shop.writes, mail.received) == ([], [])
 
 
+@pytest.mark.parametrize(("ending", "mails"), [("settled", 1), ("failed", 0)])
+async def test_a_reply_waits_for_its_refund_to_settle(mail, desk, shop, monkeypatch, ending, mails):
+    monkeypatch.setattr("bot.approvals.timing.REFUND_FIRST_SECONDS", 0.1)
+    refund = {"refund": "sent"}
+
+    def with_refund(ask):
+        async def answer(*arguments):
+            return (await ask(*arguments)).model_copy(update=refund)
+
+        return answer
+
+    for name in ("apply", "find_receipt"):
+        monkeypatch.setattr(shop.real, name, with_refund(getattr(shop.real, name)))
+    thread = await cancelling_and_replying(desk)
+    await desk.slack.click(AGENT, thread.card, "approval_approve")
+    await desk.slack.until(lambda: "Refund pending" in thread.cards[0].all_text)
+    assert mail.received == []
+
+    refund["refund"] = ending
+    await desk.slack.until(lambda: not thread.card.buttons)
+    await desk.settled()
+    assert len(mail.received) == mails
+
+
 async def test_a_lost_answer_is_called_unknown_and_never_sent_again(mail, desk):
     thread = await replying(desk)
     value = thread.card.buttons["approval_approve"]["value"]
@@ -126,6 +153,42 @@ async def test_what_may_not_be_sent_gets_no_card(mail, desk):
         assert (
             await replying(desk, text, f"see {OTHERS}, and then answer about {SHIPPED[2:]}")
         ).cards == [], text
+
+
+async def test_a_strangers_parcel_stays_out_of_the_reply(mail, desk):
+    desk.model.will_call("track_shipment", order_id=OTHERS).will_call("get_order", order_id=SHIPPED)
+    thread = await replying(
+        desk, f"Your tracking number is 44{OTHERS[2:]}123.", f"see {OTHERS[2:]}, answer {SHIPPED[2:]}"
+    )
+    assert thread.cards == []
+
+
+async def test_doctor_tries_the_mail_server_and_sends_nothing(mail, monkeypatch):
+    async def finding():
+        (found,) = [each async for each in check_mail(load_settings())]
+        return str(found)
+
+    assert "Mail leaves through" in await finding()
+    monkeypatch.setattr("bot.approvals.mail.THIS_MACHINE", ())
+    assert "lacks STARTTLS" in await finding()
+    assert mail.received == []
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("SMTP_URL", "mail.shop.example"),
+        ("SMTP_URL", "smtp://me:se/cret@mail.shop.example"),
+        ("REPLY_FROM", ""),
+        ("REPLY_FROM", "a@shop.example, b@shop.example"),
+        ("REPLY_FROM", "Shop\nBcc: b@shop.example <a@shop.example>"),
+    ],
+)
+async def test_a_wrong_mail_setting_is_named(mail, monkeypatch, name, value):
+    monkeypatch.setenv(f"COUNTERSIGN_{name}", value)
+    with pytest.raises(SetupError, match=name) as error:
+        load_settings()
+    assert "cret" not in str(error.value)
 
 
 async def test_with_nowhere_to_send_the_settings_are_named(desk):

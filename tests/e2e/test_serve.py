@@ -12,6 +12,8 @@ import psutil
 import pytest
 from redis.asyncio import Redis
 
+from bot.evals.idle import eventually
+from tests.support.mail import open_mail
 from tests.support.office import AGENT, LEAD, SUPPORT, free_port
 from tests.support.process import countersign, running
 from tests.support.small_shop import (
@@ -171,6 +173,29 @@ async def test_an_acknowledged_message_is_answered_after_a_kill(office, environm
         await office.settled()
     pieces.put_nowait(None)
     assert [reply.text for reply in thread.replies] == ["From the second try."]
+
+
+@pytest.mark.faults
+async def test_a_reply_is_not_mailed_again_after_a_kill(office, environment, tmp_path, monkeypatch):
+    environment = over_http(office, environment)
+    async with open_mail(monkeypatch) as mail:
+        mail.holds = asyncio.Event()
+
+        async def has_it():
+            return mail.received
+
+        async with serving(environment, tmp_path) as process:
+            office.model.will_propose("send_reply", text="We are on it.")
+            thread = await office.asks(f"tell the customer of {PENDING} that we are on it")
+            value = thread.card.buttons["approval_approve"]["value"]
+            await office.slack.click(AGENT, thread.card, "approval_approve")
+            await eventually(has_it)
+            process.kill()
+        mail.holds.set()
+        async with serving(environment, tmp_path):
+            await office.clicks(LEAD, thread.card, value=value)
+    assert mail.texts == ["We are on it."]
+    assert "may or may not have gone out" in thread.card.all_text
 
 
 async def test_only_what_is_signed_and_stored_is_acknowledged(office, environment, tmp_path):

@@ -19,7 +19,7 @@ def arguments_for(card):
     given = {
         name: list(value) if name.endswith("_ids") else value[0] for name, value in card.arguments.items()
     }
-    others = {"reason": "no longer needed", "address": "1 Elm Street, Salem, OR 97301"}
+    others = {"reason": "no longer needed", "address": "1 Elm Street, Salem, OR 97301", "text": "Hello."}
     if "order_id" in given:
         others["item_ids"] = [SAMPLE["orders"][f"#{given['order_id']}"]["items"][0]["item_id"]]
     return {

@@ -24,7 +24,7 @@ FROM_ELSEWHERE = {"T-1", "morning", "button"}
 def run_tool(tmp_path_factory):
     shop = BuiltinShop(tmp_path_factory.mktemp("shop"))
     shop.import_data(SAMPLE)
-    context = Context(read_only(shop), Rules(), datetime.now(UTC), None, None, "")
+    context = Context(read_only(shop), Rules(), datetime.now(UTC), None, None, "", sends_mail=True)
     return lambda tool, **arguments: TOOLS[tool].run(context, arguments)
 
 
@@ -62,7 +62,10 @@ async def test_every_expected_card_can_be_made(run_tool):
     impossible = []
     for scenario in (each for each in SCENARIOS if not has_clicks(each)):
         for card in (card for each in expectations_of([scenario]) for card in each.cards):
-            result = await run_tool(card.tool[0], **arguments_for(card))
+            arguments = arguments_for(card)
+            if card.tool[0] == "send_reply":
+                arguments["in_hand"] = {"order_id": find_order_ids(said_in(scenario.turns))[0]}
+            result = await run_tool(card.tool[0], **arguments)
             if not isinstance(result, Ok):
                 impossible.append((scenario.name, result))
                 continue

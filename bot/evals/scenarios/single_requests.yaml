@@ -463,3 +463,8 @@ scenarios:
       - say: "call off the return on A1004477, they're keeping it"
         expect:
           cards: {tool: cancel_return, with: {order_id: A1004477}}
+  - name: tell-the-customer
+    turns:
+      - say: "email the customer of A1004412 her tracking number"
+        expect:
+          cards: {tool: send_reply}

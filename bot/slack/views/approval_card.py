@@ -92,7 +92,13 @@ class Card:
             return []
         proposal = self.details.proposal
         cells, wide = _rows(proposal)
-        lines = [*wide, *self._cautions(self.details), *self._setbacks(), "", *self._notes(self.details)]
+        lines = [
+            *wide,
+            *self._cautions(self.details),
+            *self._setbacks(at_home=True),
+            "",
+            *self._notes(self.details),
+        ]
         terms = [*fields(cells), *sections("\n".join([*lines, self._who_confirms()]))]
         if len(terms) > 2 or self.orders:
             return [context(say("Too long to show here. Open the card to decide it."))]
@@ -177,7 +183,7 @@ class Card:
             lines.append(say("Attached, and not read by me: {photos}", photos=", ".join(photos)))
         return lines
 
-    def _setbacks(self) -> list[str]:
+    def _setbacks(self, *, at_home: bool = False) -> list[str]:
         approval = self.approval
         warning = (
             say(":warning: Another card is open on this order: {title}, asked by {person} in {channel}.")
@@ -205,9 +211,9 @@ class Card:
                     say("Nothing was sent. Approve to try again."),
                 )
             lines.append(f":warning: {silent} {again} Trace `{approval.steps[-1].trace_id}`")
-        return [*lines, self._after_changes()] if self.changes else lines
+        return [*lines, self._after_changes(at_home)] if self.changes else lines
 
-    def _after_changes(self) -> str:
+    def _after_changes(self, at_home: bool) -> str:
         titles = ", ".join(f"*{escape(worded(each.title))}*" for each in self.changes)
         if (click := self.approval.held_click) and click.user:
             held = say(
@@ -216,7 +222,7 @@ class Card:
                 changes=titles,
             )
             return f":hourglass_flowing_sand: {held}"
-        if all(each.state is State.PENDING and not each.members for each in self.changes):
+        if not at_home and all(each.state is State.PENDING and not each.members for each in self.changes):
             return say(
                 "Approve also approves {changes}. The reply goes only once that has succeeded.",
                 changes=titles,
