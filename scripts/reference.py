@@ -73,7 +73,8 @@ for each unit.
 
 {low_risk}
 
-`get_ticket` needs [Zendesk](zendesk.md). [Plug-ins](plug-ins.md) and [MCP servers](mcp.md) can add tools.
+`get_ticket` needs [Zendesk](zendesk.md) or [Gorgias](gorgias.md).
+[Plug-ins](plug-ins.md) and [MCP servers](mcp.md) can add tools.
 """
 
 

@@ -25,7 +25,18 @@ pytest_plugins = ["tests.support.fixtures"]
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
-_OURS = ("SLACK_", "COUNTERSIGN_", "REDIS_URL", "HOST", "PORT", "MEDUSA_", "SHOPIFY_", "ZENDESK_", "OTEL_")
+_OURS = (
+    "SLACK_",
+    "COUNTERSIGN_",
+    "REDIS_URL",
+    "HOST",
+    "PORT",
+    "MEDUSA_",
+    "SHOPIFY_",
+    "ZENDESK_",
+    "GORGIAS_",
+    "OTEL_",
+)
 
 
 def pytest_sessionstart():

@@ -9,7 +9,8 @@ from bot.config.settings import Settings
 from bot.runtime.errors import SetupError
 from tools import Helpdesk
 from tools.helpdesks.builtin import BuiltinHelpdesk
-from tools.helpdesks.zendesk import configured_zendesk
+from tools.helpdesks.gorgias import Gorgias, configured_gorgias
+from tools.helpdesks.zendesk import Zendesk, configured_zendesk
 from tools.model.helpdesk import HelpdeskRefused, HelpdeskUnavailable
 
 log = structlog.get_logger()
@@ -21,12 +22,13 @@ async def open_helpdesk(settings: Settings) -> AsyncIterator[Helpdesk]:
     if settings.helpdesk == "builtin":
         yield BuiltinHelpdesk(settings.data_dir)
         return
+    configured = configured_gorgias if settings.helpdesk == "gorgias" else configured_zendesk
     try:
-        zendesk = configured_zendesk(read_only=settings.read_only)
+        helpdesk: Gorgias | Zendesk = configured(read_only=settings.read_only)
     except HelpdeskRefused as fault:
         raise SetupError(str(fault)) from None
-    async with aclosing(zendesk):
-        yield zendesk
+    async with aclosing(helpdesk):
+        yield helpdesk
 
 
 async def log_trouble(helpdesk: Helpdesk) -> None:

@@ -54,5 +54,8 @@ def close_ticket(ticket_id: Annotated[str, typer.Argument(metavar="TICKET", help
 def _helpdesk() -> BuiltinHelpdesk:
     settings = load_settings()
     if settings.helpdesk != "builtin":
-        typer.echo("These are the built-in helpdesk's tickets. New ones go to Zendesk.", err=True)
+        typer.echo(
+            f"These are the built-in helpdesk's tickets. New ones go to {settings.helpdesk.title()}.",
+            err=True,
+        )
     return BuiltinHelpdesk(settings.data_dir)

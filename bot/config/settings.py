@@ -169,9 +169,9 @@ class Settings(BaseSettings):
     data_dir: Annotated[Path, AfterValidator(Path.expanduser)] = user_data_path("countersign")
     policy_file: Path = Path("countersign.toml")
     shop: Annotated[str, AfterValidator(str.lower)] = "builtin"
-    helpdesk: Annotated[Literal["builtin", "zendesk"], BeforeValidator(lambda name: name.strip().lower())] = (
-        "builtin"
-    )
+    helpdesk: Annotated[
+        Literal["builtin", "zendesk", "gorgias"], BeforeValidator(lambda name: name.strip().lower())
+    ] = "builtin"
     smtp_url: Annotated[SecretStr, AfterValidator(_smtp_address)] | None = None
     reply_from: Annotated[str, AfterValidator(_sender)] | None = None
     ticket_channel: Annotated[str, AfterValidator(_channel)] | None = None

@@ -34,9 +34,10 @@ async def check_helpdesk(settings: Settings) -> Findings:
     except HelpdeskRefused as refusal:
         yield failure(str(refusal))
     except HelpdeskUnavailable:
-        yield failure("The helpdesk did not answer: check ZENDESK_URL and the network.")
-    if settings.helpdesk == "builtin" and read_key("ZENDESK_URL"):
-        yield warning("ZENDESK_URL is set but not used: set COUNTERSIGN_HELPDESK=zendesk.")
+        yield failure(f"The helpdesk did not answer: check {settings.helpdesk.upper()}_URL and the network.")
+    for name in ("zendesk", "gorgias"):
+        if settings.helpdesk == "builtin" and read_key(f"{name.upper()}_URL"):
+            yield warning(f"{name.upper()}_URL is set but not used: set COUNTERSIGN_HELPDESK={name}.")
 
 
 async def check_mail(settings: Settings) -> Findings:
