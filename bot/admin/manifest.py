@@ -20,7 +20,10 @@ SCOPES = {
     "groups:history": "follow-ups, edits and earlier messages in private channels",
     "groups:read": "telling whether a private channel is shared outside or holds a guest",
     "im:history": "direct messages",
+    "im:read": "catching up on direct messages that came while the bot was stopped",
     "im:write": "reaching an approver, or someone whose answer could not be posted",
+    "mpim:history": "group direct messages",
+    "mpim:read": "telling whether a group direct message holds a guest or an outsider",
     "reactions:write": "showing that a message was seen",
     "usergroups:read": "staff or approvers given as a user group",
     "users:read": "telling staff from guests and outsiders",
@@ -50,6 +53,7 @@ def manifest(command: str = "/cs", url: str | None = None) -> dict[str, Any]:
         "message.channels",
         "message.groups",
         "message.im",
+        "message.mpim",
     ]
     return {
         "display_information": {

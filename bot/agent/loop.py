@@ -8,7 +8,7 @@ from bot.agent import tracing
 from bot.agent.turn import Turn
 from bot.models.protocol import Choice, ModelUnavailable
 from bot.privacy.scrubbed import Scrubbed, fill, fixed
-from tools.values.text import _
+from tools.values.text import _, joined
 
 _NUDGE = fixed("Your last reply was not sent: the order may have changed. Look it up, then answer.")
 
@@ -25,6 +25,16 @@ class Stopped:
 
 
 async def run_turn(turn: Turn) -> Answered | Stopped:
+    """A stop says what was done before it."""
+    done = turn.toolbox.done
+    try:
+        outcome = await _in_time(turn)
+    finally:
+        turn.progress.leaves(done)
+    return Stopped(joined([outcome.reason, *done])) if done and isinstance(outcome, Stopped) else outcome
+
+
+async def _in_time(turn: Turn) -> Answered | Stopped:
     seconds = turn.budget.limits.turn_seconds
     try:
         async with asyncio.timeout(seconds):
@@ -71,4 +81,4 @@ async def _loop(turn: Turn) -> Answered | Stopped:
 
 
 def _cards_or(turn: Turn, reason: str) -> Answered | Stopped:
-    return Answered(fixed("")) if turn.toolbox.proposed else Stopped(reason)
+    return Answered(fixed("")) if turn.toolbox.proposed and not turn.toolbox.done else Stopped(reason)

@@ -26,6 +26,9 @@ class Progress(Protocol):
     def text(self, checked: str) -> None:
         """The answer so far, which has passed the evidence check. Empty takes it back."""
 
+    def leaves(self, done: Sequence[str]) -> None:
+        """What the turn has done for good, as it ends or is broken off. These add up."""
+
 
 class Unwatched:
     def step(self, doing: str) -> None: ...
@@ -33,6 +36,8 @@ class Unwatched:
     def plan(self, steps: Checklist) -> None: ...
 
     def text(self, checked: str) -> None: ...
+
+    def leaves(self, done: Sequence[str]) -> None: ...
 
 
 def doing(tool: Tool, arguments: Mapping[str, Any]) -> str:

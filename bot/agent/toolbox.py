@@ -21,6 +21,7 @@ from bot.privacy.scrubbed import Scrubbed, fixed, identifier
 from bot.privacy.scrubber import Scrubber
 from bot.privacy.vault import UnknownPlaceholder
 from tools import (
+    TOOLS,
     AddressLine,
     Context,
     CustomerId,
@@ -33,6 +34,7 @@ from tools import (
     Tool,
     normalize_order_id,
 )
+from tools.actions.tickets import TicketView
 from tools.core.abilities import SEND_REPLY
 from tools.lookups.finding import FoundView
 from tools.lookups.views import OrderView, ShortView
@@ -138,6 +140,7 @@ class Toolbox:
         self.objection: Objection = lambda arguments, proposal, seen: None
         self.calls: list[CallReport] = []
         self.orders_read: dict[str, OrderView] = {}
+        self.done: list[str] = []  # what needed no click and lasts, a sentence each
         self.outage: str | None = None
         self.specs = [ToolSpec(tool.name, tool.description, tool.parameters) for tool in tools.values()]
 
@@ -283,6 +286,8 @@ class Toolbox:
         if isinstance(result, Ok):
             self._refusals.pop(subject, None)
             self._refusals.pop((tool, None), None)
+            if (done := self._lasting(tool, result.value)) and done not in self.done:
+                self.done.append(done)
             if isinstance(result.value, OrderView):
                 self.orders_read[result.value.order_id] = result.value
             elif isinstance(result.value, FoundView) and result.value.cut:
@@ -297,6 +302,19 @@ class Toolbox:
         for card in [each for each in self._proposed if each[0] == SEND_REPLY]:
             del self._proposed[card]
             self._refusals[SEND_REPLY, None] = _REPLY_OUTDATED
+
+    def _lasting(self, tool: str, value: object) -> str | None:
+        """Notes and hand-offs are not among these: they are kept with the turn, or not at all."""
+        if isinstance(value, TicketView):
+            if value.opened_earlier:
+                return None
+            if value.order_id:
+                return _(
+                    "I opened ticket {ticket} for {order}.", ticket=value.ticket_id, order=value.order_id
+                )
+            return _("I opened ticket {ticket}.", ticket=value.ticket_id)
+        is_added = tool in self.tools and tool not in TOOLS
+        return _("I ran {tool}.", tool=tool) if is_added and self.tools[tool].effect == "low_risk" else None
 
     async def _scrubbed(self, result: Result[Any]) -> Scrubbed:
         if not isinstance(result, Ok):

@@ -12,9 +12,11 @@ from bot.handlers.messages.busy import BusyNotices
 from bot.ml.downloads import Progress
 from bot.runtime.tasks import alongside
 from bot.slack.client.api import Installation, SlackApi, open_session
+from bot.slack.client.directory import Directory
 from bot.slack.client.joins import Joins
 from bot.slack.client.outbox import Outbox
 from bot.slack.incoming import action_listeners, listeners
+from bot.slack.incoming.catch_up import CatchUp
 from bot.slack.incoming.connection import SlackIngress
 from bot.storage.connection import try_a_write
 from bot.storage.eviction import require_no_eviction
@@ -52,12 +54,17 @@ async def open_ingress(
 ) -> AsyncIterator[SlackIngress]:
     ingress = SlackIngress(api, installation, settings)
     action_listeners.register(ingress.app, stores.inbox, api)
-    listeners.register(ingress.app, stores.inbox, api, installation, stores.policy, Joins(stores.redis))
+    directory = Directory(api, installation)
+    intake = listeners.MessageIntake(stores.inbox, stores.policy, directory, installation.bot_user_id)
+    listeners.register(ingress.app, intake, api, Joins(stores.redis))
+    catch_up = CatchUp(api, installation, stores.redis, intake.on_missed)
+    is_first = await catch_up.is_first_start()
     busy = BusyNotices(stores.inbox, Outbox(api, installation), settings.busy_backlog)
     stores.inbox.on_stored = busy.consider
     try:
         await ingress.connect()
-        async with alongside(busy.run()):
+        complete = await ingress.connection() if is_first else None
+        async with alongside(busy.run(), catch_up.run(ingress.connection, complete)):
             yield ingress
     finally:
         await ingress.close()

@@ -32,6 +32,8 @@ _OF_A_REPLY = {
     Event.REFUSED: "was approved, but the reply could not be sent",
     Event.LOST_TRACK: "was approved, and it is unknown whether the reply went out",
 }
+# The parts of a change that history names after an edit, besides its goods, address and money.
+_EDITED = ("reason", "email", "phone")
 _PARTLY = ("was approved and only partly carried out", "approved, but only partly carried out.")
 _UNPAID = (
     "was approved, but its refund has not reached the customer",
@@ -67,6 +69,19 @@ def for_history(approval: Approval, details: Details | None) -> Outcome | None:
     lines.append(details.remark)
     if card.items and event in (Event.EDITED, Event.EXECUTED):
         lines.append(f"Items: {card.items}.")
+    address = None
+    if event is Event.EDITED:
+        change = details.proposal.change
+        address = getattr(change, "address", None)
+        lines += [
+            f"Now: {row.before} → {row.value}."
+            for row in details.proposal.details
+            if row.goods and row.before
+        ]
+        lines += [
+            f"{name.capitalize()}: {value}." for name in _EDITED if (value := getattr(change, name, None))
+        ]
+        lines.append(details.proposal.money)
     executed = approval.state is State.DONE
     return Outcome(
         text=" ".join(filter(None, lines)),
@@ -74,6 +89,7 @@ def for_history(approval: Approval, details: Details | None) -> Outcome | None:
         approval_id=approval.id,
         executed=executed,
         closes_case=executed or event is Event.REJECTED,
+        address=str(address) if address else None,
         customer_id=details.proposal.customer.id,
     )
 

@@ -20,7 +20,8 @@ from bot.privacy.placeholders import NEVER_KEPT
 from bot.slack.views.blocks import Content, notice, trace_line
 from bot.slack.views.choices import with_choices
 from bot.slack.views.controls import draft_message, with_controls
-from bot.slack.views.markup import escape, from_markdown
+from bot.slack.views.markdown import from_markdown
+from bot.slack.views.markup import escape
 from bot.slack.views.order_card import order_card
 from bot.slack.views.state_line import with_state
 from tools.lookups.views import OrderView

@@ -16,7 +16,14 @@ from bot.memory.records import Note
 from bot.memory.store import Memory, MemoryStore
 from bot.ml.warmup import SCRUBBER, Warmup
 from bot.privacy.scanner import Scanner
+from bot.privacy.scrubbed import joined
 from bot.privacy.scrubber import Scrubber
+from tools import AddressLine
+from tools.lookups.views import View
+
+
+class _NewAddress(View, frozen=True):
+    address: AddressLine
 
 
 @dataclass(frozen=True)
@@ -106,6 +113,10 @@ class History:
             return
         scrubber = self._scrubber(memory)
         text = await scrubber.scrub(outcome.text)
+        if outcome.address:  # as a typed value, it does not depend on being recognised
+            text = joined(
+                [text, await scrubber.scrub_result("pending", _NewAddress(address=outcome.address))]
+            )
         if outcome.closes_case and outcome.customer_id:
             case = new_note("case", text, scrubber, memory.id, work.trace_id)
             await self.notes.write(self.notes.of_customer(outcome.customer_id), case)

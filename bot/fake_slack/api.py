@@ -43,7 +43,8 @@ class Api:
         self.faults = Faults([*methods, RESPONSE_URL])
 
     def record(self, method: str, refused: Refused) -> None:
-        self.refusals.append(Refusal(method, refused.error, refused.detail))
+        if refused.error != "feature_disabled":  # no fault of the call: an app learns this only by asking
+            self.refusals.append(Refusal(method, refused.error, refused.detail))
         self._changes.announce()
 
     async def serve_method(self, request: web.Request) -> web.Response:

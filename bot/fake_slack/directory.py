@@ -63,7 +63,16 @@ class DirectMessages(Channel):
     user: str = ""
 
 
+@dataclass(frozen=True)
+class GroupMessages(Channel):
+    """A few people's conversation with the bot."""
+
+    users: tuple[str, ...] = ()
+
+
 def channel_type(channel: Channel) -> str:
+    if isinstance(channel, GroupMessages):
+        return "mpim"
     if isinstance(channel, DirectMessages):
         return "im"
     return "group" if channel.private else "channel"
@@ -71,7 +80,7 @@ def channel_type(channel: Channel) -> str:
 
 def scope_for(channel: Channel, access: str) -> str:
     """The scope that grants `access` ("read" or "history") to this kind of conversation."""
-    family = {"im": "im", "group": "groups", "channel": "channels"}[channel_type(channel)]
+    family = {"im": "im", "mpim": "mpim", "group": "groups", "channel": "channels"}[channel_type(channel)]
     return f"{family}:{access}"
 
 
@@ -95,17 +104,31 @@ class Directory:
         return channel
 
     def can_see(self, user_id: str, channel: Channel) -> bool:
+        if isinstance(channel, GroupMessages):
+            return user_id in channel.users
         return not isinstance(channel, DirectMessages) or channel.user == user_id
 
     def members(self, channel: Channel) -> list[str]:
         if isinstance(channel, DirectMessages):
             return [channel.user, BOT.id]
+        if isinstance(channel, GroupMessages):
+            return [*channel.users, BOT.id]
         absent = (SLACKBOT,) if channel.has_bot else (SLACKBOT, BOT)
         full = [each for each in self.people.values() if each.team == TEAM_ID and not each.guest]
         return list(dict.fromkeys([*(each.id for each in full if each not in absent), *channel.guests]))
 
     def dm(self, user_id: str) -> Channel:
         channel = DirectMessages(f"D{self.person(user_id).id[1:]}", "directmessage", user=user_id)
+        return self.channels.setdefault(channel.id, channel)
+
+    def group_dm(self, user_ids: Sequence[str]) -> Channel:
+        people = sorted(map(self.person, user_ids), key=lambda each: each.id)
+        channel = GroupMessages(
+            "C" + "".join(each.id[1:] for each in people),
+            f"mpdm-{'--'.join(each.handle for each in people)}-1",
+            private=True,
+            users=tuple(user_ids),
+        )
         return self.channels.setdefault(channel.id, channel)
 
 
@@ -146,7 +169,7 @@ def channel_json(channel: Channel) -> Json:
         "is_channel": True,
         "is_group": False,
         "is_im": False,
-        "is_mpim": False,
+        "is_mpim": isinstance(channel, GroupMessages),
         "is_private": channel.private,
         "is_shared": channel.shared_outside,
         "is_ext_shared": channel.shared_outside,

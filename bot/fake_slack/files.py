@@ -85,6 +85,7 @@ def photo(name: str = "photo.png", content: bytes = b"\x89PNG\r\n\x1a\n") -> Upl
 class Files:
     def __init__(self, installation: Installation) -> None:
         self.downloads: list[str] = []  # the names of the files that the bot has fetched
+        self.redirects: list[str] = []  # origins that a download passes through, as on Enterprise Grid
         self._installation = installation
         self._stored: dict[str, tuple[Upload, Json]] = {}
 
@@ -131,6 +132,8 @@ class Files:
         is_bot = secrets.compare_digest(given, f"Bearer {self._installation.bot_token}".encode())
         if not (is_bot and self._installation.allows("files:read")):
             return web.Response(text=_SIGN_IN, content_type="text/html")
+        if (hop := int(request.query.get("hop", 0))) < len(self.redirects):
+            raise web.HTTPFound(f"{self.redirects[hop]}{request.rel_url.raw_path}?hop={hop + 1}")
         self.downloads.append(upload.name)
         if request.match_info["form"] == "vtt":
             return web.Response(text=_subtitles(upload.transcript or ""), content_type="text/vtt")

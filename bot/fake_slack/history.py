@@ -54,7 +54,7 @@ class History:
         parent = self.find(message.channel, message.thread_ts) if message.thread_ts else None
         optional = {
             "team": author.team,
-            "bot_id": author.bot_id,
+            "bot_id": author.bot_id or message.through_app,
             "app_id": message.from_bot and APP_ID,
             "thread_ts": message.thread_ts,
             "parent_user_id": parent and parent.user,

@@ -15,6 +15,7 @@ class Installation:
     commands: dict[str, str] | None = None  # their usage hints, by name. None: any
     shortcuts: dict[str, str] | None = None  # their names, by callback id. None: any
     has_home_tab: bool = True
+    is_agent: bool = False
     # The workspace's address as the bot knows it, learnt from its calls: it follows links to no other.
     origin: str | None = None
     ack_seconds: float = 3.0
@@ -36,6 +37,7 @@ class Installation:
             each["command"]: each.get("usage_hint", "") for each in features.get("slash_commands", ())
         }
         self.shortcuts = {each["callback_id"]: each["name"] for each in features.get("shortcuts", ())}
+        self.is_agent = "agent_view" in features
         self.has_home_tab = features["app_home"]["home_tab_enabled"]
 
     def hears(self, event: str) -> bool:

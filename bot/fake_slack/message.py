@@ -31,6 +31,7 @@ class Message(Surface):
     reactions: list[str] = field(default_factory=list)
     files: list[Json] = field(default_factory=list)
     attachments: list[Json] = field(default_factory=list)
+    through_app: str | None = None  # the bot id of the app that posted it in a person's name
     metadata: Json | None = None
     edited_ts: str | None = None
     deleted: bool = False

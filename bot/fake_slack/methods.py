@@ -16,6 +16,7 @@ from bot.fake_slack.directory import (
     Directory,
     Json,
     channel_json,
+    channel_type,
     scope_for,
     user_json,
 )
@@ -29,8 +30,14 @@ from bot.fake_slack.sockets import Sockets
 from bot.fake_slack.streams import Streams
 from bot.fake_slack.views import Views
 
-_LONGEST_UPDATE = 4000
+_LONGEST_UPDATE = 4000  # UTF-8 bytes
 _LARGEST_PAGE = 1000
+_CONVERSATION_TYPES = {
+    "public_channel": ("channel", "channels:read"),
+    "private_channel": ("group", "groups:read"),
+    "im": ("im", "im:read"),
+    "mpim": ("mpim", "mpim:read"),
+}
 
 
 @dataclass(frozen=True)
@@ -67,6 +74,7 @@ class Methods:
             "conversations.open": Method(self._open_dm, "im:write"),
             "conversations.history": Method(self._read_channel),
             "conversations.replies": Method(self._read_thread),
+            "users.conversations": Method(self._list_own_conversations),
             "users.info": Method(self._describe_user, "users:read"),
             "users.list": Method(self._list_users, "users:read"),
             "usergroups.users.list": Method(self._list_group, "usergroups:read"),
@@ -80,6 +88,7 @@ class Methods:
             "chat.appendStream": Method(self.streams.append, "chat:write"),
             "chat.stopStream": Method(self.streams.stop, "chat:write"),
             "assistant.threads.setStatus": Method(self.streams.set_status, "chat:write"),
+            "agents.sessions.setStatus": Method(self.streams.set_session_status, "chat:write"),
             "files.info": Method(self._describe_file, "files:read"),
         }
 
@@ -128,8 +137,8 @@ class Methods:
         if message.streaming:
             raise Refused("streaming_state_conflict", "stop the stream first")
         content = content_from(arguments)
-        if len(arguments.get("text") or "") > _LONGEST_UPDATE:
-            raise Refused("msg_too_long", f"text is over {_LONGEST_UPDATE} characters")
+        if len((arguments.get("text") or "").encode(errors="replace")) > _LONGEST_UPDATE:
+            raise Refused("msg_too_long", f"text is over {_LONGEST_UPDATE} bytes")
         message.steps = []
         self.delivery.send_in_background(self.posting.revise(message, content))
         body = self.history.json(message)
@@ -157,6 +166,24 @@ class Methods:
         self.installation.require(scope_for(channel, "read"))
         return _page_of_people(self.directory.members(channel), arguments)
 
+    def _list_own_conversations(self, arguments: Json) -> Json:
+        wanted = []
+        for name in str(arguments.get("types") or "public_channel").split(","):
+            if name not in _CONVERSATION_TYPES:
+                raise Refused("invalid_types", name)
+            kind, scope = _CONVERSATION_TYPES[name]
+            self.installation.require(scope)
+            wanted.append(kind)
+        channels = self.directory.channels
+        ids = [
+            each.id
+            for each in channels.values()
+            if each.has_bot and channel_type(each) in wanted
+            if not (each.archived and flag(arguments, "exclude_archived"))
+        ]
+        page = _page_of_people(ids, arguments)
+        return {"channels": [channel_json(channels[each]) for each in page.pop("members")], **page}
+
     def _list_users(self, arguments: Json) -> Json:
         people = self.directory.people
         page = _page_of_people([each.id for each in people.values() if each.team == TEAM_ID], arguments)
@@ -167,7 +194,7 @@ class Methods:
             raise Refused("users_list_not_supplied")
         first, *others = users if isinstance(users, list) else str(users).split(",")
         if others:
-            raise Refused("too_many_users", "the local workspace has no group conversations")
+            raise Refused("too_many_users", "only people open group conversations here")
         if str(first) not in self.directory.people:
             raise Refused("user_not_found", str(first))
         return {"channel": {"id": self.directory.dm(first).id}}

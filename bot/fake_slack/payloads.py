@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from collections.abc import Sequence
 
 from bot.fake_slack.directory import (
     APP_ID,
@@ -131,7 +132,27 @@ def forwarded(message: Json, author: Person, channel: Channel, link: str) -> Jso
         "text": message["text"],
         "fallback": f"{author.handle}: {message['text']}",
         **({"files": message["files"]} if "files" in message else {}),
+        **({"attachments": message["attachments"]} if "attachments" in message else {}),
+        **({"message_blocks": [{"message": {"blocks": message["blocks"]}}]} if "blocks" in message else {}),
     }
+
+
+def pasted_table(rows: Sequence[Sequence[str | float | None]]) -> Json:
+    """The attachment that carries cells from a spreadsheet. Its first row is bold, and so rich text."""
+
+    def cell(value: str | float | None, *, bold: bool) -> Json | None:
+        if not isinstance(value, str):
+            return None if value is None else {"type": "raw_number", "value": value, "text": str(value)}
+        run = {"type": "text", "text": value, "style": {"bold": True}}
+        rich = {"type": "rich_text", "elements": [{"type": "rich_text_section", "elements": [run]}]}
+        return rich if bold else {"type": "raw_text", "text": value}
+
+    cells = [[cell(value, bold=not number) for value in row] for number, row in enumerate(rows)]
+    return {"id": 1, "fallback": "[no preview available]", "blocks": [{"type": "table", "rows": cells}]}
+
+
+def link_preview(url: str, title: str, text: str) -> Json:
+    return {"id": 1, "from_url": url, "original_url": url, "title": title, "title_link": url, "text": text}
 
 
 def submission(person: Person, view: Json, trigger: str) -> Json:

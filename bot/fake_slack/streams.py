@@ -103,6 +103,9 @@ class Streams:
     def stop(self, arguments: Json) -> Json:
         message = self._write(arguments, ending=arguments)
         message.streams_until = 0
+        message.steps = [
+            step | {"status": "error"} if step["status"] == "in_progress" else step for step in message.steps
+        ]
         del self._open[message]
         return {"channel": message.channel, "ts": message.ts, "message": self.find.history.json(message)}
 
@@ -116,6 +119,14 @@ class Streams:
             raise Refused("invalid_arguments", "status is required, as a string")
         self.posting.set_status(channel.id, thread_ts, arguments["status"])
         return {}
+
+    def set_session_status(self, arguments: Json) -> Json:
+        if not self.installation.is_agent:
+            raise Refused("feature_disabled", "the app is not declared as an agent")
+        if (status := arguments.get("status")) not in ("active", "processing", "suspended", "closed"):
+            raise Refused("invalid_status")
+        self.set_status(arguments | {"status": "is working…" if status == "processing" else ""})
+        return {"status": status}
 
     def _write(self, arguments: Json, ending: Json) -> Message:
         self.find.writable_channel(arguments)

@@ -96,7 +96,9 @@ class Workspace(Installation):
         *,
         files: Iterable[Upload | Json] = (),
         attachments: Iterable[Json] = (),
+        blocks: Iterable[Json] = (),
         forward: Message | None = None,
+        through_app: str | None = None,
     ) -> Message:
         person, _ = self._open_channel(user_id, channel_id)
         root = self.history.root_of(channel_id, thread_ts) if thread_ts else None
@@ -107,7 +109,8 @@ class Workspace(Installation):
             self.files.share(each, person) if isinstance(each, Upload) else each for each in files
         ]
         message.attachments = [*attachments, *([self._forwarded(forward)] if forward else [])]
-        if not (text.strip() or message.files or message.attachments):
+        message.blocks, message.through_app = list(blocks), through_app
+        if not (text.strip() or message.blocks or message.files or message.attachments):
             raise NotPossible("A message can't be empty.")
         self._first_events[message] = self._posting.post(message)
         await self._delivery.send_all(self._first_events[message])

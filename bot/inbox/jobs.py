@@ -37,9 +37,9 @@ class Caller(BaseModel, frozen=True):
 class File(BaseModel, frozen=True):
     id: str
     name: str
-    kind: Literal["text", "html", "email", "transcript", "photo", "other", "transcribing", "undisclosed"] = (
-        "other"
-    )
+    kind: Literal[
+        "text", "html", "email", "document", "transcript", "photo", "other", "transcribing", "undisclosed"
+    ] = "other"
     url: str = ""  # to download it from; for a photo, to look at it
     size: int = 0
     text: str = ""  # where Slack's event held it
@@ -186,6 +186,7 @@ class Outcome(BaseModel, frozen=True):
     approval_id: str
     executed: bool
     closes_case: bool
+    address: str | None = None  # that an edit left on the card
     customer_id: str
 
 

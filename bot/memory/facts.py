@@ -8,6 +8,7 @@ from bot.memory.linked_ticket import tie_ticket_to_customer, turn_to_ticket
 from bot.memory.records import Constraint, Contact, Facts, Message, ToolMessage
 from bot.memory.wording import corrects, own_sentences
 from bot.privacy.scrubbed import Scrubbed, excerpts
+from tools.values.pasted import without_previews
 
 MAX_CONSTRAINTS = 12
 MAX_CONTACTS = 50
@@ -61,6 +62,7 @@ def learn_contacts(facts: Facts, text: Scrubbed, source: str, at: float) -> Fact
     def named_in(pattern: re.Pattern[str]) -> set[Scrubbed]:
         return {name for line in excerpts(text, pattern) for name in excerpts(line, _CONTACT)}
 
+    text = without_previews(text)
     given = set(excerpts(text, _CONTACT)) - (named_in(_RECIPIENTS) - named_in(_FIRST_SENDER))
     added = [Contact(placeholder=name, source=source, at=at) for name in sorted(given)]
     return facts.model_copy(update={"contacts": (*facts.contacts, *added)[-MAX_CONTACTS:]})

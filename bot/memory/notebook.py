@@ -9,7 +9,7 @@ from typing import Literal
 
 from bot.memory.corrections import Correction
 from bot.memory.notes import NoteStore, StoredNote
-from bot.memory.ranking import Embeds, by_meaning, content_words
+from bot.memory.ranking import Embeds, by_meaning, content_words, gist
 from bot.memory.records import Message, Recalled, ToolMessage
 from bot.memory.wording import corrects
 from bot.privacy.scrubbed import Scrubbed, excerpts, fixed
@@ -119,6 +119,7 @@ class Notebook:
 
         def is_outdated(note: StoredNote) -> bool:
             alike = corrects(self._request) and content_words(note.content.text) == content_words(text)
+            alike = alike or gist(self._scrubber.carry_in(note.content)) == gist(text)
             return note.kind == "note" and (alike or _plain(note.content.restored()) == replaced)
 
         self._change(subject, text, {note.id for note in await self._read(subject) if is_outdated(note)})

@@ -11,6 +11,9 @@ from bot.privacy.placeholders import CANONICAL
 NEAR = 0.25
 
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\W\d_\u3400-\u9fff]{2,}")
+_TOKEN = re.compile(r"[\u3400-\u9fff]|[$€£¥%]|(?<!['’])[^\W\u3400-\u9fff]+")
+_SUBJECT = re.compile(r"\A\[(?:PERSON|CUSTOMER)_\d+\]")
+_FILLERS = frozenset("a她他的了")
 _STEM = 5
 _COMMON = frozenset(
     "the an and or to of in on at by for with is are was be been it its this that she he her his him they "  # noqa: SIM905
@@ -25,6 +28,12 @@ class Embeds(Protocol):
 def content_words(text: str) -> set[str]:
     words = _WORD.findall(CANONICAL.sub(" ", text).casefold())
     return {word.removesuffix("s")[:_STEM] for word in words if word not in _COMMON}
+
+
+def gist(text: str) -> set[str]:
+    """Equal for two wordings of one note. Every value counts, be it a single letter."""
+    words = _TOKEN.findall(_SUBJECT.sub("", text).casefold())
+    return {word.removesuffix("s") or word for word in words if word not in _COMMON | _FILLERS}
 
 
 async def by_meaning(embedder: Embeds, query: str, texts: Sequence[str], *, everything: bool) -> list[int]:

@@ -9,8 +9,11 @@ from typing import NamedTuple, TypeVar, cast
 
 # A longer message is taken to be pasted, but for a short first line.
 MAX_OWN_CHARACTERS = 600
+# Opens a quoted line that Slack took from a linked page, and that nobody in the case wrote.
+PREVIEW_MARK = "(link preview)"
 
 _QUOTED = re.compile(r"^[ \t]*(?:>|&gt;).*$|```.*?```", re.MULTILINE)
+_PREVIEW = re.compile(rf"\n?^[> ]+{re.escape(PREVIEW_MARK)}.*", re.MULTILINE)
 _PASTE_BEGINS = re.compile(
     r"^[ \t]*(?:```|dear |-+ ?(?:forwarded|original))"
     r"|\b(?:from|subject|wrote|writes|says|said)\s*[:：]"
@@ -50,6 +53,10 @@ def own_words(message: AnyText) -> AnyText:
     if len(words) > MAX_OWN_CHARACTERS and (first_line := _FIRST_LINE.match(words)):
         words = first_line[0].strip()
     return cast(AnyText, words)  # part of a scrubbed text is scrubbed
+
+
+def without_previews(message: AnyText) -> AnyText:
+    return cast(AnyText, _PREVIEW.sub("", message))
 
 
 def words_for_figures(message: str) -> str:

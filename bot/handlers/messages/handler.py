@@ -15,6 +15,7 @@ from bot.handlers.messages.reading import (
     Reading,
     RequestReader,
     Stop,
+    Withdrawn,
     joins_a_thread,
     not_read_again,
     with_follow_ups,
@@ -123,9 +124,14 @@ class _SlackRequest(Request):
 
             try:
                 result = await with_follow_ups(work, incoming, attempt, slack.access_check, merges=merges)
+            except Withdrawn:
+                report.stopped_by_staff()
+                return Answer()
             except Stop:
                 report.stopped_by_staff()
-                return Answer(messages=(notice(say("Stopped. I prepared nothing from that request.")),))
+                stopped = say("Stopped. I prepared nothing from that request.")
+                done = [escape(worded(each)) for each in progress.done]
+                return Answer(messages=(notice("\n".join([stopped, *done])),))
         result.memory.conversation.note_read(None if incoming.direct else incoming.place.thread_ts)
         return result
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from functools import partial
@@ -85,6 +85,7 @@ class SlackProgress:
         self._live = live
         self._room = room
         self._ended = asyncio.Event()
+        self.done: list[str] = []
         self.start_over()
 
     def start_over(self) -> None:
@@ -99,6 +100,9 @@ class SlackProgress:
     def text(self, checked: str) -> None:
         doing = say("Writing the answer…") if checked else say("Working on it…")
         self._now = replace(self._now, doing=doing, text=checked)
+
+    def leaves(self, done: Sequence[str]) -> None:
+        self.done += [each for each in done if each not in self.done]
 
     def end(self) -> None:
         self._ended.set()

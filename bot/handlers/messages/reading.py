@@ -1,6 +1,7 @@
 """All that belongs to a request: its files, its thread, and the messages that continue or stop it."""
 
 import asyncio
+import re
 from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -10,7 +11,7 @@ from bot.agent.progress import Progress
 from bot.conversation import phrases
 from bot.conversation.phrases import only_points
 from bot.conversation.turn_runner import Material
-from bot.inbox.jobs import MAX_MESSAGE_CHARACTERS, File, IncomingMessage
+from bot.inbox.jobs import MAX_MESSAGE_CHARACTERS, File, IncomingMessage, Revised
 from bot.inbox.running_job import RunningJob
 from bot.locale import say
 from bot.memory.erased import ErasedCustomers
@@ -23,6 +24,9 @@ from tools import find_order_ids
 
 MAX_EARLIER_CHARACTERS = 2000  # of each message but the thread's first
 MAX_THREAD_CHARACTERS = 16_000
+MAX_FILES = 10  # as many as Slack lets one message have, before forwards
+
+_MAYBE_HALF = re.compile(r"\d|[!-~]+\Z")
 
 
 @dataclass(frozen=True)
@@ -89,21 +93,28 @@ class Reading:
     ) -> str:
         own, pasted = [text], list[str]()
         room = MAX_MESSAGE_CHARACTERS - len(text)
-        for listed in files:
+        if len(files) > MAX_FILES:
+            found.caveats.append(say("I read only the first {most} files.", most=MAX_FILES))
+        for listed in files[:MAX_FILES]:
             file = await self.files.settled(listed, asker)
             if file.kind == "photo":
                 found.photos.append((source, file.url))
                 continue
             name = escape(file.name) or say("a file")
             try:
-                words = await self.files.text_of(file)
+                words, caveat = await self.files.text_of(file)
             except NotRead as cause:
                 found.caveats.append(say("I did not read {file}: {cause}.", file=name, cause=cause))
                 continue
+            found.caveats += [f"{name}: {escape(caveat)}"] if caveat else []
             words = words if file.dictated else quoted(words)
             if len(words) > room:
                 words = _beginning(words, room)
-                found.caveats.append(say("{file} is long, so I read only its beginning.", file=name))
+                found.caveats.append(
+                    say("{file} is long, so I read only its beginning.", file=name)
+                    if words.strip("> ")
+                    else say("I did not read {file}: {cause}.", file=name, cause=say("the rest left no room"))
+                )
             (own if file.dictated else pasted).append(words)
             room -= len(words)
         return "\n".join(filter(None, [*own, *pasted]))
@@ -116,7 +127,7 @@ class RequestReader:
         self._reading = reading
         self._progress = progress
         self._thread: Material | None = None
-        self._read: list[tuple[IncomingMessage, Material]] = []
+        self._read: dict[str, tuple[IncomingMessage, Material]] = {}
 
     async def read(
         self, messages: Sequence[IncomingMessage], memory: Memory
@@ -125,10 +136,12 @@ class RequestReader:
             self._thread = await self._reading.thread(
                 messages[0], [*memory.conversation.said_at], self._progress
             )
-        for each in messages[len(self._read) :]:
-            self._read.append(await self._reading.attachments(each, self._progress))
-        material = sum((found for _, found in self._read), self._thread or Material())
-        first, *rest = (incoming for incoming, _ in self._read)
+        for each in messages:
+            if each.ts not in self._read:
+                self._read[each.ts] = await self._reading.attachments(each, self._progress)
+        read = [self._read[each.ts] for each in messages]
+        material = sum((found for _, found in read), self._thread or Material())
+        first, *rest = (incoming for incoming, _ in read)
         if material.earlier and only_points(first.text) and not (first.files or rest):
             # What is meant is the thread's first message, as if it had been pasted.
             pasted = quoted(material.earlier.pop(0)[1])
@@ -150,7 +163,13 @@ def _beginning(text: str, most: int) -> str:
     """Cut at the end of a line or a sentence: half an address or card number would not be recognised."""
     if len(text) <= most:
         return text
-    return text[: max(0, *(text.rfind(mark, 0, max(0, most)) + 1 for mark in ("\n", ". ", "。")))].rstrip()
+    head = text[: max(0, most)]
+    end = max(head.rfind(mark) + 1 for mark in ("\n", ". ", "。"))
+    if end <= most / 2:  # there is none near, so the cut goes before whatever could be half of one
+        tail = max(0, len(head) - 100)
+        unsafe = _MAYBE_HALF.search(head, tail)
+        end = max(end, unsafe.start() if unsafe else len(head))
+    return head[:end].rstrip()
 
 
 MAX_MERGED = 10
@@ -162,6 +181,10 @@ class Stop(Exception):
     pass
 
 
+class Withdrawn(Exception):
+    """Every message of the request was deleted."""
+
+
 async def with_follow_ups(
     work: RunningJob,
     incoming: IncomingMessage,
@@ -170,9 +193,10 @@ async def with_follow_ups(
     *,
     merges: bool,
 ) -> T:
-    """Start the turn at once, and over again with each message that continues it. Raises Stop.
+    """Start the turn at once, and over again with each message that continues it or is deleted.
 
-    An attempt must leave nothing behind when it is cancelled. Unless it `merges`, it can only be stopped.
+    Raises Stop or Withdrawn. An attempt must leave nothing behind when it is cancelled. Unless it `merges`,
+    it can only be stopped.
     """
     messages = [incoming]
     if merges:
@@ -186,10 +210,11 @@ async def with_follow_ups(
                     await asyncio.wait([turn, arrival], return_when=asyncio.FIRST_COMPLETED)
                 finally:
                     arrival.cancel()
-                if turn.done():
-                    return turn.result()
-                if await _take_in(work, messages, access_check, in_sequence=merges):
+                is_done = turn.done()
+                if await _take_in(work, messages, access_check, in_sequence=merges and not is_done):
                     break
+                if is_done:
+                    return turn.result()
         finally:
             await cancel([turn])
 
@@ -197,8 +222,8 @@ async def with_follow_ups(
 async def _take_in(
     work: RunningJob, messages: list[IncomingMessage], access_check: AccessCheck, *, in_sequence: bool
 ) -> bool:
-    """Add the waiting messages that continue the request. True if there were any."""
-    before = len(messages)
+    """Add the waiting messages that continue the request, and drop the deleted. True if there were any."""
+    before = list(messages)
     held_up: list[bytes] = []  # the requester's own, waiting behind something else
     for entry, job in await work.following():
         here = isinstance(job, IncomingMessage) and job.place == messages[0].place
@@ -212,11 +237,15 @@ async def _take_in(
         elif isinstance(job, IncomingMessage) and here and in_sequence and _continues(messages, job):
             work.absorb(entry)
             messages.append(job)
+        elif isinstance(job, Revised) and job.text is None and job.ts in (each.ts for each in messages):
+            messages[:] = [each for each in messages if each.ts != job.ts]
+            if not messages:
+                raise Withdrawn
         else:
             in_sequence = False
             if isinstance(job, IncomingMessage) and here and job.caller.user == messages[0].caller.user:
                 held_up.append(entry)
-    return len(messages) > before
+    return messages != before
 
 
 def _continues(messages: Sequence[IncomingMessage], incoming: IncomingMessage) -> bool:

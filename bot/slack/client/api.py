@@ -1,6 +1,7 @@
 """Calls to Slack's Web API, with failures sorted into "no" and "not now"."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
@@ -19,6 +20,8 @@ from tools.http.policy import is_exempt_from_proxy, proxy_for, retry_after
 log = structlog.get_logger()
 
 TIMEOUT_SECONDS = 15
+MAX_REDIRECTS = 3
+_REDIRECTS = (301, 302, 303, 307, 308)
 _PASSING = {"internal_error", "fatal_error", "service_unavailable", "request_timeout"}
 _LIMITED = {"ratelimited", "rate_limited"}
 _TOKEN_CHECKS = ("auth.test", "apps.connections.open")
@@ -38,7 +41,7 @@ _PROMISED = {
     "views.open": "view",
 }
 _SLACK_HOSTS = ("slack.com", "slack-gov.com")
-_FILE_HOSTS = tuple(f"files.{each}" for each in _SLACK_HOSTS)
+_FILE_HOSTS = tuple(f"{name}.{each}" for name in ("files", "files-origin") for each in _SLACK_HOSTS)
 
 
 class SlackRefused(Exception):
@@ -145,27 +148,20 @@ class SlackApi:
         return slack_s or (host == self._own_host and parts.scheme in ("http", "https"))
 
     async def download(self, url: str, max_bytes: int, *, is_html: bool) -> bytes:
-        """The token goes with it, so a redirect is not followed."""
-        if not self.holds_files(url):
-            raise SlackRefused("foreign_file_url")
-        headers, data = {"Authorization": f"Bearer {self.client.token}"}, bytearray()
-        try:
-            async with (
-                asyncio.timeout(TIMEOUT_SECONDS),
-                self._session.get(
-                    url, headers=headers, allow_redirects=False, proxy=self.proxy_for(url)
-                ) as response,
-            ):
-                # Without the scope, Slack sends its sign-in page.
-                if response.status != 200 or (response.content_type == "text/html" and not is_html):
-                    raise SlackRefused("file_not_given")
-                async for chunk in response.content.iter_chunked(2**16):
-                    data += chunk
-                    if len(data) > max_bytes:
-                        raise SlackRefused("too_large")
-        except (aiohttp.ClientError, TimeoutError, ValueError):
-            raise SlackRefused("file_not_given") from None
-        return bytes(data)
+        """The token goes with each request, so the host of each redirect is checked first."""
+        headers = {"Authorization": f"Bearer {self.client.token}"}
+        with suppress(aiohttp.ClientError, TimeoutError, ValueError):
+            async with asyncio.timeout(TIMEOUT_SECONDS):
+                for _ in range(1 + MAX_REDIRECTS):
+                    if not self.holds_files(url):
+                        raise SlackRefused("foreign_file_url")
+                    async with self._session.get(
+                        url, headers=headers, allow_redirects=False, proxy=self.proxy_for(url)
+                    ) as response:
+                        if response.status not in _REDIRECTS:
+                            return await _file_in(response, max_bytes, is_html=is_html)
+                        url = str(response.url.join(URL(response.headers.get("Location", ""))))
+        raise SlackRefused("file_not_given")
 
     def holds_files(self, url: str) -> bool:
         try:
@@ -195,6 +191,18 @@ class SlackApi:
         return Installation(
             me["team_id"], me.get("enterprise_id"), me["user_id"], me.get("bot_id"), me.get("url", "")
         )
+
+
+async def _file_in(response: aiohttp.ClientResponse, max_bytes: int, *, is_html: bool) -> bytes:
+    # Without the scope, Slack sends its sign-in page.
+    if response.status != 200 or (response.content_type == "text/html" and not is_html):
+        raise SlackRefused("file_not_given")
+    data = bytearray()
+    async for chunk in response.content.iter_chunked(2**16):
+        data += chunk
+        if len(data) > max_bytes:
+            raise SlackRefused("too_large")
+    return bytes(data)
 
 
 def _sorted(method: str, response: Any) -> Exception:

@@ -1,16 +1,20 @@
-"""The words in a file that came with a message: text, an email, or Slack's transcript of a clip."""
+"""The words in an attached file: text, a document, an email, or Slack's transcript of a clip."""
 
 import asyncio
 import email
 import email.policy
 import re
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from bot.inbox.jobs import MAX_MESSAGE_CHARACTERS, File
-from bot.knowledge.document import Unreadable
+from bot.knowledge.document import Document, Unreadable
+from bot.knowledge.formats import MAX_FILE_BYTES, is_supported, read_document
 from bot.knowledge.formats.decoding import decode
 from bot.locale import say
 from bot.slack.client.api import SlackApi, SlackRefused
+from bot.slack.views.markup import escape
 
 MAX_BYTES = 2_000_000
 TRANSCRIPT_TRIES = 8
@@ -29,7 +33,7 @@ def parse_file(raw: dict[str, Any], author: str | None = None) -> File:
     mimetype, filetype = str(raw.get("mimetype") or ""), raw.get("filetype")
     file = File(
         id=str(raw.get("id") or ""),
-        name=str(raw.get("name") or raw.get("title") or "")[:100],
+        name=str(raw.get("name") or raw.get("title") or "")[-100:],
         url=raw.get("url_private_download") or raw.get("url_private") or "",
         size=raw.get("size") or 0,
     )
@@ -56,6 +60,10 @@ def parse_file(raw: dict[str, Any], author: str | None = None) -> File:
         known = {"kind": "email"}
     elif mimetype.startswith("text/") or mimetype == "application/json":
         known = {"kind": "html" if mimetype == "text/html" else "text"}
+    elif is_supported(Path(file.name)):
+        known = {"kind": "document"}
+    elif is_supported(named := Path(f"file.{filetype}")):
+        known = {"kind": "document", "name": file.name + named.suffix}
     if "text" in known:
         known["text"] = known["text"][: MAX_MESSAGE_CHARACTERS + 1]
     return file.model_copy(update=known)
@@ -77,27 +85,45 @@ class Files:
                 break
         return file
 
-    async def text_of(self, file: File) -> str:
+    async def text_of(self, file: File) -> tuple[str, str | None]:
+        """With a sentence on any part of it that could not be read."""
         if file.kind == "transcribing":
             raise NotRead(say("Slack has no transcript of it yet"))
-        if file.kind not in ("text", "html", "email", "transcript"):
-            raise NotRead(say("I read only text, emails and voice clips"))
-        text = file.text
-        if file.url:
-            text = await asyncio.to_thread(_words_in, file, await self._download(file))
+        if file.kind not in ("text", "html", "email", "document", "transcript"):
+            raise NotRead(say("I read only text, documents, emails and voice clips"))
+        text, caveat = file.text, None
+        if file.kind == "document":
+            document = await asyncio.to_thread(_document_in, file, await self._download(file, MAX_FILE_BYTES))
+            text, caveat = _lines_of(document), document.caveat
+        elif file.url:
+            text = await asyncio.to_thread(_words_in, file, await self._download(file, MAX_BYTES))
         if not text.strip():
             raise NotRead(say("I found no words in it"))
-        return text.encode(errors="replace").decode().replace("\0", "").strip()
+        return text.encode(errors="replace").decode().replace("\0", "").strip(), caveat
 
-    async def _download(self, file: File) -> bytes:
+    async def _download(self, file: File, most: int) -> bytes:
         try:
-            if file.size > MAX_BYTES:
+            if file.size > most:
                 raise SlackRefused("too_large")
-            return await self._api.download(file.url, MAX_BYTES, is_html=file.kind == "html")
+            return await self._api.download(file.url, most, is_html=file.kind == "html")
         except SlackRefused as refusal:
             if refusal.code == "too_large":
-                raise NotRead(say("it is over 2 MB")) from None
+                raise NotRead(say("it is over {size} MB", size=most // 10**6)) from None
             raise NotRead(say("Slack did not hand it over")) from None
+
+
+def _document_in(file: File, data: bytes) -> Document:
+    with TemporaryDirectory() as folder:
+        path = Path(folder, f"file{Path(file.name).suffix}")
+        path.write_bytes(data)
+        try:
+            return read_document(path)
+        except Unreadable as cause:
+            raise NotRead(escape(str(cause).rstrip("."))) from None
+
+
+def _lines_of(document: Document) -> str:
+    return "\n".join(block.text for block in document.blocks)
 
 
 def _words_in(file: File, data: bytes) -> str:
@@ -122,9 +148,14 @@ def _email_text(data: bytes) -> str:
 
 
 def _without_tags(html: str) -> str:
+    from bs4 import BeautifulSoup
+
     from bot.knowledge.formats.html import parse_html
 
-    return "\n".join(block.text for block in parse_html(html).blocks)
+    try:
+        return _lines_of(parse_html(html))
+    except RecursionError:  # mail programs leave tags open by the hundred; the words matter, not the layout
+        return BeautifulSoup(html, "lxml").get_text(" ")
 
 
 def _letter(sender: str | None, subject: str | None, body: str) -> str:

@@ -15,7 +15,8 @@ from bot.slack.client.api import SlackAway, SlackBusy, SlackRefused
 from bot.slack.client.outbox import Outbox, marked, marker_of
 from bot.slack.views.blocks import Content, content, context, notice, sections
 from bot.slack.views.controls import stop_button
-from bot.slack.views.markup import escape, from_markdown, inert_markdown
+from bot.slack.views.markdown import from_markdown
+from bot.slack.views.markup import escape, inert_markdown
 
 APPEND_SECONDS = 1.0
 UPDATE_SECONDS = 3.0  # as Slack asks
@@ -141,8 +142,10 @@ class LiveMessage:
 
     async def _end_stream(self, ts: str) -> None:
         if self._is_streaming:
+            # Slack marks a step that is left in progress as failed.
+            last = _step(self._shown.doing if self._shown else say("Working on it…"), "complete")
             with suppress(SlackRefused):  # Slack or an earlier try has ended it
-                await self._call("chat.stopStream", ts=ts)
+                await self._call("chat.stopStream", ts=ts, chunks=[last])
             await self._work.record(_STAGE, _STILL)
 
     async def _update(self, ts: str, message: Content) -> None:
@@ -158,10 +161,14 @@ class LiveMessage:
         return await self._extras.call(method, self._place.channel, channel=self._place.channel, **body)
 
 
+def _step(title: str, status: str) -> dict[str, str]:
+    return {"type": "task_update", "id": "step", "title": title, "status": status}
+
+
 def _chunks(before: Underway, now: Underway) -> list[dict[str, str]]:
     chunks = []
     if now.doing != before.doing:
-        chunks.append({"type": "task_update", "id": "step", "title": now.doing, "status": "in_progress"})
+        chunks.append(_step(now.doing, "in_progress"))
     if added := now.text.removeprefix(before.text):
         chunks.append({"type": "markdown_text", "text": inert_markdown(added)})
     return chunks

@@ -16,9 +16,10 @@ from bot.slack.views.markup import escape
 # The answer waits for a sign that is on its way, or the sign would outlast it.
 TIMEOUT_SECONDS = 1.5
 
-_REACTED, _TOLD = "reacted", "told"
+_REACTED, _TOLD, _STATUS = "reacted", "told", "status"
+_SESSION, _THREAD = "agents.sessions.setStatus", "assistant.threads.setStatus"
 
-# Its successor is only for apps that are declared as agents, which guests can't use at all.
+# Its successor is tried first, but is only for apps that are declared as agents, which guests can't use.
 warnings.filterwarnings("ignore", "assistant.threads.setStatus is deprecated")
 
 
@@ -31,17 +32,13 @@ class Signs:
         self._status = ""
 
     async def show(self, doing: str) -> None:
-        """Slack clears a status by itself when the bot next writes in the thread."""
         place = self._said.place
         if self._said.private:
             await self._show_privately(escape(doing))
             return
         if doing == self._status or self._work.recorded(_REACTED):
             return
-        # Slack puts the app's name before it.
-        line = doing if spoken() != ENGLISH else f"is {doing[:1].lower()}{doing[1:]}"
-        status = {"channel_id": place.channel, "thread_ts": place.thread_ts, "status": line}
-        if place.thread_ts and await self._try("assistant.threads.setStatus", **status):
+        if place.thread_ts and await self._set_status(doing):
             self._status = doing
         elif not self._status and self._extras.can(place.channel, "reactions.add", "reactions.remove"):
             await self._work.record(_REACTED, "eyes")
@@ -50,6 +47,24 @@ class Signs:
     async def clear(self) -> None:
         if self._work.recorded(_REACTED):
             await self._react("reactions.remove")
+        if method := self._work.recorded(_STATUS):
+            await self._send_status(method, "active" if method == _SESSION else "")
+
+    async def _set_status(self, doing: str) -> bool:
+        if self._status and self._work.recorded(_STATUS) == _SESSION:  # it has no words to change
+            return True
+        # Slack puts the app's name before it.
+        line = doing if spoken() != ENGLISH else f"is {doing[:1].lower()}{doing[1:]}"
+        for method, status in ((_SESSION, "processing"), (_THREAD, line)):
+            if self._extras.can(self._said.place.channel, method):
+                await self._work.record(_STATUS, method)
+                if await self._send_status(method, status):
+                    return True
+        return False
+
+    async def _send_status(self, method: str, status: str) -> bool:
+        place = self._said.place
+        return await self._try(method, channel_id=place.channel, thread_ts=place.thread_ts, status=status)
 
     async def _show_privately(self, mrkdwn: str) -> None:
         """Once, as a response URL has five uses."""

@@ -1,22 +1,15 @@
-"""Slack's messages as text and files, and those of a thread from before the bot was called."""
+"""The messages of a thread from before the bot was called."""
 
-import re
 from collections import deque
 from dataclasses import dataclass
 from typing import Any
 
 from bot.inbox.jobs import Caller, File, Place
 from bot.slack.client.api import Installation, SlackApi, SlackRefused
-from bot.slack.client.files import parse_file
-from bot.slack.views.markup import quoted, to_plain
-
-Json = dict[str, Any]
+from bot.slack.client.messages import caller_of, files_of, text_of
 
 MAX_MESSAGES = 30
 MAX_PAGES = 5
-MAX_FILES = 10  # as many as Slack lets one message have
-
-_AFTER_MENTION = re.compile(r"\A[:,]\s+")
 
 
 @dataclass(frozen=True)
@@ -60,30 +53,3 @@ class Threads:
             author=None if by_an_app else caller_of(message),
             is_ours=message.get("user") == self._us,
         )
-
-
-def caller_of(message: Json) -> Caller:
-    return Caller(user=message["user"], team=message.get("user_team") or message.get("team"))
-
-
-def files_of(message: Json, asker: str | None = None) -> tuple[File, ...]:
-    own = [parse_file(each, asker) for each in message.get("files") or ()]
-    forwarded = [parse_file(f) for each in message.get("attachments") or () for f in each.get("files") or ()]
-    return (*own, *forwarded)[:MAX_FILES]
-
-
-def text_of(message: Json, bot_user_id: str) -> str:
-    """The message with what it forwards, quoted."""
-    parts = [_AFTER_MENTION.sub("", to_plain(message.get("text") or "", bot_user_id))]
-    if message.get("bot_id"):  # an app's `text` is often only the notification
-        parts += [to_plain(each, bot_user_id) for each in _in_blocks(message) if each != message.get("text")]
-    for attachment in message.get("attachments") or ():
-        if forwarded := to_plain(attachment.get("text") or "", bot_user_id):
-            parts.append(quoted(forwarded))
-    return "\n".join(parts).strip()
-
-
-def _in_blocks(message: Json) -> list[str]:
-    sections = [each for each in message.get("blocks") or () if each.get("type") in ("section", "header")]
-    cells = [cell for each in sections for cell in (each.get("text"), *(each.get("fields") or ()))]
-    return [cell.get("text") or "" for cell in cells if cell]

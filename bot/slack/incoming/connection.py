@@ -47,6 +47,12 @@ class SlackIngress:
     async def is_connected(self) -> bool:
         return self._socket is None or await self._socket.client.is_connected()
 
+    async def connection(self) -> object:
+        """Another object after each reconnection, and None while there is no connection."""
+        if not await self.is_connected():
+            return None
+        return self if self._socket is None else self._socket.client.current_session
+
     async def handle_http(self, request: web.Request) -> web.Response:
         if self._app_token is not None:
             raise web.HTTPNotFound

@@ -3,6 +3,7 @@
 import re
 import secrets
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 from slack_bolt.async_app import AsyncAck, AsyncApp
@@ -11,13 +12,15 @@ from bot.config.policy import Policy, PolicyFile
 from bot.inbox.jobs import Click, IncomingMessage, Revised, Submitted
 from bot.inbox.lanes import card_lane, command_lane, conversation_lane, private_lane, thread_of
 from bot.inbox.queue import Inbox, Thread
-from bot.slack.client.api import Installation, SlackApi, SlackAway, SlackRefused
+from bot.slack.client.api import SlackApi, SlackAway, SlackRefused
+from bot.slack.client.directory import Directory
 from bot.slack.client.joins import Joins
 from bot.slack.incoming.payloads import (
     form_values,
     parse_click,
     parse_command,
     parse_event,
+    parse_missed,
     parse_rating,
     parse_shortcut,
     parse_spoken_click,
@@ -29,22 +32,48 @@ Json = dict[str, Any]
 _ANY = re.compile(".*")
 
 
-def register(
-    app: AsyncApp, inbox: Inbox, api: SlackApi, installation: Installation, policy: PolicyFile, joins: Joins
-) -> None:
-    async def converse(job: IncomingMessage | Revised, once: str) -> None:
-        if isinstance(job, IncomingMessage) and job.private:
+@dataclass(frozen=True)
+class MessageIntake:
+    """Stores each message once, whether Slack delivered it or it was read after a gap."""
+
+    inbox: Inbox
+    policy: PolicyFile
+    directory: Directory
+    bot_user_id: str
+
+    async def on_event(self, body: Json) -> None:
+        event, job = body["event"], parse_event(body, self.bot_user_id)
+        if job is not None and await self._is_a_persons(job, event.get("message") or event):
+            # A mention comes as two events with two ids, so a new message goes by its own ts.
+            is_new = isinstance(job, IncomingMessage) and job.via != "edit"
+            once = job.ts if is_new else f"{job.ts} revised {event.get('ts')}"
+            await put_in_conversation(self.inbox, self.policy.current, job, once)
+
+    async def on_missed(self, message: Json) -> None:
+        if (job := parse_missed(message, self.bot_user_id)) and await self._is_a_persons(job, message):
+            await put_in_conversation(self.inbox, self.policy.current, job, job.ts)
+
+    async def _is_a_persons(self, job: IncomingMessage | Revised, message: Json) -> bool:
+        """Asked before storing, or another bot could call this one into a thread."""
+        if isinstance(job, Revised) or not message.get("bot_id"):
+            return True
+        with suppress(SlackRefused):
+            return await self.directory.is_member(job.caller, guests=[job.caller.user])
+        return False
+
+
+def register(app: AsyncApp, intake: MessageIntake, api: SlackApi, joins: Joins) -> None:
+    inbox = intake.inbox
+
+    async def converse(job: IncomingMessage, once: str) -> None:
+        if job.private:
             await inbox.put(private_lane(job.place.channel, job.caller.user), job, once=once)
         else:
-            await put_in_conversation(inbox, policy.current, job, once)
+            await put_in_conversation(inbox, intake.policy.current, job, once)
 
     @app.event(re.compile("^(app_mention|message)$"))
     async def on_message(body: Json) -> None:
-        if (job := parse_event(body, installation.bot_user_id)) is not None:
-            # A mention comes as two events with two ids, so a new message goes by its own ts.
-            is_new = isinstance(job, IncomingMessage) and job.via != "edit"
-            once = job.ts if is_new else f"{job.ts} revised {body['event'].get('ts')}"
-            await converse(job, once)
+        await intake.on_event(body)
 
     @app.event("member_joined_channel")
     async def on_join(event: Json) -> None:
@@ -79,14 +108,14 @@ def register(
 
     @app.shortcut(controls.SHORTCUT)
     async def on_shortcut(ack: AsyncAck, body: Json) -> None:
-        if (job := parse_shortcut(body, installation.bot_user_id)) is not None:
+        if (job := parse_shortcut(body, intake.bot_user_id)) is not None:
             lane = command_lane(job.about.place.channel, job.about.caller.user)
             await inbox.put(lane, job, once=_delivery(body))
         await ack()
 
     @app.command(_ANY)
     async def on_command(ack: AsyncAck, body: Json) -> None:
-        job = parse_command(body, installation.bot_user_id)
+        job = parse_command(body, intake.bot_user_id)
         await inbox.put(command_lane(job.channel, job.caller.user), job, once=_delivery(body))
         await ack()
 

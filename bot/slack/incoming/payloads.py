@@ -14,8 +14,9 @@ from bot.inbox.jobs import (
     Revised,
     ShortcutUsed,
 )
-from bot.slack.client.threads import caller_of, files_of, text_of
+from bot.slack.client.messages import caller_of, files_of, mentions, text_of
 from bot.slack.views.markup import quoted, to_plain
+from tools.values.pasted import without_previews
 
 Json = dict[str, Any]
 
@@ -32,7 +33,7 @@ def parse_event(body: Json, bot_user_id: str) -> IncomingMessage | Revised | Non
     direct = event.get("channel_type") in ("im", "app_home")
     if event.get("subtype") in ("message_changed", "message_deleted"):
         revised = _revision(event, channel, direct, bot_user_id)
-        was, now = (_mentions(event.get(side) or {}, bot_user_id) for side in ("previous_message", "message"))
+        was, now = (mentions(event.get(side) or {}, bot_user_id) for side in ("previous_message", "message"))
         if (
             revised is None
             or revised.text is None
@@ -48,19 +49,22 @@ def parse_event(body: Json, bot_user_id: str) -> IncomingMessage | Revised | Non
     return None if "edited" in event else _message(body, event, channel, direct, bot_user_id)
 
 
-def _mentions(message: Json, bot_user_id: str) -> bool:
-    return bool(re.search(rf"<@{bot_user_id}[>|]", message.get("text") or ""))
+def parse_missed(message: Json, bot_user_id: str) -> IncomingMessage | None:
+    """A message from a conversation's history, with its `channel` and `channel_type` added."""
+    incoming = _message({}, message, message["channel"], message["channel_type"] == "im", bot_user_id)
+    # An edit may have added the mention, and been answered as such.
+    return incoming.model_copy(update={"via": "edit"}) if incoming and "edited" in message else incoming
 
 
 def _message(body: Json, event: Json, channel: str, direct: bool, bot_user_id: str) -> IncomingMessage | None:
     if (
         event.get("subtype") not in _FROM_A_PERSON
-        or not _by_a_person(event, bot_user_id)
+        or not _has_an_author(event, bot_user_id)
         or "ts" not in event
     ):
         return None
     raw = event.get("text") or ""
-    mentioned = event.get("type") == "app_mention" or _mentions(event, bot_user_id)
+    mentioned = event.get("type") == "app_mention" or mentions(event, bot_user_id)
     if not (direct or mentioned or event.get("thread_ts")):
         return None
     text = text_of(event, bot_user_id)
@@ -82,21 +86,22 @@ def _revision(event: Json, channel: str, direct: bool, bot_user_id: str) -> Revi
     before, now = event.get("previous_message") or {}, event.get("message") or {}
     message = before | now
     ts = event.get("deleted_ts") or message.get("ts")
-    if not ts or before.get("bot_id") or now.get("bot_id"):
+    if not ts or any(each.get("bot_id") and not _has_an_author(each, bot_user_id) for each in (before, now)):
         return None
     place = _place(message | {"ts": ts}, channel, direct)
     if event["subtype"] == "message_deleted" or now.get("subtype") == "tombstone":
         return Revised(place=place, ts=ts, text=None, direct=direct)
-    if not _by_a_person(now, bot_user_id) or now.get("text") == before.get("text"):
+    text, earlier = text_of(now, bot_user_id), text_of(before, bot_user_id)
+    if not _has_an_author(now, bot_user_id) or without_previews(text) == without_previews(earlier):
         return None  # an unfurl, or a new reply count
-    text = text_of(now, bot_user_id)
     return Revised(
         place=place, ts=ts, text=text if len(text) <= MAX_MESSAGE_CHARACTERS else None, direct=direct
     )
 
 
-def _by_a_person(message: Json, bot_user_id: str) -> bool:
-    return not message.get("bot_id") and message.get("user") not in (None, "", bot_user_id, "USLACKBOT")
+def _has_an_author(message: Json, bot_user_id: str) -> bool:
+    """With a `bot_id` too, only the author's profile tells a bot from a person who posts through an app."""
+    return message.get("user") not in (None, "", bot_user_id, "USLACKBOT")
 
 
 def _place(message: Json, channel: str, direct: bool) -> Place:

@@ -5,11 +5,14 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from bot.slack.views.markup import spaced
+
 Block = dict[str, Any]
 
 MAX_BLOCKS = 50
 MAX_SECTION = 3000
 MAX_FIELD = 2000
+MAX_TEXT_BYTES = 4000  # what chat.update takes
 DIVIDER: Block = {"type": "divider"}
 
 
@@ -24,7 +27,8 @@ def content(mrkdwn: str, blocks: Sequence[Block]) -> Content:
     if len(blocks) > MAX_BLOCKS:
         # The end holds the money, the buttons and the outcome, so the cut comes out of the middle.
         blocks = [*blocks[: MAX_BLOCKS - 11], context("… too long to show in full …"), *blocks[-10:]]
-    return Content(text=next(_pieces(mrkdwn, MAX_SECTION), ""), blocks=list(blocks))
+    fitting = len(spaced(mrkdwn).encode(errors="replace")[:MAX_TEXT_BYTES].decode(errors="ignore"))
+    return Content(text=next(_pieces(mrkdwn, min(fitting, MAX_SECTION)), ""), blocks=list(blocks))
 
 
 def notice(mrkdwn: str, *footnotes: str) -> Content:
@@ -45,13 +49,20 @@ def header(text: str) -> Block:
 
 
 def sections(mrkdwn: str) -> list[Block]:
-    return [{"type": "section", "text": _mrkdwn(piece)} for piece in _pieces(mrkdwn, MAX_SECTION)]
+    # Without `expand`, Slack may fold a card's end away while its buttons show.
+    return [
+        {"type": "section", "text": _mrkdwn(piece), "expand": True} for piece in _pieces(mrkdwn, MAX_SECTION)
+    ]
 
 
 def fields(cells: Sequence[str]) -> list[Block]:
     """Two columns. A cell that would be cut gets the whole width instead."""
+    cells = [spaced(cell) for cell in cells]
     fitting = [_mrkdwn(cell) for cell in cells if len(cell) <= MAX_FIELD]
-    rows = [{"type": "section", "fields": fitting[at : at + 10]} for at in range(0, len(fitting), 10)]
+    rows = [
+        {"type": "section", "fields": fitting[at : at + 10], "expand": True}
+        for at in range(0, len(fitting), 10)
+    ]
     return [*rows, *(block for cell in cells if len(cell) > MAX_FIELD for block in sections(cell))]
 
 
@@ -75,7 +86,7 @@ def actions(*buttons: Block) -> Block:
 
 def _pieces(mrkdwn: str, limit: int) -> Iterator[str]:
     """Split at line ends where there are any, and never inside an escape such as `&amp;`."""
-    start = 0
+    mrkdwn, start = spaced(mrkdwn), 0
     while len(mrkdwn) - start > limit:
         end = max(mrkdwn.rfind("\n", start, start + limit), start)
         if end == start:

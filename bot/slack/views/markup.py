@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from bot.inbox.jobs import API_CALLER, TICKET_CALLER
 
 _TOKEN = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
-_MARKDOWN_LINK = re.compile(r"!?\[([^\[\]\n]{1,300})\]\(([^()\s]{1,2000})\)")
-_BOLD = re.compile(r"\*\*([^*\n]+)\*\*")
-_HEADING = re.compile(r"^#{1,6} +(.+)$", re.MULTILINE)
-_BULLET = re.compile(r"^( *)[-*] +", re.MULTILINE)
+_WIDE = re.compile("[\u2018-\u201d\u2026\u2e80-\ud7af\uf900-\uffef\U00020000-\U0003ffff]")
+_STYLED = re.compile(
+    r"```.*?```|`[^`\n]*`|<[^<>]*>|(?<![A-Za-z0-9])([*_~])(?!\s)(?:(?!\1)[^\n])+(?<!\s)\1", re.DOTALL
+)
 # With these, a link can read as another one.
 _REORDERING = re.compile("[\u202a-\u202e\u2066-\u2069]")
 _LIVE_IN_MARKDOWN = re.compile(r"[@#\]]|:(?=//)")
@@ -41,18 +41,23 @@ def to_plain(text: str, bot_user_id: str) -> str:
 
 def quoted(text: str) -> str:
     """Marks somebody else's words, which are never taken as staff's own."""
-    return "\n".join(f"> {line}" for line in text.splitlines() if line.strip())
+    return "\n".join(f"> {line.removeprefix('> ')}" for line in text.splitlines() if line.strip())
 
 
 def escape(text: str) -> str:
     return _REORDERING.sub("", text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
-def from_markdown(text: str) -> str:
-    """A model's Markdown as mrkdwn that can't ping anyone or disguise a link."""
-    text = _MARKDOWN_LINK.sub(r"\1 (\2)", text)
-    text = _BULLET.sub(r"\1• ", escape(text))
-    return _HEADING.sub(lambda match: f"*{match[1].strip('*')}*", _BOLD.sub(r"*\1*", text))
+def spaced(mrkdwn: str, marks: str = "*") -> str:
+    """Slack shows a mark as it is when a wide character touches it from outside."""
+
+    def with_room(match: re.Match[str]) -> str:
+        if not match[1] or match[1] not in marks:
+            return match[0]
+        before = " " if match.start() and _WIDE.match(mrkdwn, match.start() - 1) else ""
+        return f"{before}{match[0]}{' ' if _WIDE.match(mrkdwn, match.end()) else ''}"
+
+    return mrkdwn if mrkdwn.isascii() else _STYLED.sub(with_room, mrkdwn)
 
 
 def inert_markdown(text: str) -> str:

@@ -116,7 +116,8 @@ async def test_every_kind_of_attachment_gives_the_same_words(desk):
 async def test_a_file_that_is_not_read_is_named_with_the_cause(desk, monkeypatch):
     monkeypatch.setattr("bot.slack.client.files.TRANSCRIPT_PAUSE_SECONDS", 0)
     for file, cause in [
-        (Upload("<!here>.pdf", b"%PDF", "application/pdf"), "I read only text"),
+        (Upload("<!here>.zip", b"PK", "application/zip"), "I read only text"),
+        (Upload("scan.pdf", b"%PDF", "application/pdf"), "damaged"),
         (text_file(b"x" * 2_000_001), "over 2 MB"),
         (text_file(" \n"), "no words"),
         (voice_clip(None), "no transcript"),
