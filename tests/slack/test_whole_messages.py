@@ -90,8 +90,7 @@ def test_each_other_part_is_quoted_once(parts, read):
 async def test_a_pasted_table_is_scrubbed_and_a_part_without_words_is_named(desk):
     picture = {"type": "image", "image_url": "https://a.example/x.png", "alt_text": "the receipt"}
     thread = await desk.asks("check these", attachments=[pasted_table(CELLS)], blocks=[picture])
-    print(desk.model.last_prompt[desk.model.last_prompt.index("check these"):][:200])
-    assert f"> {DELIVERED} | [EMAIL_1] | 0" in desk.model.last_prompt
+    assert f"> {DELIVERED} | [EMAIL_1] (of [CUSTOMER_1]) | 0" in desk.model.last_prompt
     assert "I did not read the receipt" in thread.answer
 
 

@@ -92,7 +92,8 @@ def _revision(event: Json, channel: str, direct: bool, bot_user_id: str) -> Revi
     if event["subtype"] == "message_deleted" or now.get("subtype") == "tombstone":
         return Revised(place=place, ts=ts, text=None, direct=direct)
     text, earlier = text_of(now, bot_user_id), text_of(before, bot_user_id)
-    if not _has_an_author(now, bot_user_id) or without_previews(text) == without_previews(earlier):
+    is_same = now.get("text") == before.get("text") and without_previews(text) == without_previews(earlier)
+    if is_same or not _has_an_author(now, bot_user_id):
         return None  # an unfurl, or a new reply count
     return Revised(
         place=place, ts=ts, text=text if len(text) <= MAX_MESSAGE_CHARACTERS else None, direct=direct

@@ -89,3 +89,15 @@ async def test_one_fact_in_two_wordings_is_one_note(desk):
 )
 def test_another_value_is_another_note(one, other):
     assert gist(one) != gist(other)
+
+
+async def test_an_edited_address_reaches_history_as_a_placeholder(desk):
+    asked = f"ship {PENDING} to 12 Elm Street, Boise, ID 83702, USA"
+    thread = await desk.proposes("change_order_address", asked, order_id=PENDING, address="[ADDRESS_1]")
+    await desk.clicks(AGENT, thread.card, "edit")
+    await desk.submits(AGENT, **{"address.address1": "behind the old mill"})
+    desk.model.will_say("It goes to [ADDRESS_3].")
+    await thread.says("where does it go?")
+    assert "[ADDRESS_3]" in desk.model.last_prompt.partition("was edited")[2]
+    assert "behind the old mill" in thread.answer
+    assert "old mill" not in desk.model.seen + await desk.everything_in_redis()
