@@ -95,7 +95,7 @@ async def test_an_edited_address_reaches_history_as_a_placeholder(desk):
     asked = f"ship {PENDING} to 12 Elm Street, Boise, ID 83702, USA"
     thread = await desk.proposes("change_order_address", asked, order_id=PENDING, address="[ADDRESS_1]")
     await desk.clicks(AGENT, thread.card, "edit")
-    await desk.submits(AGENT, **{"address.address1": "behind the old mill"})
+    await desk.submits(AGENT, **{"address.address1": "9 behind the old mill"})
     desk.model.will_say("It goes to [ADDRESS_3].")
     await thread.says("where does it go?")
     assert "[ADDRESS_3]" in desk.model.last_prompt.partition("was edited")[2]
