@@ -27,6 +27,7 @@ SCOPES = {
     "reactions:write": "showing that a message was seen",
     "usergroups:read": "staff or approvers given as a user group",
     "users:read": "telling staff from guests and outsiders",
+    "users:read.email": "finding people by their email in `countersign init`",
 }
 
 

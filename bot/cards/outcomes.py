@@ -33,7 +33,7 @@ _OF_A_REPLY = {
     Event.LOST_TRACK: "was approved, and it is unknown whether the reply went out",
 }
 # The parts of a change that history names after an edit, besides its goods, address and money.
-_EDITED = ("reason", "email", "phone")
+_EDITED = ("reason", "email", "phone", "text")
 _PARTLY = ("was approved and only partly carried out", "approved, but only partly carried out.")
 _UNPAID = (
     "was approved, but its refund has not reached the customer",

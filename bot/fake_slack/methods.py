@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import partial
 
 from bot.fake_slack.arguments import Finder, flag, required
 from bot.fake_slack.delivery import Delivery
@@ -74,7 +75,9 @@ class Methods:
             "conversations.open": Method(self._open_dm, "im:write"),
             "conversations.history": Method(self._read_channel),
             "conversations.replies": Method(self._read_thread),
-            "users.conversations": Method(self._list_own_conversations),
+            "users.conversations": Method(partial(self._list_conversations, own=True)),
+            "conversations.list": Method(partial(self._list_conversations, own=False)),
+            "usergroups.list": Method(self._list_groups, "usergroups:read"),
             "users.info": Method(self._describe_user, "users:read"),
             "users.list": Method(self._list_users, "users:read"),
             "usergroups.users.list": Method(self._list_group, "usergroups:read"),
@@ -166,7 +169,7 @@ class Methods:
         self.installation.require(scope_for(channel, "read"))
         return _page_of_people(self.directory.members(channel), arguments)
 
-    def _list_own_conversations(self, arguments: Json) -> Json:
+    def _list_conversations(self, arguments: Json, *, own: bool) -> Json:
         wanted = []
         for name in str(arguments.get("types") or "public_channel").split(","):
             if name not in _CONVERSATION_TYPES:
@@ -178,7 +181,7 @@ class Methods:
         ids = [
             each.id
             for each in channels.values()
-            if each.has_bot and channel_type(each) in wanted
+            if channel_type(each) in wanted and (each.has_bot or not (own or each.private))
             if not (each.archived and flag(arguments, "exclude_archived"))
         ]
         page = _page_of_people(ids, arguments)
@@ -187,7 +190,18 @@ class Methods:
     def _list_users(self, arguments: Json) -> Json:
         people = self.directory.people
         page = _page_of_people([each.id for each in people.values() if each.team == TEAM_ID], arguments)
-        return page | {"members": [user_json(people[each], with_locale=False) for each in page["members"]]}
+        members = [user_json(people[each], with_locale=False) for each in page["members"]]
+        for each in members if self.installation.allows("users:read.email") else ():
+            each["profile"]["email"] = f"{each['name']}@example.com"
+        return page | {"members": members}
+
+    def _list_groups(self, arguments: Json) -> Json:
+        handles = {each: each.removeprefix("S0").lower() for each in self.directory.groups}
+        return {
+            "usergroups": [
+                {"id": each, "handle": name, "name": name.title()} for each, name in handles.items()
+            ]
+        }
 
     def _open_dm(self, arguments: Json) -> Json:
         if not (users := arguments.get("users")):
