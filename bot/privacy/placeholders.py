@@ -5,7 +5,19 @@ from collections.abc import Collection
 from functools import lru_cache
 
 KINDS = frozenset(
-    {"PERSON", "EMAIL", "PHONE", "ADDRESS", "POSTCODE", "CUSTOMER", "IBAN", "IP", "LINK", "TEXT"}
+    {
+        "PERSON",
+        "EMAIL",
+        "PHONE",
+        "ADDRESS",
+        "POSTCODE",
+        "CUSTOMER",
+        "BIRTH_DATE",
+        "IBAN",
+        "IP",
+        "LINK",
+        "TEXT",
+    }
 )
 NEVER_KEPT = {"CARD": "(card number removed)", "NATIONAL_ID": "(id number removed)"}
 CANONICAL = re.compile(r"\[([A-Z][A-Z0-9_]*)_(\d+)\]")
