@@ -47,7 +47,7 @@ def test_a_dot_env_file_works_as_a_windows_editor_saves_it():
     assert (settings.redis_url, settings.self_approval_limit) == (None, Decimal("99.50"))
 
 
-CONNECTORS = ("MEDUSA_", "SHOPIFY_", "ZENDESK_", "GORGIAS_", "OTEL_")
+CONNECTORS = ("MEDUSA_", "SHOPIFY_", "ZENDESK_", "GORGIAS_", "KARRIO_", "OTEL_")
 
 
 def test_the_example_explains_every_setting_and_loads_as_it_is():
