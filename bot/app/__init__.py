@@ -105,6 +105,7 @@ async def run_bot(
             log_trouble(helpdesk),
             watch_limits(services.cards),
             services.adjustments.follow(),
+            services.follow_ups.post_each_morning(),
             follow_vocabulary(stores.shop, scanner),
             warmup.start(SCRUBBER, scanner.start),
             warmup.start(MODEL, model.start),

@@ -64,6 +64,7 @@ def build_dispatcher(services: Services) -> Dispatcher:
     commands = Commands(
         lookups=lookups,
         workload=workload,
+        watch_list=services.follow_ups.watch_list,
         memory=MemoryCommand(stores.notes, stores.memories, callers, lookups, policy),
         forget=ForgetCommand(threads, stores.erasure),
         question=QuestionCommand(stores.inbox),
@@ -94,7 +95,15 @@ def build_dispatcher(services: Services) -> Dispatcher:
         ),
         workload=workload,
         home=Home(
-            workload, lookups, services.cards, services.knowledge, directory, screens, settings, bot_user_id
+            workload,
+            services.follow_ups,
+            lookups,
+            services.cards,
+            services.knowledge,
+            directory,
+            screens,
+            settings,
+            bot_user_id,
         ),
         access_check=access_check,
         directory=directory,

@@ -12,12 +12,14 @@ from bot.config.settings import Settings
 from bot.conversation.lookups import Lookups
 from bot.conversation.report import Observer
 from bot.handlers.home.adjustments import Adjustments
+from bot.handlers.home.follow_ups import FollowUps
 from bot.knowledge import KnowledgeBase
 from bot.ml.embedding import Embedder
 from bot.ml.warmup import Warmup
 from bot.models.protocol import Model
 from bot.privacy.scanner import Scanner
 from bot.reports.tool import report_tool
+from bot.reports.watch import WatchList
 from bot.slack.client.api import Installation, SlackApi
 from bot.slack.client.directory import Directory
 from bot.slack.client.joins import Joins
@@ -104,6 +106,12 @@ class Services:
     @cached_property
     def lookups(self) -> Lookups:
         return Lookups(self.tool_runner, self.access_check, self.stores.policy, self.stores.notes)
+
+    @cached_property
+    def follow_ups(self) -> FollowUps:
+        stores = self.stores
+        watch_list = WatchList(stores.redis, stores.reporter.journal, stores.policy)
+        return FollowUps(watch_list, stores.reporter, self.lookups, stores.audit, stores.inbox, self.outbox)
 
     @cached_property
     def adjustments(self) -> Adjustments:

@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Callable, Collection
+from datetime import time
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -85,6 +86,22 @@ class HandOffOptions(Table):
     channel: ChannelId | None = Field(None, description="Where they go; by default the thread")
 
 
+def _without_zone(at: time) -> time:
+    if at.tzinfo:
+        raise ValueError("give the time alone, such as 08:00; the shop's time zone applies")
+    return at
+
+
+class WatchOptions(Table):
+    channel: ChannelId | None = Field(None, description="Gets the list of what to follow up each morning")
+    post_at: Annotated[time, AfterValidator(_without_zone)] = Field(
+        time(8), description="When, in the shop's time zone"
+    )
+    return_days: int = Field(14, gt=0, le=3650, description="Until a return that is not back is listed")
+    ship_days: int = Field(3, gt=0, le=3650, description="Until a replacement that has not shipped is")
+    hold_days: int = Field(3, gt=0, le=3650, description="Until a hold is")
+
+
 class Retention(Table):
     conversation_days: float = Field(7, gt=0, le=3660, description="For history, after its last message")
     notes_days: float = Field(365, gt=0, le=3660, description="For notes and past cases")
@@ -122,6 +139,7 @@ class Policy(Table):
     approvals: ApprovalOptions = ApprovalOptions()
     tools: ToolOptions = ToolOptions()
     hand_off: HandOffOptions = HandOffOptions()
+    watch: WatchOptions = WatchOptions()
     retention: Retention = Retention()
     channels: dict[ChannelId, ChannelOptions] = {}
     mcp: McpOptions = {}

@@ -28,6 +28,7 @@ from bot.inbox.jobs import (
     TicketChanged,
     TicketMessage,
     TicketsHeld,
+    Watch,
 )
 from bot.inbox.queue import Inbox
 from bot.inbox.running_job import RunningJob
@@ -83,6 +84,8 @@ class Dispatcher:
                 await self.ui_actions.handle(work, job)
             case ForHelpdesk():
                 await self.ticket_notes.deliver(work, job)
+            case Watch():
+                await self.ui_actions.home.follow_ups.handle(work, job)
             case Review():
                 await self.clicks.review(work, job)
 

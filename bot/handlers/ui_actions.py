@@ -100,6 +100,12 @@ class UiActions:
                 await self._redraw(
                     ui_action, await self.workload.close(work, ui_action.value, ui_action.user)
                 )
+            case ActionId.FOLLOW_UP:
+                news = f":information_source: {escape(await self.home.follow_ups.take_step(work, ui_action))}"
+                if ui_action.channel == HOME:
+                    await self.home.publish(ui_action.user, news=news)
+                else:
+                    await self.screens.tell(work, ui_action, news)
             case ActionId.RULES | ActionId.DOCUMENT:
                 await self.settings.handle(work, ui_action)
                 if work.recorded("saved") is not None:

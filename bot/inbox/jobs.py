@@ -203,6 +203,15 @@ class ForHelpdesk(BaseModel, frozen=True):
     language: Language = ENGLISH
 
 
+class Watch(BaseModel, frozen=True):
+    """Bring the watch list up to date."""
+
+    kind: Literal["watch"] = "watch"
+    channel: str | None = None  # and post it there
+    redraw: UiAction | None = None  # an App Home, if the list no longer has the digest that it showed
+    shown: str = ""
+
+
 class Forget(BaseModel, frozen=True):
     kind: Literal["forget"] = "forget"
 
@@ -223,6 +232,7 @@ Job = (
     | Outcome
     | ForHelpdesk
     | Forget
+    | Watch
     | UiAction
 )
 

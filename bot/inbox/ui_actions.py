@@ -19,6 +19,7 @@ class ActionId(StrEnum):
     HOME = "desk_home"
     TAKE_OVER = "desk_take_over"
     CLOSE = "desk_close"
+    FOLLOW_UP = "desk_follow_up"
     RULES = "desk_rules"
     DOCUMENT = "desk_document"
 

@@ -33,6 +33,11 @@ class Journal:
             self._recent = [each for each in (*self._recent, *new) if each.at >= oldest]
             return self._recent
 
+    async def end(self) -> str:
+        """The position after the last entry."""
+        last: Any = await self._redis.xrevrange(TRAIL, count=1)
+        return f"({last[0][0].decode()}" if last else "-"
+
     async def read(self, after: str, oldest: float) -> tuple[list[AuditEntry], str]:
         """The entries after a position, "-" for the start, and the position to go on from."""
         found: list[AuditEntry] = []

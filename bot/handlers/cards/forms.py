@@ -14,7 +14,7 @@ from bot.conversation.lookups import Lookups, NoAnswer
 from bot.conversation.threads import Threads
 from bot.inbox.jobs import Place
 from bot.inbox.running_job import RunningJob
-from bot.inbox.ui_actions import UiAction
+from bot.inbox.ui_actions import HOME, UiAction
 from bot.locale import say, worded
 from bot.memory.store import MemoryStore
 from bot.privacy.scanner import Scanner, ScrubberUnavailable
@@ -109,7 +109,8 @@ class OperationForms:
         opening = f"{mention(ui_action.user)} · {escape(worded(proposal.title))}"
         place = Place(channel=ui_action.channel, thread_ts=ui_action.thread_ts)
         if place.thread_ts is None:
-            started = await self.threads.start(work, [ui_action.channel, ui_action.user], opening)
+            here = [] if ui_action.channel == HOME else [ui_action.channel]
+            started = await self.threads.start(work, [*here, ui_action.user], opening)
             if started is None:
                 raise NoAnswer(
                     _("I can post neither here nor in your direct messages. Invite me to this channel.")

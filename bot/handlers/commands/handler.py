@@ -13,6 +13,7 @@ from bot.inbox.running_job import RunningJob
 from bot.inbox.ui_actions import ActionId
 from bot.locale import ENGLISH, language_of_question, say, speaking
 from bot.reports.period import period_in
+from bot.reports.watch import WatchList
 from bot.slack.client.directory import Directory
 from bot.slack.client.outbox import Outbox
 from bot.slack.command_words import FORMS, meant_verb, understood
@@ -21,6 +22,7 @@ from bot.slack.views.blocks import Content, actions, button, content, notice
 from bot.slack.views.markup import escape
 from bot.slack.views.queue import queue_message
 from bot.slack.views.report import report_message
+from bot.slack.views.watch import watch_message
 from tools import Refusal
 from tools.values.text import _
 
@@ -31,6 +33,7 @@ _MAX_VALUE = 2000
 class Commands:
     lookups: Lookups
     workload: Workload
+    watch_list: WatchList
     memory: MemoryCommand
     forget: ForgetCommand
     question: QuestionCommand
@@ -63,6 +66,8 @@ class Commands:
             return queue_message(
                 await self.workload.queue(None if shared else user), None if shared else user
             )
+        if verb == "watch":
+            return watch_message(await self.watch_list.load(), int(rest[:4]) if rest.isdecimal() else 0)
         if verb == "report":
             return await self._report(rest, user, channel)
         if verb not in LOOKUPS:

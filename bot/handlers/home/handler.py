@@ -1,4 +1,4 @@
-"""App Home: the queue with cards to decide, and for approvers the day's figures and the settings."""
+"""App Home: the queue, what to follow up, and for approvers the day's figures and the settings."""
 
 import asyncio
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from bot.cards.posting import Cards
 from bot.config.settings import Settings
 from bot.conversation.lookups import Lookups
 from bot.handlers.home.adjustments import document_id
+from bot.handlers.home.follow_ups import FollowUps
 from bot.handlers.home.workload import Workload
 from bot.inbox.ui_actions import HOME, ActionId
 from bot.knowledge import KnowledgeBase
@@ -23,7 +24,11 @@ from bot.slack.views.home import settings_blocks
 from bot.slack.views.markup import mention
 from bot.slack.views.queue import queue_blocks
 from bot.slack.views.report import today_blocks
+from bot.slack.views.watch import watch_blocks
 from tools import Money
+
+MOST_BLOCKS = 100  # Slack's limit
+MOST_WATCHED = 18
 
 
 async def may_decide_at_home(card: Card, user: str, directory: Directory) -> bool:
@@ -39,6 +44,7 @@ async def may_decide_at_home(card: Card, user: str, directory: Directory) -> boo
 @dataclass(frozen=True)
 class Home:
     workload: Workload
+    follow_ups: FollowUps
     lookups: Lookups
     cards: Cards
     knowledge: KnowledgeBase
@@ -67,9 +73,11 @@ class Home:
             actions(*turning),
             context(hint),
         ]
-        if await self.lookups.access_check.is_approver(user, HOME):
-            blocks += await self._for_approvers(user)
-        await self.screens.home(user, blocks)
+        below = await self._for_approvers() if await self.lookups.access_check.is_approver(user, HOME) else []
+        watched = await self.follow_ups.watch_list.load()
+        room = min(MOST_WATCHED, MOST_BLOCKS - len(blocks) - len(below))
+        await self.screens.home(user, [*blocks, *watch_blocks(watched, room), *below])
+        await self.follow_ups.refresh_for(user, watched, news, page)
 
     async def _decision(self, approval: Approval, user: str) -> list[Block]:
         if approval.state is not State.PENDING:
@@ -82,7 +90,7 @@ class Home:
         second_person = user not in approval.authors and await self.directory.is_among(user, card.approvers)
         return card.at_home(may_approve=second_person or not approval.needs_approver)
 
-    async def _for_approvers(self, user: str) -> list[Block]:
+    async def _for_approvers(self) -> list[Block]:
         reporter = self.workload.reporter
         blocks = [DIVIDER, *today_blocks(await reporter.report(between(None, None, reporter.zone)))]
         policy = self.lookups.policy.current
