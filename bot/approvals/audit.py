@@ -56,6 +56,7 @@ class AuditEntry(BaseModel, frozen=True):
     reference: str | None = None
     customer: str
     sealed_details: str | None = None
+    diff: str | None = None  # of a document that was changed
     # For reports. An entry of format 1 has none of these.
     movements: tuple[Movement, ...] | None = None
     approver: str | None = None

@@ -36,12 +36,13 @@ class Selection:
     event: str | None = None
     since: date | None = None
     until: date | None = None
+    named: frozenset[str] = frozenset()  # the members whose name `user` is a part of
 
     def takes(self, entry: AuditEntry) -> bool:
         day = datetime.fromtimestamp(entry.at, UTC).date()
         return (
             (self.order is None or entry.order_id == (normalize_order_id(self.order) or self.order))
-            and (self.user is None or self.user.upper() in (entry.user, entry.requester))
+            and (self.user is None or bool({self.user.upper(), *self.named} & {entry.user, entry.requester}))
             and (self.event is None or self.event.lower() == entry.event)
             and (self.since or day) <= day <= (self.until or day)
         )
@@ -61,7 +62,7 @@ async def rows(
 
 async def _details(entry: AuditEntry, keys: CustomerKeys) -> str:
     if entry.sealed_details is None:
-        return ""
+        return entry.diff or ""
     if (plain := await keys.open(entry.customer, entry.sealed_details)) is None:
         return "(erased)"
     details = Details.model_validate_json(plain)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bot.approvals.record import Approval, Details, Event
+from bot.approvals.record import Approval, Details, Event, State
 from bot.trace import recording, subjects
 
 
@@ -31,15 +31,21 @@ def note_move(moved: Approval, details: Details | None = None) -> None:
         recording.draws_on(subjects.order(moved.order_id))
     if active.trace.kind == "message" or step.event is Event.REPLACED:  # the job is about the newer card
         return
+    # A trace is read long after, when the card no longer waits, so it says what happened to it.
+    became = step.event.value if moved.state is State.PENDING else moved.standing
     recording.describe(
         conversation=moved.conversation,
         channel=moved.place.channel,
         origin=None if origin == active.trace.id else origin,
-        output=f"{moved.title}: {moved.standing}",
+        output=f"{moved.title}: {became.replace('_', ' ')}",
     )
     if step.event is Event.EDITED:
         changed = details.arguments if details else {}
-        comment = "; ".join(f"{name}: {value}" for name, value in changed.items() if name in _SHOWN_ARGUMENTS)
+        comment = "; ".join(
+            f"{label}: {', '.join(map(str, value)) if isinstance(value, list | tuple) else value}"
+            for name, label in _SHOWN_ARGUMENTS.items()
+            if (value := changed.get(name))
+        )
         recording.feedback(origin, "edited", step.user or "", card=moved.id, comment=comment)
     elif step.event in (Event.REJECTED, Event.EXPLAINED):
         reason = details.remark if details else ""
@@ -49,4 +55,10 @@ def note_move(moved: Approval, details: Details | None = None) -> None:
 
 
 # An address or a customer is personal as a whole, so it is not left to detection.
-_SHOWN_ARGUMENTS = frozenset({"order_id", "item_ids", "new_item_ids", "payment_method_id", "reason"})
+_SHOWN_ARGUMENTS = {
+    "order_id": "Order",
+    "item_ids": "Items",
+    "new_item_ids": "New items",
+    "payment_method_id": "Payment method",
+    "reason": "Reason",
+}

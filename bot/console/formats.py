@@ -5,13 +5,29 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 from typing import Any
 
+from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
+from bot.inbox.ui_actions import ActionId
 from bot.privacy.placeholders import CANONICAL
 from bot.trace.telling import details, gist
 from tools.values.money import formatted
 
 NOTHING = "–"
+
+_EMPHASIS = MarkdownIt("zero").enable(["emphasis", "backticks", "strikethrough"])
+_ACTIONS: dict[str, str] = {
+    ActionId.LOOK: "look something up",
+    ActionId.SHARE: "share an answer",
+    ActionId.OPERATE: "prepare a card",
+    ActionId.TAKE_OVER: "take over",
+    ActionId.CLOSE: "mark as done",
+    ActionId.FOLLOW_UP: "follow up",
+    ActionId.RULES: "change the rules",
+    ActionId.DOCUMENT: "change a document",
+    "approval_all": "approve all",
+    "approval_reason": "give a reason",
+}
 
 
 def moment(at: float | datetime) -> str:
@@ -64,6 +80,16 @@ def marked(text: object) -> Markup:
     return Markup(CANONICAL.sub(r'<span class="placeholder">\g<0></span>', str(escape(text))))
 
 
+def prose(text: str) -> Markup:
+    """As `marked`, with Markdown's emphasis drawn. Links, images and HTML stay text."""
+    return Markup(CANONICAL.sub(r'<span class="placeholder">\g<0></span>', _EMPHASIS.renderInline(text)))
+
+
+def action(name: str) -> str:
+    """What a click or a form did, from its action id."""
+    return _ACTIONS.get(name.partition(":")[0]) or name.removeprefix("approval_").replace("_", " ")
+
+
 def quoting(sentence: str) -> Markup:
     """Escaped, with what stands between backticks as code."""
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(sentence))))
@@ -82,6 +108,8 @@ FILTERS: dict[str, Any] = {
         formatted,
         words,
         marked,
+        prose,
+        action,
         quoting,
         gist,
         details,

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable
 from datetime import date
 from typing import Any
@@ -13,7 +14,9 @@ from redis.asyncio import Redis
 from bot.approvals.audit import TRAIL, AuditEntry, Tampered
 from bot.approvals.audit_report import COLUMNS, Selection, as_cell, rows
 from bot.approvals.record import Event
-from bot.console.site import SITE, Problem, whole_number
+from bot.console.site import SITE, Problem, Site, whole_number
+from bot.reports.watch import CHASED, REFUND_DEALT_WITH
+from tools.values.countries import folded
 
 routes = web.RouteTableDef()
 
@@ -21,6 +24,10 @@ PAGE = 50
 # A page looks no further back than this, and links to where it left off.
 MOST_SCANNED = 20_000
 _BATCH = 500
+_OTHER_EVENTS = (
+    *("rules_changed", "document_changed", "taken_over", "hand_off_closed", "ticket_closed"),
+    *(CHASED, REFUND_DEALT_WITH, "customer_erased", "contact_erased"),
+)
 
 
 @routes.get("/audit")
@@ -32,8 +39,8 @@ async def trail(request: web.Request) -> web.Response:
         except Tampered as finding:
             verdict = False, _tampered(finding)
     before = whole_number(request, "before")
-    entries, older = await newest_entries(site.stores.redis, _selection(request).takes, PAGE, before)
-    events = [*Event, "customer_erased", "contact_erased"]
+    entries, older = await newest_entries(site.stores.redis, (await _selection(request)).takes, PAGE, before)
+    events = [*_OTHER_EVENTS, *Event]
     return await site.page(request, "audit", entries=entries, older=older, events=events, verdict=verdict)
 
 
@@ -42,7 +49,7 @@ async def spreadsheet(request: web.Request) -> web.Response:
     sheet = csv.writer(text := io.StringIO())
     sheet.writerow(COLUMNS)
     try:
-        async for row in rows(request.app[SITE].stores.audit, _selection(request), None):
+        async for row in rows(request.app[SITE].stores.audit, await _selection(request), None):
             sheet.writerow(map(as_cell, row.values()))
     except Tampered as finding:
         raise Problem(409, _tampered(finding)) from None
@@ -76,7 +83,7 @@ def _tampered(finding: Tampered) -> str:
     return f"The audit trail was tampered with: {finding}."
 
 
-def _selection(request: web.Request) -> Selection:
+async def _selection(request: web.Request) -> Selection:
     def given(name: str) -> str | None:
         return request.query.get(name, "").strip() or None
 
@@ -86,4 +93,24 @@ def _selection(request: web.Request) -> Selection:
         except ValueError:
             raise Problem(400, f"Write the day for `{name}` as YYYY-MM-DD.") from None
 
-    return Selection(given("order"), given("user"), given("event"), day("since"), day("until"))
+    named = await _members_called(request.app[SITE], user) if (user := given("user")) else frozenset()
+    return Selection(given("order"), given("user"), given("event"), day("since"), day("until"), named)
+
+
+async def _members_called(site: Site, typed: str) -> frozenset[str]:
+    """Among those in the trail, as people who have left are no longer listed by Slack."""
+    if re.fullmatch(r"[UW](?=.*\d)[A-Z0-9]{4,}", typed):
+        return frozenset()
+    try:
+        users = {
+            each
+            async for _, entry in site.stores.audit.entries()
+            for each in (entry.user, entry.requester)
+            if each
+        }
+    except Tampered as finding:
+        raise Problem(409, _tampered(finding)) from None
+    names, words = await site.names.people(users), [folded(word) for word in typed.split()]
+    return frozenset(
+        user for user, name in names.items() if all(word and word in folded(name) for word in words)
+    )

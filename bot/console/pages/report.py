@@ -12,7 +12,7 @@ from tools import Refusal
 
 routes = web.RouteTableDef()
 
-PERIODS = ("today", "week", "month", "last month", "year")
+PERIODS = ("today", "week", "month", "last month")
 MOST_BARS = 62
 _CHARTS: dict[str, tuple[Kind, ...]] = {
     "Paid back and given": ("refunded", "credited", "given"),

@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from difflib import unified_diff
 
 from bot.access.check import AccessCheck
 from bot.approvals.audit import AuditEntry, AuditTrail
@@ -157,20 +158,28 @@ class SettingsForms:
         ]
         changes = [] if text.split() == before.split() else [f"{name}: {sides[0]} → {sides[1]}"]
         await work.record("name", name)
-        await self._audit(work, user, "document_changed", changes)
+        await self._audit(work, user, "document_changed", changes, _diff(before, text))
         await self.adjustments.set_document(name, text)
         if text and not await asyncio.to_thread(self.adjustments.text_of, name) == text:
             raise NoAnswer(_("The document could not be added to the knowledge base."), outage=True)
         await work.record("saved", name)
 
-    async def _audit(self, work: RunningJob, user: str, event: str, changes: Sequence[str]) -> None:
+    async def _audit(
+        self, work: RunningJob, user: str, event: str, changes: Sequence[str], diff: str | None = None
+    ) -> None:
         if (recorded := work.recorded("changes")) is None:
             if not changes:
                 raise NoAnswer(_("That changes nothing, so nothing was saved."))
             await work.record("changes", recorded := "\n".join(changes))
         marks = tuple(recorded.split("\n"))
         entry = AuditEntry(
-            at=time.time(), event=event, trace_id=work.trace_id, user=user, marks=marks, customer=""
+            at=time.time(),
+            event=event,
+            trace_id=work.trace_id,
+            user=user,
+            marks=marks,
+            diff=diff,
+            customer="",
         )
         await self.audit.append(entry, work.trace_id)
 
@@ -216,6 +225,11 @@ def _parts(text: str) -> list[str]:
 
 def _short(text: str) -> str:
     return "; ".join(text.splitlines()) or "none"
+
+
+def _diff(before: str, after: str) -> str:
+    lines = list(unified_diff(before.splitlines(), after.splitlines(), lineterm="", n=1))[2:]
+    return "\n".join("…" if line.startswith("@@") else line for line in lines[1:])
 
 
 def _digest(text: str) -> str:
