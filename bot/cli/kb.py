@@ -28,11 +28,10 @@ _NO_DOCUMENTS = "There are no documents. Add some with `countersign kb add`."
 @app.command("add")
 def add(
     paths: Annotated[
-        list[Path] | None,
+        list[str] | None,
         typer.Argument(
             metavar="PATH...",
-            readable=False,
-            help="Markdown, text, HTML, PDF, DOCX, CSV or XLSX files of up to 20 MB, or folders of them.",
+            help="Markdown, text, HTML, PDF, DOCX, CSV or XLSX files up to 20 MB, folders or URLs.",
         ),
     ] = None,
     link: Annotated[str | None, typer.Option(help="A web address to cite with these files.")] = None,
@@ -53,7 +52,8 @@ def add(
     if locale and not zendesk:
         raise SetupError("--locale goes with --zendesk.")
     if paths:
-        asyncio.run(_add(_named_files(paths), link))
+        files = _named_files([Path(each) for each in paths if not is_web_link(each)])
+        asyncio.run(_add([*files.items(), *((each, each) for each in paths if is_web_link(each))], link))
     if zendesk:
         asyncio.run(_sync_help_center(locale))
 
@@ -76,12 +76,15 @@ def search(words: Annotated[list[str], typer.Argument(metavar="QUERY")]) -> None
     asyncio.run(_search(" ".join(words)))
 
 
-async def _add(files: dict[Path, str], link: str | None) -> None:
+async def _add(files: Sequence[tuple[Path | str, str]], link: str | None) -> None:
     problems = []
     async with _opened() as (base, _):
-        for path, name in files.items():
+        for path, name in files:
             try:
-                added = await base.add_file(path, name=name, link=link)
+                if isinstance(path, Path):
+                    added = await base.add_file(path, name=name, link=link)
+                else:
+                    added = await base.add_page(path, link=link)
             except SetupError as problem:
                 problems.append(str(problem))
             else:

@@ -1,6 +1,7 @@
 """The knowledge base: adding documents, embedding them in the background, and searching."""
 
 import asyncio
+import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -15,6 +16,7 @@ from bot.knowledge.meaning import MeaningIndex, packed, texts_to_embed, word_sup
 from bot.knowledge.ranking import Candidate, fitting, keyword_coverage, shortlist
 from bot.knowledge.splitting import as_markdown, split
 from bot.knowledge.store import Snapshot, Store, StoredDocument
+from bot.knowledge.web_page import read_page
 from bot.ml.embedding import Embedder, EmbedderUnavailable, Vectors
 from bot.runtime.errors import SetupError
 from bot.runtime.tasks import cancel
@@ -65,6 +67,15 @@ class KnowledgeBase:
             return await asyncio.to_thread(self._add, path, _printable(name or path.name), link)
         except Unreadable as cause:
             raise SetupError(f"Could not add {_printable(str(path))}: {cause}.") from cause
+
+    async def add_page(self, address: str, *, link: str | None = None) -> Added:
+        """It is read once, now. A password in the address is neither kept nor shown."""
+        shown = re.sub(r"(?<=//)[^/]*@", "", address, count=1)
+        try:
+            document = replace(await read_page(address), link=link or shown)
+            return await asyncio.to_thread(self.add_document, document, shown.partition("//")[2], shown)
+        except Unreadable as cause:
+            raise SetupError(f"Could not add {_printable(shown)}: {cause}.") from cause
 
     def add_document(self, document: Document, name: str, origin: str) -> Added:
         """Replaces the one of that name or origin. Raises `Unreadable`."""

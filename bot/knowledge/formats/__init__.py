@@ -29,15 +29,20 @@ def is_supported(path: Path) -> bool:
 
 
 def read_document(path: Path) -> Document:
-    data = _read_bytes(path)
-    reader = import_module(f"{__name__}.{_READERS[path.suffix.lower()]}")
+    return read_data(_read_bytes(path), path.suffix)
+
+
+def read_data(data: bytes, suffix: str) -> Document:
+    if (suffix := suffix.lower()) not in _READERS:
+        raise Unreadable(f"that kind of file is not supported. Save it as {KINDS}")
+    reader = import_module(f"{__name__}.{_READERS[suffix]}")
     try:
         document: Document = reader.read(data)
     except Unreadable:
         raise
     except Exception as error:  # on damaged input, parsers raise anything from KeyError to zlib.error
         raise Unreadable(
-            f"it is damaged, or not really a {path.suffix.lower()} file. Open it and save it again"
+            f"it is damaged, or not really a {suffix} file. Open it and save it again"
         ) from error
     return document
 

@@ -58,14 +58,25 @@ class _Walker:
             self.end_paragraph()
         elif isinstance(element, Tag):
             self.visit_children(element)
-            if element.name == "br":
-                self._pieces.append("\n")
-            elif is_web_link(target := str(element.get("href"))) and element.text.strip() not in target:
-                self._pieces.append(f" ({target})")
 
     def visit_children(self, element: Tag) -> None:
-        for child in element.children:
-            self.visit(child)
+        """Inline tags are walked in a loop, as old editors leave hundreds of them unclosed."""
+        opened = [(element, iter(element.children))]
+        while opened:
+            tag, children = opened[-1]
+            if (child := next(children, None)) is None:
+                opened.pop()
+                self._close(tag)
+            elif isinstance(child, Tag) and not _BLOCKS.match(child.name):
+                opened.append((child, iter(child.children)))
+            else:
+                self.visit(child)
+
+    def _close(self, tag: Tag) -> None:
+        if tag.name == "br":
+            self._pieces.append("\n")
+        elif is_web_link(target := str(tag.get("href"))) and tag.text.strip() not in target:
+            self._pieces.append(f" ({target})")
 
     def end_paragraph(self) -> None:
         lines = (" ".join(line.split()) for line in "".join(self._pieces).splitlines())

@@ -2,26 +2,26 @@
 
 import logging
 import re
+import threading
 import zlib
 from collections import Counter
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import closing, suppress
 from io import BytesIO
-from statistics import median
 
 import pdfplumber
+import pypdfium2  # type: ignore[import-untyped]
 from pdfminer.pdfdocument import PDFDocument, PDFEncryptionError
 from pdfminer.pdfexceptions import PDFObjectNotFound
 from pdfminer.pdfinterp import LITERAL_IMAGE
 from pdfminer.pdftypes import PDFStream
-from pdfplumber.page import Page
 from pdfplumber.utils.exceptions import PdfminerException
 
 from bot.knowledge.document import Block, Document, Heading, Paragraph, Unreadable
-from bot.knowledge.formats.tables import label_row
+from bot.knowledge.formats.pdf_layout import Line, has_pictures, lines_of
 
 MAX_PAGES = 300
 MAX_UNPACKED_BYTES = 100_000_000
+_ONE_AT_A_TIME = threading.Lock()  # PDFium is not thread-safe
 _LONGEST_HEADING = 120
 _LIST_ITEM = re.compile(r"[-•●▪–]\s|\d+[.)]\s")
 _PAGE_NUMBER = re.compile(r"(page )?\d+( ?(of|/) ?\d+)?|- \d+ -", re.IGNORECASE)
@@ -29,26 +29,22 @@ _PAGE_NUMBER = re.compile(r"(page )?\d+( ?(of|/) ?\d+)?|- \d+ -", re.IGNORECASE)
 logging.getLogger("pdfminer").setLevel(logging.ERROR)  # it warns of every oddity that it gets past
 
 
-@dataclass(frozen=True)
-class _Line:
-    text: str
-    top: float
-    size: float = 0  # of its letters; none for a table's row
-    bold: bool = False
-
-
 def read(data: bytes) -> Document:
     try:
-        with pdfplumber.open(BytesIO(data)) as pdf:
+        with _ONE_AT_A_TIME, pdfplumber.open(BytesIO(data)) as pdf:
             if len(pdf.pages) > MAX_PAGES:
                 raise Unreadable(f"it has over {MAX_PAGES} pages. Split it")
             _check_unpacked_size(pdf.doc)
             pages, scans = [], []
-            for page in pdf.pages:
-                pages.append(_lines(page))
-                if page.images and not pages[-1]:
-                    scans.append(str(page.page_number))
-                page.close()
+            with closing(pypdfium2.PdfDocument(data)) as drawn:
+                for page, ruled in zip(drawn, pdf.pages, strict=True):
+                    with closing(page), closing(ruled):
+                        lines = lines_of(page, ruled)
+                        pages.append(
+                            lines[:-1] if lines and _PAGE_NUMBER.fullmatch(lines[-1].text) else lines
+                        )
+                        if not pages[-1] and has_pictures(page):
+                            scans.append(str(ruled.page_number))
     except PdfminerException as error:
         if isinstance(error.args[0], PDFEncryptionError):
             raise Unreadable("it is encrypted. Save a copy without a password") from error
@@ -71,28 +67,7 @@ def _check_unpacked_size(document: PDFDocument) -> None:
             raise Unreadable(f"it unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB. Split it")
 
 
-def _lines(page: Page) -> list[_Line]:
-    lines, prose = [], page
-    for table in page.find_tables():
-        rows = [[" ".join((cell or "").split()) for cell in row] for row in table.extract()]
-        if len(rows) > 1 and len(rows[0]) > 1:  # anything less is a frame around text
-            prose = prose.outside_bbox(table.bbox, strict=False)
-            if len(rows[0]) > 2:
-                texts = [label_row(rows[0], row) for row in rows[1:]]
-            else:
-                texts = [": ".join(filter(None, row)) for row in rows]
-            lines += [_Line(text, table.bbox[1]) for text in texts if text]
-    for line in prose.extract_text_lines(x_tolerance_ratio=0.15):
-        size = round(median(letter["size"] for letter in line["chars"]), 1)
-        bold = all("bold" in letter["fontname"].lower() for letter in line["chars"])
-        # Letters that the file gives no meaning for come out as "(cid:127)"; bullets often do.
-        if text := re.sub(r"\(cid:\d+\)", "", re.sub(r"^\(cid:\d+\) ", "- ", line["text"])).strip():
-            lines.append(_Line(text, line["top"], size, bold))
-    lines.sort(key=lambda line: line.top)
-    return lines[:-1] if lines and _PAGE_NUMBER.fullmatch(lines[-1].text) else lines
-
-
-def _blocks(lines: list[_Line]) -> list[Block]:
+def _blocks(lines: list[Line]) -> list[Block]:
     letters: Counter[float] = Counter()
     for line in lines:
         letters[line.size] += len(line.text) if line.size else 0
@@ -108,9 +83,9 @@ def _blocks(lines: list[_Line]) -> list[Block]:
     return blocks
 
 
-def _runs(lines: list[_Line]) -> list[list[_Line]]:
-    """Lines of one type that follow closely, or that carry a sentence over to the next page."""
-    runs: list[list[_Line]] = []
+def _runs(lines: list[Line]) -> list[list[Line]]:
+    """Lines of one type that follow closely, or that carry a sentence over to the next column or page."""
+    runs: list[list[Line]] = []
     for line in lines:
         last = runs[-1][-1] if runs else None
         if last and line.size and (last.size, last.bold) == (line.size, line.bold):
