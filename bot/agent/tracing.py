@@ -65,7 +65,8 @@ async def model_call(prompt: Prompt, asking: Awaitable[Reply]) -> Reply:
         try:
             reply = await asking
         except ModelUnavailable as error:
-            step.data["reason"] = str(error)
+            step.name = error.usage.model or step.name
+            step.data |= {"reason": str(error), "provider": error.usage.provider}
             raise
         usage = reply.usage
         step.name = usage.model or step.name

@@ -28,6 +28,7 @@ from bot.runtime.tasks import alongside
 from bot.storage.compaction import keep_compact
 from bot.storage.eviction import require_no_eviction
 from tools import Shop
+from tools.storage.database import why_unwritable
 
 __all__ = ["Bot", "Service", "Stores", "open_stores", "run_bot", "run_ingress"]
 
@@ -41,7 +42,8 @@ class Bot(Service):
     tracing: Tracing
 
     async def not_ready(self) -> str | None:
-        return await super().not_ready() or self.warmup.status
+        unwritable = why_unwritable(self.services.settings.data_dir)
+        return await super().not_ready() or unwritable or self.warmup.status
 
 
 @asynccontextmanager

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
-from bot.config.settings import ModelApi, WebAddress, is_local_model
+from bot.config.settings import Headers, ModelApi, WebAddress, is_local_model
 
 
 def _variable_name(value: str) -> str:
@@ -53,6 +53,7 @@ class EndpointOptions(_Table):
     options: Annotated[dict[str, Any], AfterValidator(_as_json)] = Field(
         {}, description="Request fields to add"
     )
+    headers: Headers = Field({}, description="Request headers to add")
     omit: tuple[str, ...] = Field((), description="Request fields to leave out")
 
 

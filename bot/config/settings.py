@@ -120,6 +120,13 @@ def _fit_for_a_header(value: SecretStr) -> SecretStr:
     return value
 
 
+def _headers(headers: dict[str, str]) -> dict[str, str]:
+    if not all(re.fullmatch(r"[A-Za-z0-9_-]+", k) and re.fullmatch(r"[ -~]+", v) for k, v in headers.items()):
+        raise ValueError("a header's name or value holds a character that none has; copy it again")
+    return headers
+
+
+Headers = Annotated[dict[str, str], AfterValidator(_headers)]
 People = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_people)]
 WebAddress = Annotated[str, AfterValidator(_web_address)]
 Secret = Annotated[SecretStr, AfterValidator(_long_enough)]
@@ -162,6 +169,7 @@ class Settings(BaseSettings):
     model_api: ModelApi | None = None
     model_stream: bool = True
     model_options: dict[str, Any] = {}
+    model_headers: Headers = Field(default={}, repr=False)
     model_timeout_seconds: float = Field(default=60, gt=0)
 
     secret: Secret | None = None
@@ -269,10 +277,9 @@ def load_settings() -> Settings:
         name = str(problem["loc"][0])
         name = name if name.isupper() else f"COUNTERSIGN_{name.upper()}"
         raise SetupError(f"{name} is wrong: {describe_problem(problem)}.") from None
-    except SettingsError:
-        raise SetupError(
-            'COUNTERSIGN_MODEL_OPTIONS is wrong: write a JSON object, such as {"top_p": 1}.'
-        ) from None
+    except SettingsError as error:
+        name = "COUNTERSIGN_MODEL_HEADERS" if "model_headers" in str(error) else "COUNTERSIGN_MODEL_OPTIONS"
+        raise SetupError(f'{name} is wrong: write a JSON object, such as {{"name": "value"}}.') from None
     _refuse_near_misses(on_file, settings.policy_file)
     if settings.smtp_url and not settings.reply_from:
         raise SetupError("COUNTERSIGN_REPLY_FROM is not set: give the address that replies are sent from.")

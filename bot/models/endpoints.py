@@ -27,6 +27,7 @@ class SettingNames:
     key: str = "COUNTERSIGN_MODEL_KEY"
     address: str = all_of(["COUNTERSIGN_MODEL", "COUNTERSIGN_MODEL_URL"])
     api: str = "COUNTERSIGN_MODEL_API"
+    headers: str = "COUNTERSIGN_MODEL_HEADERS"
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Endpoint:
     stream: bool
     timeout: float
     extra: Mapping[str, Any]  # request fields; None leaves one out
+    headers: Mapping[str, str]
     settings: SettingNames
 
     def url_for(self, api: ModelApi) -> httpx.URL:
@@ -63,6 +65,7 @@ def main_endpoint(settings: Settings) -> Endpoint:
         stream=settings.model_stream,
         timeout=settings.model_timeout_seconds,
         extra=settings.model_options,
+        headers=settings.model_headers,
         settings=SettingNames(),
     )
 
@@ -86,9 +89,16 @@ def named_endpoint(name: str, options: EndpointOptions, main: Endpoint) -> Endpo
         stream=stream if options.stream is None else options.stream,
         timeout=options.timeout_seconds or main.timeout,
         extra=options.options | dict.fromkeys(options.omit),
-        settings=SettingNames(key=key_setting, address=f"model and url in {table}", api=f"api in {table}"),
+        headers={**(main.headers if options.url is None else {}), **options.headers},
+        settings=SettingNames(
+            key_setting, f"model and url in {table}", f"api in {table}", f"headers in {table}"
+        ),
     )
 
 
 def _api_at(url: str) -> ModelApi | None:
-    return "anthropic" if httpx.URL(url).host == ANTHROPIC_HOST else None
+    address = httpx.URL(url)
+    for api in ("responses", "anthropic"):
+        if address.path.rstrip("/").endswith(_PATHS[api]):
+            return api
+    return "anthropic" if address.host == ANTHROPIC_HOST else None

@@ -4,6 +4,7 @@ import asyncio
 import json
 import random
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 
@@ -29,6 +30,7 @@ log = structlog.get_logger()
 
 TRIES = 3
 FIRST_WAIT_SECONDS = 0.5
+_JSON = {"content-type": "application/json"}
 _REFUSES_STREAM = re.compile(r"\bstream(?:s|ed|ing)?\b|\bsse\b", re.IGNORECASE)
 _ABOUT_THINKING = re.compile("thinking|reasoning|signature|encrypted", re.IGNORECASE)
 
@@ -50,6 +52,13 @@ class HostedModel:
         await self._client.aclose()
 
     async def reply(self, prompt: Prompt) -> Reply:
+        try:
+            return await self._in_time(prompt)
+        except Failure as failure:
+            failure.usage = Usage(self._endpoint.model, provider=_provider(self._api))
+            raise
+
+    async def _in_time(self, prompt: Prompt) -> Reply:
         seconds = self._endpoint.timeout
         deadline = asyncio.get_running_loop().time() + seconds
         try:
@@ -94,7 +103,7 @@ class HostedModel:
     def _learn(self, api: Api, sent: Json, response: httpx.Response) -> bool:
         """True when the request itself was at fault, so that another one may pass."""
         status = response.status_code
-        if status in (400, 422):
+        if status in (400, 422) and not api.lower_limit(response.text, sent):
             api.learn(response.text, sent)
         at_fault = status in (400, 422, 501)
         if at_fault and sent.get("stream") and (status == 501 or _REFUSES_STREAM.search(response.text)):
@@ -130,7 +139,7 @@ class HostedModel:
             async with self._client.stream(
                 "POST",
                 self._url_for(api.name),
-                headers=api.headers(key) | {"Content-Type": "application/json"},
+                headers=_lower(api.headers(key)) | _lower(self._endpoint.headers) | _JSON,
                 content=_compact(body),
             ) as response:
                 if prompt.on_text and response.is_success and sse.is_stream(response):
@@ -139,7 +148,7 @@ class HostedModel:
                 return response
         except httpx.HTTPError as error:
             log.warning("model unreachable", endpoint=self.name, cause=type(error).__name__)
-            raise Failure(failures.NO_ANSWER, passing=True) from None
+            raise failures.from_network(error) from None
 
     def _read(self, api: Api, sent: Json, response: httpx.Response) -> Reply:
         try:
@@ -149,16 +158,24 @@ class HostedModel:
             reply, tokens = api.read(answer, sent)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             log.warning("model reply unreadable", endpoint=self.name, cause=type(error).__name__)
-            raise Failure(failures.NOT_WHOLE) from None
+            raise Failure(failures.NOT_WHOLE, said=response.text) from None
         written = [reply.text, reply.reasoning or "", *(call.name + call.arguments for call in reply.calls)]
         tokens = replace(
             tokens,
             input=tokens.input or estimate(_compact(sent).decode()),
             output=tokens.output or estimate("".join(written)),
         )
-        cost, provider = tokens.cost(self._price), "anthropic" if api.name == "anthropic" else "openai"
-        usage = Usage(self._endpoint.model, None, tokens.input, tokens.output, cost, provider)
+        cost = tokens.cost(self._price)
+        usage = Usage(self._endpoint.model, None, tokens.input, tokens.output, cost, _provider(api))
         return replace(provenance.marked(reply, self._maker(api)), usage=usage)
+
+
+def _provider(api: Api) -> str:
+    return "anthropic" if api.name == "anthropic" else "openai"
+
+
+def _lower(headers: Mapping[str, str]) -> dict[str, str]:
+    return {name.lower(): value for name, value in headers.items()}
 
 
 def _compact(body: Json) -> bytes:

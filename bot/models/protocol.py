@@ -79,6 +79,7 @@ class ModelUnavailable(Exception):
     """The text is one sentence for staff, in our wording."""
 
     overflowed = False  # the prompt was too long, and a shorter one may pass
+    usage = Usage()  # whose call it was
 
 
 class Model(Protocol):

@@ -28,14 +28,13 @@ async def test_three_settings_give_a_plain_request(provider, connect):
         "model",
         "messages",
         "tools",
-        "temperature",
         "max_tokens",
         "stream",
         "stream_options",
     }
     assert request["messages"][0] == {"role": "system", "content": "Be brief."}
     assert request["messages"][1]["content"].endswith("Known: W1")
-    assert request["temperature"] == 0.1
+    assert request["max_tokens"] == 16_000
 
 
 @pytest.mark.parametrize(
@@ -65,7 +64,7 @@ async def test_what_a_server_refuses_is_changed_for_good(provider, connect):
     } == {
         "model": "main",
         "stream": True,
-        "max_completion_tokens": 4096,
+        "max_completion_tokens": 16_000,
         "reasoning_effort": "none",
         "enable_thinking": False,
     }
@@ -76,7 +75,7 @@ async def test_calls_that_are_refused_together_all_mend(provider, connect):
         return error(400, "'temperature' is not supported") if "temperature" in body else Says("Fine.")
 
     provider.will(*[fussy] * 10)
-    model = connect()
+    model = connect(model_options={"temperature": 0.1})
     assert {reply.text for reply in await asyncio.gather(*(model.reply(HELLO) for _ in range(5)))} == {
         "Fine."
     }

@@ -27,6 +27,8 @@ from tests.support.office import free_port
         (400, "billing_error", {}, 1, "out of credit"),
         (429, "GenerateRequestsPerDayPerProjectPerModel", {}, 1, "today"),
         (401, "bad key main-key", {}, 1, "COUNTERSIGN_MODEL_KEY"),
+        (400, "API key not valid. Please pass a valid API key.", {}, 1, "COUNTERSIGN_MODEL_KEY"),
+        (400, "anthropic-workspace-id is required", {}, 1, "COUNTERSIGN_MODEL_HEADERS"),
         (404, "no model", {}, 1, "COUNTERSIGN_MODEL_URL"),
         (400, "maximum context length", {}, 1, "too long"),
         (400, "exceed_context_size_error", {}, 1, "too long"),
@@ -41,7 +43,7 @@ async def test_only_passing_errors_are_retried(
 ):
     provider.will(*(error(status, f"{message} (their words)", **headers) for _ in range(5)))
     with capture_logs() as logs, pytest.raises(ModelUnavailable, match=sentence) as raised:
-        await connect().reply(HELLO)
+        await connect(model_options={"temperature": 0.1}).reply(HELLO)
     assert len(provider.requests) == requests
     assert logs
     assert not any(secret in f"{logs}{raised.value}" for secret in ("their words", "main-key"))

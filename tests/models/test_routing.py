@@ -81,7 +81,7 @@ async def test_each_stage_has_its_temperature_unless_the_field_is_left_out(provi
     for stage in ("decide", "answer", "retry"):
         await model.reply(replace(HELLO, stage=stage))
     await connect(temperatures, model_options={"temperature": None}).reply(HELLO)
-    assert [request.get("temperature") for request in provider.requests] == [0, 0.7, 0.1, None]
+    assert [request.get("temperature") for request in provider.requests] == [0, 0.7, None, None]
 
 
 async def test_simultaneous_calls_are_capped(provider, connect):

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tools.lookups.views import View
+from tools.mcp.schemas import flattened
 from tools.values.personal import AddressLine, CustomerId, Email, FreeText, PersonName, Phone
 
 MOST_CHARACTERS = 1900  # within what the scrubber takes of one text
@@ -51,7 +52,7 @@ class Listed:
         from referencing import Registry
 
         # A server drops what it does not know, and the card would show more than is done.
-        known = self.schema.get("properties", arguments)
+        known = flattened(self.schema)["properties"] or self.schema.get("properties", arguments)
         if self.schema.get("additionalProperties", False) is False and any(a not in known for a in arguments):
             return f"It takes only: {', '.join(known) or 'no arguments'}."
         try:

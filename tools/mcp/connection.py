@@ -82,11 +82,9 @@ class Connection:
             raise NoAnswer from error
         finally:
             self._calls -= 1
-        texts = [
-            each.text if isinstance(each, types.TextContent) else f"({each.type} left out)"
-            for each in result.content
-        ]
-        return Answer.of("\n".join(texts), result.structured_content, failed=result.is_error)
+        return Answer.of(
+            "\n".join(map(_text_of, result.content)), result.structured_content, failed=result.is_error
+        )
 
     async def _proven_client(self) -> Client:
         """A write to a server that had died unnoticed would have an unknown outcome, so it is asked first."""
@@ -170,6 +168,13 @@ class Connection:
         if isinstance(error, FileNotFoundError | PermissionError):
             return f"Its command can't be started ({error.strerror}). Give the program's whole path."
         return f"It did not answer ({type(error).__name__}). Run its command yourself to see why."
+
+
+def _text_of(item: types.ContentBlock) -> str:
+    held = item.resource if isinstance(item, types.EmbeddedResource) else item
+    if isinstance(held, types.TextContent | types.TextResourceContents):
+        return held.text
+    return f"({item.type} left out)"
 
 
 async def _tools_of(client: Client) -> AsyncIterator[Listed]:

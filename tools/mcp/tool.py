@@ -16,6 +16,7 @@ from tools.core.proposal import Detail, Party, Proposal, ToolCall
 from tools.core.tool import TIMEOUT_SECONDS, Tool
 from tools.mcp.answers import Answer, Listed, NoAnswer, NotSent
 from tools.mcp.options import ServerOptions, tool_name
+from tools.mcp.schemas import flattened
 from tools.model.orders import Customer
 from tools.model.shop import ShopRefused, ShopUnavailable
 from tools.values.money import Money
@@ -54,7 +55,7 @@ class ServerTool(Tool):
         said = " ".join(listed.description.split())[:LONGEST_DESCRIPTION] if listed else "Not connected yet."
         click = " Prepares a card, and runs only after a click." if self.effect == "write" else ""
         self.description = f"{tool} on {server}. {said}{click}"
-        self.parameters = {"type": "object", "properties": {}} | (listed.schema if listed else {})
+        self.parameters = flattened(listed.schema if listed else {})
 
     async def run(self, context: Context, arguments: Mapping[str, Any]) -> Result[BaseModel]:
         if reason := why_not(self.name, self.effect, context.shop.abilities):

@@ -1,16 +1,24 @@
 """A SQLite file that several threads and processes can share."""
 
+import os
 import sqlite3
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
+import structlog
+
+log = structlog.get_logger()
+
 BUSY_SECONDS = 10.0
+_LASTING = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM, sqlite3.SQLITE_FULL)
 
 
 class StorageError(Exception):
     """The file cannot be used. The text is one line for the operator: cause, then fix."""
+
+    lasting: str | None = None  # the cause, if nothing was written and only the operator can put it right
 
 
 class Database:
@@ -71,7 +79,11 @@ class Database:
                 self._idle.append((file, connection))
 
     def _unusable(self, error: Exception) -> StorageError:
-        return StorageError(f"Cannot use {self.path}: {error}. Check the file and its permissions.")
+        log.error("a data file can't be used", file=str(self.path), cause=str(error))
+        fault = StorageError(f"Cannot use {self.path}: {error}. Check the file and its permissions.")
+        if getattr(error, "sqlite_errorcode", 0) & 0xFF in _LASTING:  # the low byte is the kind
+            fault.lasting = str(error)
+        return fault
 
     def _connect(self) -> sqlite3.Connection:
         # "rw" makes a deleted file an error and not a new, empty one.
@@ -110,6 +122,13 @@ class Database:
                 if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                     raise
                 time.sleep(0.02)
+
+
+def why_unwritable(folder: Path) -> str | None:
+    for path in (folder, *folder.glob("*.sqlite3")):
+        if path.exists() and not os.access(path, os.W_OK):
+            return f"{path} is read-only"
+    return None
 
 
 def _version(connection: sqlite3.Connection) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import ClassVar
 
 from bot.memory.records import BotMessage, Message, ToolMessage
-from bot.models.apis.api import Api, Json
+from bot.models.apis.api import OUTPUT_TOKENS, Api, Json
 from bot.models.apis.history import (
     briefed,
     digest,
@@ -32,7 +32,7 @@ _DELTA_FIELDS = {
 
 class AnthropicMessages(Api):
     name = "anthropic"
-    defaults: ClassVar[Json] = {"max_tokens": 16_000}  # thinking counts too
+    defaults: ClassVar[Json] = {"max_tokens": OUTPUT_TOKENS}
     takes_temperature = False
 
     def headers(self, key: str | None) -> dict[str, str]:

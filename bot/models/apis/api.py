@@ -11,6 +11,10 @@ from bot.models.usage import Tokens
 
 Json = dict[str, Any]
 
+OUTPUT_TOKENS = 16_000  # thinking counts too
+_LEAST_OUTPUT_TOKENS = 4_000
+_LIMITS = ("max_completion_tokens", "max_output_tokens", "max_tokens")
+_TOO_HIGH = re.compile("too (large|big|high)|range|at most|less than|greater than|exceed|<=", re.IGNORECASE)
 _BREAKPOINT = "prompt_cache_breakpoint"
 
 
@@ -47,6 +51,17 @@ class Api(ABC):
     def learn(self, complaint: str, sent: Json) -> None:
         """Change later requests to suit a refusal, where it says how."""
         self.leave_out(complaint, sent, "temperature")
+
+    def lower_limit(self, complaint: str, sent: Json) -> bool:
+        """Halves an output limit that is more than the model, or what is left of its context, allows."""
+        for field in _LIMITS:
+            limit = sent.get(field)
+            if not isinstance(limit, int) or limit <= _LEAST_OUTPUT_TOKENS:
+                continue
+            if re.search(rf"\b{limit}\b", complaint) or (field in complaint and _TOO_HIGH.search(complaint)):
+                self.learned[field] = limit // 2
+                return True
+        return False
 
     def cacheable(self, instructions: str, kind: str, fields: Json) -> list[Json] | None:
         """A marked block, for GPT-5.6 and later: they find a cached prefix only where a mark ends it."""

@@ -7,24 +7,27 @@ from collections.abc import Iterable
 from typing import Any, ClassVar, Literal
 
 from bot.memory.records import BotMessage, Message, ToolMessage
-from bot.models.apis.api import Api, Json
+from bot.models.apis.api import OUTPUT_TOKENS, Api, Json
 from bot.models.apis.history import arguments_text, briefed, tool_name, user_text, with_ids_like
-from bot.models.failures import NOT_WHOLE, Failure, from_error_object
+from bot.models.failures import NO_ANSWER, NOT_WHOLE, Failure, from_error_object
 from bot.models.protocol import Prompt, Reply, ToolCall
 from bot.models.usage import Tokens, count
 
 _UNSIGNED = {"google": {"thought_signature": "skip_thought_signature_validator"}}
 _BAD_ID = re.compile(r"tool_calls\[\d+\]\.id|tool call id|duplicate.{0,30}tool_call", re.IGNORECASE)
+_WHOLE = ("stop", "tool_calls", "function_call", "tool_use", "end_turn", "stop_sequence", "eos", "eos_token")
+_REASONING = ("reasoning_content", "reasoning")
 _LACKING = re.compile("missing|passed back|required", re.IGNORECASE)
 
 
 class ChatCompletions(Api):
     name = "chat"
-    defaults: ClassVar[Json] = {"temperature": 0.1, "max_tokens": 4096}
+    defaults: ClassVar[Json] = {"max_tokens": OUTPUT_TOKENS}
 
     def __init__(self) -> None:
         super().__init__()
         self._reasoning: Literal["as made", "always", "never"] = "as made"
+        self._reasoning_field = _REASONING[0]  # as this server last named it
         self._needs_signatures = False
         self._needs_plain_ids = False
 
@@ -58,7 +61,7 @@ class ChatCompletions(Api):
             return {"role": "user", "content": user_text(message)}
         wire: Json = {"role": "assistant", "content": message.text or None}
         if self._reasoning == "always" or (self._reasoning == "as made" and message.reasoning is not None):
-            wire["reasoning_content"] = message.reasoning or ""
+            wire[self._reasoning_field] = message.reasoning or ""
         if message.calls:
             wire["tool_calls"] = [
                 {
@@ -80,6 +83,9 @@ class ChatCompletions(Api):
             self._needs_signatures = True
         elif "reasoning_content" in complaint:
             self._reasoning = "always" if _LACKING.search(complaint) else "never"
+            self._reasoning_field = "reasoning_content"
+        elif re.search(r"\breasoning\b", complaint) and any("reasoning" in m for m in sent["messages"]):
+            self._reasoning = "never"
         elif "enable_thinking" in complaint and "enable_thinking" not in sent:
             self.learned["enable_thinking"] = False
         elif _BAD_ID.search(complaint):
@@ -100,7 +106,7 @@ class ChatCompletions(Api):
             for choice in (event.get("choices") or [])[:1]:
                 finish_reason = choice.get("finish_reason") or finish_reason
                 delta = choice.get("delta") or {}
-                for field in ("content", "reasoning_content"):
+                for field in ("content", *_REASONING):
                     if delta.get(field) is not None:
                         message[field] = message.get(field, "") + _flat(delta[field])
                 for part in delta.get("tool_calls") or ():
@@ -115,14 +121,18 @@ class ChatCompletions(Api):
 
     def read(self, answer: Json, sent: Json) -> tuple[Reply, Tokens]:
         choice = answer["choices"][0]
-        if choice.get("finish_reason") in ("length", "content_filter", "error"):
-            raise Failure(NOT_WHOLE)
+        ending = str(choice.get("finish_reason") or "stop").lower()
+        if ending == "insufficient_system_resource":  # DeepSeek ran short of machines
+            raise Failure(NO_ANSWER, passing=True, said=ending)
+        if ending not in _WHOLE:
+            raise Failure(NOT_WHOLE, said=ending)
         message = choice["message"]
-        reasoning = message.get("reasoning_content")
+        field = next((each for each in _REASONING if isinstance(message.get(each), str)), None)
+        self._reasoning_field = field or self._reasoning_field
         reply = Reply(
             text=_flat(message.get("content")).rpartition("</think>")[2].strip(),
             calls=[_call(call) for call in message.get("tool_calls") or ()],
-            reasoning=reasoning if isinstance(reasoning, str) else None,
+            reasoning=message[field] if field else None,
         )
         return reply, _tokens(answer.get("usage"))
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import ClassVar
 
 from bot.memory.records import BotMessage, Message, ToolMessage
-from bot.models.apis.api import Api, Json
+from bot.models.apis.api import OUTPUT_TOKENS, Api, Json
 from bot.models.apis.history import (
     arguments_text,
     briefed,
@@ -24,14 +24,18 @@ _LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
 class Responses(Api):
     name = "responses"
     defaults: ClassVar[Json] = {
-        "max_output_tokens": 16_000,  # reasoning counts too
+        "max_output_tokens": OUTPUT_TOKENS,
         "store": False,
         "include": ["reasoning.encrypted_content"],
     }
 
+    def __init__(self) -> None:
+        super().__init__()
+        self._has_phases = False
+
     def request(self, prompt: Prompt, fields: Json) -> Json:
         history = with_ids_like("[A-Za-z0-9_-]{1,64}", briefed(prompt)[0])
-        body: Json = {"input": [item for message in history for item in _items(message)]}
+        body: Json = {"input": [item for message in history for item in _items(message, self._has_phases)]}
         if marked := self.cacheable(prompt.instructions, "input_text", fields):
             body["input"].insert(0, {"role": "developer", "content": marked})
         else:
@@ -79,14 +83,17 @@ class Responses(Api):
             if item["type"] == "function_call"
         ]
         messages = [item for item in output if item["type"] == "message"]
+        self._has_phases |= any(item.get("phase") for item in messages)
         if not calls:
             messages = [item for item in messages if item.get("phase") != "commentary"] or messages
         text = "\n\n".join(map(_text, messages)).strip()
         reasoning = [item for item in output if item["type"] == "reasoning"]
         # Reasoning without its content is a pointer to something that was not stored.
         replayable = reasoning and all(item.get("encrypted_content") for item in reasoning)
-        reply = Reply(text, calls, replay=to_replay(output, text, calls) if replayable else {})
-        return reply, _tokens(answer.get("usage"))
+        replay = to_replay(output, text, calls) if replayable else {}
+        if messages and (phase := messages[-1].get("phase")):
+            replay["phase"] = phase
+        return Reply(text, calls, replay=replay), _tokens(answer.get("usage"))
 
 
 def _translated(fields: Json) -> Json:
@@ -101,12 +108,15 @@ def _translated(fields: Json) -> Json:
     return fields
 
 
-def _items(message: Message) -> list[Json]:
+def _items(message: Message, has_phases: bool) -> list[Json]:
     if isinstance(message, ToolMessage):
         return [{"type": "function_call_output", "call_id": message.call_id, "output": message.text}]
     if not isinstance(message, BotMessage):
         return [{"role": "user", "content": user_text(message)}]
     items: list[Json] = [{"role": "assistant", "content": message.text}] if message.text else []
+    usual = "commentary" if message.calls else "final_answer"  # stored history keeps no phase
+    if items and (has_phases or "phase" in message.replay):
+        items[0]["phase"] = message.replay.get("phase", usual)
     items += [
         {"type": "function_call", "call_id": c.id, "name": tool_name(c), "arguments": arguments_text(c)}
         for c in message.calls

@@ -18,6 +18,10 @@ from tools.values.order_ids import normalize_order_id
 
 MAX_FILE_BYTES = 200_000_000
 _PROBLEMS_SHOWN = 3
+_NO_EXPORT = (
+    "A spreadsheet or a shop's order export can't be imported. For Shopify or Medusa, run `countersign init` "
+    "and choose that connector; in read-only mode it changes nothing. docs/builtin-shop.md has this format."
+)
 _RECORD_NAMES = {"products": "product", "users": "user", "orders": "order", "returns": "returns of order"}
 
 
@@ -41,10 +45,13 @@ def read_shop_file(path: Path) -> Any:
     except OSError as error:
         raise ShopDataError(f"The file cannot be read: {error.strerror}.") from error
     except UnicodeDecodeError as error:
-        raise ShopDataError(f"The file is not UTF-8 (at byte {error.start}). Save it as UTF-8.") from error
-    except json.JSONDecodeError as error:
         raise ShopDataError(
-            f"The file is not JSON: {error.msg} (line {error.lineno}, column {error.colno})."
+            f"The file is not UTF-8 (at byte {error.start}). Save it as UTF-8. {_NO_EXPORT}"
+        ) from error
+    except json.JSONDecodeError as error:
+        advice = "" if error.doc.lstrip().startswith("{") else f" {_NO_EXPORT}"
+        raise ShopDataError(
+            f"The file is not JSON: {error.msg} (line {error.lineno}, column {error.colno}).{advice}"
         ) from error
     except RecursionError as error:
         raise ShopDataError("The file is nested too deeply to be a shop.") from error

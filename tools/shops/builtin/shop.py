@@ -14,7 +14,7 @@ from pydantic import TypeAdapter
 from tools.model.changes import Change, Movement
 from tools.model.orders import Customer, Label, Order, Product
 from tools.model.search import OrderQuery, OrdersFound
-from tools.model.shop import Abilities, CustomerQuery, Receipt, ShopUnavailable
+from tools.model.shop import Abilities, CustomerQuery, Receipt, ShopNeedsFix, ShopUnavailable
 from tools.rules.ledger import pick_items
 from tools.shops.builtin.importing import Imported, ShopDataError, check_shop, summarize
 from tools.shops.builtin.records import Json
@@ -24,6 +24,7 @@ from tools.shops.builtin.writes.base import writes
 from tools.shops.builtin.writes.returns import keep_label
 from tools.storage.database import Database, StorageError
 from tools.values.money import total
+from tools.values.text import _
 
 T = TypeVar("T")
 _MOVEMENTS: TypeAdapter[tuple[Movement, ...] | None] = TypeAdapter(tuple[Movement, ...] | None)
@@ -198,6 +199,12 @@ class BuiltinShop:
         try:
             return await asyncio.to_thread(in_transaction)
         except StorageError as error:
+            if error.lasting:
+                sentence = _(
+                    "The shop's data can't be used ({cause}); an admin needs to check the data folder.",
+                    cause=error.lasting,
+                )
+                raise ShopNeedsFix(sentence) from error
             raise ShopUnavailable(str(error)) from error
 
 

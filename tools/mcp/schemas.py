@@ -1,0 +1,61 @@
+"""A server's schema in the form that every provider takes. Calls are still checked against the original."""
+
+from typing import Any
+
+Json = dict[str, Any]
+
+_KEPT_AT_THE_TOP = ("description", "$defs", "definitions")
+_BY_NAME = ("properties", "patternProperties", "$defs", "definitions")
+_NESTED = ("items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf", "not")
+_DEEPEST = 8  # a reference may lead back to itself
+
+
+def flattened(schema: Json) -> Json:
+    """Providers refuse `anyOf` and its kin at the top, and an array without `items` anywhere."""
+    properties, required = _arguments(schema, schema, 0)
+    flat = {name: schema[name] for name in _KEPT_AT_THE_TOP if name in schema}
+    flat |= {"type": "object", "properties": properties} | ({"required": required} if required else {})
+    return dict(_with_items(flat))
+
+
+def _arguments(schema: object, root: Json, depth: int) -> tuple[Json, list[str]]:
+    """Every argument that some branch takes, and those that all of them need."""
+    if not isinstance(schema, dict) or depth > _DEEPEST:
+        return {}, []
+    properties = dict(_typed(schema, "properties", dict))
+    required = [each for each in _typed(schema, "required", list) if isinstance(each, str)]
+    choices = [[each] for each in (*_typed(schema, "allOf", list), _referred(schema, root))]
+    choices += [_typed(schema, "anyOf", list), _typed(schema, "oneOf", list)]
+    choices.append([schema.get("then"), schema.get("else")])
+    for choice in filter(None, choices):
+        branches = [_arguments(each, root, depth + 1) for each in choice]
+        for name in dict.fromkeys(name for taken, _ in branches for name in taken):
+            first, *others = forms = [taken[name] for taken, _ in branches if name in taken]
+            properties.setdefault(name, {"anyOf": forms} if any(each != first for each in others) else first)
+        required += [name for name in branches[0][1] if all(name in needed for _, needed in branches)]
+    return properties, list(dict.fromkeys(required))
+
+
+def _typed(schema: Json, name: str, kind: type) -> Any:
+    return schema[name] if isinstance(schema.get(name), kind) else kind()
+
+
+def _referred(schema: Json, root: Json) -> object:
+    start, *path = str(schema.get("$ref")).split("/")
+    found: object = root if start == "#" and path else None
+    for name in path:
+        found = found.get(name) if isinstance(found, dict) else None
+    return found
+
+
+def _with_items(schema: Any) -> Any:
+    if isinstance(schema, list):
+        return [_with_items(each) for each in schema]
+    if not isinstance(schema, dict):
+        return schema
+    filled = schema | {name: _with_items(schema[name]) for name in _NESTED if name in schema}
+    for name in _BY_NAME:
+        if named := _typed(schema, name, dict):
+            filled[name] = {key: _with_items(each) for key, each in named.items()}
+    is_array = "array" in (schema.get("type"), *_typed(schema, "type", list))
+    return filled | {"items": {}} if is_array and not isinstance(filled.get("items"), dict) else filled
