@@ -18,11 +18,13 @@ from bot.admin.checks.rules import check_rules
 from bot.admin.checks.settings import check_settings
 from bot.admin.checks.slack import check_slack
 from bot.admin.checks.storage import check_redis
+from bot.admin.checks.their_words import THEY_SAID, quoted
 from bot.config.policy import Policy, load_policy
 from bot.config.settings import load_settings
 from bot.ml.downloads import Progress
 from bot.runtime.errors import SetupError
 from tools import ShopNeedsFix, StorageError
+from tools.http.client import overheard_refusals
 
 
 async def examine(report: Progress) -> AsyncIterator[tuple[str, Finding]]:
@@ -51,13 +53,22 @@ async def examine(report: Progress) -> AsyncIterator[tuple[str, Finding]]:
         "Documents": check_documents(settings),
         "Model": check_models(settings, policy, report),
     }
-    running = {subject: asyncio.create_task(_collected(check)) for subject, check in checks.items()}
+    running = {subject: asyncio.create_task(collected(check)) for subject, check in checks.items()}
     for subject, task in running.items():
         for finding in await task:
             yield subject, finding
 
 
-async def _collected(check: Findings) -> list[Finding]:
+async def collected(check: Findings) -> list[Finding]:
+    """A failure ends with what the other side last refused with, unless it has that already."""
+    with overheard_refusals() as heard:
+        found = await _to_the_end(check)
+    if heard and found and found[-1].verdict == "FAIL" and THEY_SAID not in found[-1].text:
+        found[-1] = failure(found[-1].text + quoted(heard[-1]))
+    return found
+
+
+async def _to_the_end(check: Findings) -> list[Finding]:
     found = []
     try:
         async for finding in check:

@@ -18,6 +18,7 @@ from bot.cli import (
     scrub,
     serve,
     shop,
+    stand_in,
     tickets,
     trace,
 )
@@ -35,6 +36,7 @@ app.command()(init.init)
 app.command()(manifest.manifest)
 app.command()(doctor.doctor)
 app.command()(serve.serve)
+app.command()(stand_in.stand_in)
 app.command()(download.download)
 app.command()(scrub.scrub)
 app.command()(forget.forget)

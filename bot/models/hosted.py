@@ -158,7 +158,7 @@ class HostedModel:
             reply, tokens = api.read(answer, sent)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             log.warning("model reply unreadable", endpoint=self.name, cause=type(error).__name__)
-            raise Failure(failures.NOT_WHOLE, said=response.text) from None
+            raise Failure(failures.NOT_WHOLE, passing=sse.is_stream(response), said=response.text) from None
         written = [reply.text, reply.reasoning or "", *(call.name + call.arguments for call in reply.calls)]
         tokens = replace(
             tokens,

@@ -15,8 +15,10 @@ from tests.support import redis_servers
 from tests.support.loyalty import Loyalty
 from tests.support.office import APPROVALS, GUEST, LEAD, LEADS_GROUP, PARTNERS, RETURNS, SECRET, SUPPORT
 from tests.support.process import countersign
+from tests.support.small_shop import small_shop
 from tests.support.zendesk import open_zendesk
 from tests.tools.shops.shopify.standin.store import CLIENT_ID, CLIENT_SECRET, Store
+from tools.shops.builtin import BuiltinShop
 
 
 @pytest.fixture(autouse=True)
@@ -26,6 +28,7 @@ def installed(office, monkeypatch, tmp_path):
         monkeypatch.setenv(name, value)
     for _ in range(2):
         office.model.will_call("get_order", order_id="#W4815162")
+    office.model.will_say("It is on its way.")
 
 
 def save(name, text):
@@ -48,7 +51,7 @@ async def test_a_sound_installation_passes_and_is_left_as_it_was(office):
     assert await findings(verdict="FAIL") == []
     assert not [method for method in office.called() if method.startswith(("chat.", "views."))]
     assert await office.redis.keys() == [b"cs:format"]
-    assert 40_000 < len(json.dumps(office.model.requests[-1])) < 48_000
+    assert 40_000 < len(json.dumps(office.model.requests[1])) < 48_000
 
 
 async def test_every_failure_is_reported_in_one_run_and_no_secret_is_shown(monkeypatch, tmp_path):
@@ -146,7 +149,11 @@ def reading(tokens):
 
 
 def refusing(status, code):
-    return lambda _: web.json_response({"error": {"code": code, "message": "hidden"}}, status=status)
+    return lambda _: web.json_response(
+        {"error": {"code": code, "message": f"We say {code}"}},
+        status=status,
+        headers={"x-should-retry": "false"},
+    )
 
 
 @pytest.mark.parametrize(
@@ -155,7 +162,16 @@ def refusing(status, code):
         (0, reading(100), "FAIL", "use a model with tool calling"),
         (0, refusing(401, "invalid_api_key"), "FAIL", "check COUNTERSIGN_MODEL_KEY"),
         (0, refusing(404, "model_not_found"), "FAIL", "check COUNTERSIGN_MODEL and COUNTERSIGN_MODEL_URL"),
-        (1, refusing(400, "context_length_exceeded"), "FAIL", "(it is too long): give it 16,000 tokens"),
+        (1, refusing(400, "context_length_exceeded"), "FAIL", "too long for it: give it 16,000 tokens"),
+        (
+            0,
+            refusing(400, "API_KEY_INVALID"),
+            "FAIL",
+            'check COUNTERSIGN_MODEL_KEY. It said: "We say API_KEY',
+        ),
+        (0, refusing(400, "anthropic-workspace-id"), "FAIL", "in COUNTERSIGN_MODEL_HEADERS"),
+        (1, refusing(429, "slow_down"), "FAIL", "rate limit was reached"),
+        (2, refusing(400, "unsigned_call"), "FAIL", 'It said: "We say unsigned_call"'),
         (1, reading(4096), "FAIL", "read only 4,096"),
         (1, reading(10_500), "warn", "did not recall"),
     ],
@@ -165,6 +181,21 @@ async def test_a_model_that_is_unfit(office, step, answer, verdict, fix):
     assert_each_says(await findings("Model", verdict), fix)
 
 
+async def test_the_model_gets_a_real_turn_and_nothing_personal(office, monkeypatch, tmp_path):
+    save(
+        "countersign.toml", Loyalty(tmp_path, monkeypatch).as_command() + "\n[tools]\noff = ['cancel_order']"
+    )
+    (shop := BuiltinShop(tmp_path / "data")).import_data(small_shop())
+    (order,) = await shop.recent_orders(1)
+    passed = " ".join(await findings(verdict="ok"))
+    assert f"It read order {order.id}" in passed and f"took the result of order {order.id}" in passed
+    first, _, last = office.model.requests
+    offered = json.dumps(first["tools"])
+    assert "mcp_loyalty" in offered and '"return_items"' in offered and '"cancel_order"' not in offered
+    assert order.id in last["messages"][-1]["content"]
+    assert order.customer.name not in json.dumps(office.model.requests)
+
+
 async def test_the_fallback_model_is_tried_too(office):
     def only_the_main_one(request):
         if request["model"] == "spare":
@@ -172,7 +203,7 @@ async def test_the_fallback_model_is_tried_too(office):
         return office.model.calling(("get_order", {"order_id": "W4815162"}))
 
     office.model.steps.clear()
-    office.model.steps.extend([only_the_main_one] * 3)
+    office.model.steps.extend([only_the_main_one] * 4)
     save("countersign.toml", "[models]\nfallback = 'b'\n[models.endpoints.b]\nmodel = 'spare'")
     assert_each_says(await findings("Model", "FAIL"), "model and url in [models.endpoints.b]")
 

@@ -1,5 +1,8 @@
 """The HTTP client for outside services. It follows no redirect, and never sends a request twice."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import aiohttp
@@ -7,6 +10,19 @@ import httpx
 from httpx_aiohttp import AiohttpTransport
 
 from tools.http.policy import proxy_for
+
+_refusals: ContextVar[list[str] | None] = ContextVar("refusals", default=None)
+
+
+@contextmanager
+def overheard_refusals() -> Iterator[list[str]]:
+    """The bodies of this task's error answers, for an operator's terminal. They may hold secrets."""
+    heard: list[str] = []
+    token = _refusals.set(heard)
+    try:
+        yield heard
+    finally:
+        _refusals.reset(token)
 
 
 def open_client(
@@ -38,7 +54,10 @@ class _Routes(httpx.AsyncBaseTransport):
         try:
             if (proxy := proxy_for(str(request.url))) and proxy not in self._by_proxy:
                 self._by_proxy[proxy] = _SendsOnce(limits=self._limits, proxy=httpx.Proxy(proxy))
-            return await self._by_proxy[proxy].handle_async_request(request)
+            response = await self._by_proxy[proxy].handle_async_request(request)
+            if response.is_error and (heard := _refusals.get()) is not None:
+                heard.append((await response.aread()).decode(errors="replace"))
+            return response
         except (aiohttp.ClientError, httpx.InvalidURL, ValueError) as error:
             # Its text may quote a header, or the proxy's password.
             raise httpx.TransportError(type(error).__name__, request=request) from None

@@ -1,6 +1,7 @@
 """What the tools reach: the shop, the helpdesk, Karrio, MCP servers and the policy documents."""
 
 from bot.admin.checks.finding import Findings, failure, fine, warning
+from bot.admin.checks.rehearsal import an_order
 from bot.app.helpdesk import open_helpdesk
 from bot.app.labels import open_karrio
 from bot.app.mcp import check_server
@@ -10,6 +11,7 @@ from bot.config.settings import Settings, read_key
 from bot.knowledge import KnowledgeBase
 from bot.ml.embedding import Embedder
 from bot.runtime.errors import SetupError
+from tools import ShopUnavailable
 from tools.carriers.karrio import LabelTrouble
 from tools.model.helpdesk import HelpdeskRefused, HelpdeskUnavailable
 from tools.shops import connectors
@@ -23,8 +25,13 @@ async def check_shop(settings: Settings) -> Findings:
             yield warning(
                 "The built-in shop is empty: run `countersign shop import FILE`, or set COUNTERSIGN_SHOP."
             )
-        else:
-            yield fine(described)
+            return
+        yield fine(described)
+        try:
+            if order := await an_order(shop):
+                yield fine(f"It read order {order.id}, which is {order.state}.")
+        except ShopUnavailable as error:
+            yield failure(f"No order could be read: {str(error).rstrip('.')}.")
 
 
 async def check_helpdesk(settings: Settings) -> Findings:

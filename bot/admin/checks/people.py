@@ -51,7 +51,7 @@ async def _check(settings: Settings, policy: Policy, api: SlackApi, directory: D
     if not usual.approvers:
         yield warning(
             f"There is no approver, so nothing over {usual.limit} can be confirmed: "
-            "put your leads' member ids in COUNTERSIGN_APPROVERS."
+            "name your leads in `countersign init`, or in COUNTERSIGN_APPROVERS."
         )
     else:
         yield fine(

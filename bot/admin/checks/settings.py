@@ -15,7 +15,7 @@ async def check_settings(settings: Settings) -> Findings:
         yield finding
     if settings.read_only:
         yield warning(
-            "COUNTERSIGN_READ_ONLY is on, so the bot prepares no change: unset it when you are ready."
+            "COUNTERSIGN_READ_ONLY is on, so the bot prepares no change: `countersign init` turns it off."
         )
     export_is_configured(os.environ)
 

@@ -10,7 +10,15 @@ from bot.config.settings import Settings
 from bot.slack.client.api import SlackApi, SlackAway, SlackRefused
 
 # The bot works without these. Where a user group is named, the check of people finds that one missing.
-_OPTIONAL_SCOPES = ("files:read", "reactions:write", "usergroups:read")
+_OPTIONAL_SCOPES = (
+    "files:read",
+    "reactions:write",
+    "usergroups:read",
+    "users:read.email",
+    "im:read",
+    "mpim:read",
+    "mpim:history",
+)
 
 
 async def check_slack(settings: Settings) -> Findings:

@@ -79,7 +79,7 @@ class AnthropicMessages(Api):
                     message |= event["delta"] | {"usage": (message.get("usage") or {}) | totals}
                 case "message_stop":
                     return message | {"content": [_finished(block) for block in blocks.values()]}
-        raise Failure(NOT_WHOLE)
+        raise Failure(NOT_WHOLE, passing=True)
 
     def text_in(self, event: Json) -> str:
         return str(event["delta"]["text"]) if event["type"] == "content_block_delta" else ""

@@ -112,7 +112,7 @@ class ChatCompletions(Api):
                 for part in delta.get("tool_calls") or ():
                     _extend(_call_for(part, calls), part)
         if finish_reason is None:
-            raise Failure(NOT_WHOLE)
+            raise Failure(NOT_WHOLE, passing=True)
         choice = {"message": message | {"tool_calls": calls}, "finish_reason": finish_reason}
         return {"choices": [choice], "usage": usage}
 

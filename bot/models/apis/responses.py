@@ -68,7 +68,7 @@ class Responses(Api):
                 output.append(event["item"])  # the one place where a stream is sure to hold the reasoning
             elif event["type"] in _LAST_EVENTS:
                 return {**event["response"], "output": output or event["response"].get("output")}
-        raise Failure(NOT_WHOLE)
+        raise Failure(NOT_WHOLE, passing=True)
 
     def text_in(self, event: Json) -> str:
         return str(event["delta"]) if event["type"] == "response.output_text.delta" else ""
