@@ -1,5 +1,7 @@
 """`init` against the local workspace, with each answer given to the question that asks for it."""
 
+# ruff: noqa: ASYNC240
+
 import asyncio
 import json
 from decimal import Decimal
@@ -10,7 +12,6 @@ import typer
 from aiohttp import web
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from tools.helpdesks.gorgias.settings import GorgiasSettings
 
 from bot.admin import answers
 from bot.admin.env_file import set_values
@@ -24,6 +25,7 @@ from tests.support.data import ROOT
 from tests.support.office import AGENT, APPROVALS, LEAD, SECOND_LEAD
 from tests.support.small_shop import small_shop
 from tests.tools.shops.shopify.standin.store import CLIENT_ID, CLIENT_SECRET, Store
+from tools.helpdesks.gorgias.api import GorgiasSettings
 from tools.helpdesks.zendesk.settings import ZendeskSettings
 from tools.shops.builtin import BuiltinShop
 from tools.shops.medusa.settings import MedusaSettings

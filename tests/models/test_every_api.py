@@ -59,7 +59,7 @@ async def test_tokens_are_estimated_when_the_server_gives_none(provider, connect
     ("stream", "flaw"), [(False, "cut_short"), (True, "cut_short"), (True, "drops_stream")]
 )
 async def test_the_calls_of_a_reply_that_is_not_whole_are_not_used(provider, connect, api, stream, flaw):
-    provider.will(Says(calls=LOOK_UP, **{flaw: True}))
+    provider.will(*[Says(calls=LOOK_UP, **{flaw: True})] * 3)
     with pytest.raises(ModelUnavailable, match="cut short"):
         await connect(model_api=api, model_stream=stream).reply(HELLO)
 
