@@ -13,12 +13,14 @@ from bot.app import run_bot
 from bot.app.web import Routes, listening
 from bot.config.settings import Settings
 from bot.console import mount
+from bot.demo.helpdesk import TAG, attach_helpdesk
 from bot.fake_slack import Channel, Message, Person, Workspace, attach_page
 from bot.knowledge import KnowledgeBase, add_sample_policy
 from bot.ml.downloads import Progress
 from bot.ml.embedding import Embedder
 from bot.runtime.tasks import in_daemon_thread
 from tools import Money
+from tools.helpdesks.builtin import BuiltinHelpdesk
 from tools.shops.builtin import BuiltinShop
 from tools.shops.sample import SUGGESTIONS, sample_shop
 
@@ -26,7 +28,8 @@ from tools.shops.sample import SUGGESTIONS, sample_shop
 HOST = "127.0.0.1"
 AGENT = Person("U0AGENT", "Agent", "Support agent")
 LEAD = Person("U0LEAD", "Lead", "Support lead, an approver")
-CHANNELS = (Channel("C0SUPPORT", "support"), Channel("C0RETURNS", "returns"))
+TICKETS = Channel("C0TICKETS", "tickets")
+CHANNELS = (Channel("C0SUPPORT", "support"), Channel("C0RETURNS", "returns"), TICKETS)
 SHOWN_ORDERS = 1000
 
 _KEPT = ("policy_file", "self_approval_limit", "approval_seconds", "read_only")
@@ -52,6 +55,7 @@ async def run_demo(settings: Settings, port: int, report: Progress, *, open_brow
     workspace.install(manifest())
     workspace.attach(routes.app)
     mount(routes.app, settings, lambda: routes.bot, local=True)
+    attach_helpdesk(routes.app, BuiltinHelpdesk(settings.data_dir))
     attach_page(
         routes.app,
         workspace,
@@ -61,6 +65,7 @@ async def run_demo(settings: Settings, port: int, report: Progress, *, open_brow
         shop_rows=lambda: _rows(shop),
         console_url="/console",
         trace_url=_trace_url,
+        ticket_channel=TICKETS.id,
     )
     async with (
         listening(routes.app, HOST, port, "--port"),
@@ -90,6 +95,9 @@ def demo_settings(settings: Settings, workspace: Workspace, url: str) -> Setting
             "staff": (AGENT.id,),
             "approvers": (LEAD.id,),
             "api_channel": CHANNELS[0].id,
+            "ticket_channel": TICKETS.id,
+            "ticket_tag": TAG,
+            "ticket_poll_seconds": 1,
             "mcp": False,
         }
     )

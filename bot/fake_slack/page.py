@@ -36,11 +36,14 @@ def attach_page(
     shop_rows: Callable[[], Awaitable[list[dict[str, str]]]],
     console_url: str | None = None,
     trace_url: Callable[[Message], str | None] = lambda message: None,
+    ticket_channel: str | None = None,
 ) -> None:
     if not personas:
         raise ValueError("The page needs at least one persona.")
     known = [workspace.directory.person(user_id).id for user_id in personas]
-    page = _Page(workspace, known, list(suggestions), status, shop_rows, console_url, trace_url)
+    page = _Page(
+        workspace, known, list(suggestions), status, shop_rows, console_url, trace_url, ticket_channel
+    )
     app.router.add_get("/", guarded(page.serve_file, linkable=True))
     app.router.add_get("/workspace/static/{name}", guarded(page.serve_file))
     app.router.add_get("/workspace/page/feed", guarded(page.serve_feed))
@@ -59,6 +62,7 @@ class _Page:
     shop_rows: Callable[[], Awaitable[list[dict[str, str]]]]
     console_url: str | None
     trace_url: Callable[[Message], str | None]
+    ticket_channel: str | None  # with one, the page shows a helpdesk, whose routes its host adds
     feeds: set[web.WebSocketResponse] = field(default_factory=set)
     files: dict[str, Path] = field(default_factory=lambda: {path.name: path for path in _STATIC.glob("*.*")})
 
@@ -122,6 +126,7 @@ class _Page:
 
     async def _push(self, feed: web.WebSocketResponse, user_id: str) -> None:
         setting = {"personas": self.personas, "suggestions": self.suggestions, "console": self.console_url}
+        setting |= {"ticketChannel": self.ticket_channel}
         sent = ""
         with contextlib.suppress(ConnectionError):
             while True:

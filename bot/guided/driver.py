@@ -11,6 +11,7 @@ from bot.guided.engine import Engine
 from bot.guided.request import Request
 from bot.guided.routing import understand
 from bot.guided.thread import is_in_chinese, turns_of
+from bot.guided.ticket_reply import propose_reply
 from bot.guided.wording import paragraphs
 from bot.locale import CHINESE, ENGLISH, say, speaking, worded
 from bot.memory.records import Note
@@ -70,6 +71,8 @@ class GuidedModel:
                     reply = Reply(text=draft_reply(case, prompt.messages))
                 else:
                     reply = await _carry_out(request, case)
+                    if prompt.for_ticket:
+                        propose_reply(request, case, reply, prompt.messages)
             except Interruption as interruption:
                 reply = interruption.reply
         return replace(reply, usage=usage)

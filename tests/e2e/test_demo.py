@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 from urllib.parse import urljoin
 
@@ -66,6 +67,18 @@ async def tell_the_story(view):
     ]
 
 
+async def answer_a_ticket(view):
+    await view.open("helpdesk")
+    await expect(view.page.get_by_test_id("ticket-text")).to_have_value(re.compile("Field Watch"))
+    await view.page.get_by_test_id("ticket-send").click()
+    await expect(view.thread).to_contain_text("Reply on ticket", timeout=SLOW)
+    await view.button("approval_approve").click()
+    await view.open("helpdesk")
+    await expect(view.page.get_by_test_id("ticket")).to_contain_text(
+        re.compile(f"solved.*A return is open for order {RETURNED}", re.DOTALL), timeout=20_000
+    )
+
+
 async def run_the_demo(tmp_path, **environment):
     port = free_port()
     url = f"http://127.0.0.1:{port}/"
@@ -81,6 +94,7 @@ async def run_the_demo(tmp_path, **environment):
         await expect(view.bot_messages.last).to_contain_text("Headphones", timeout=SLOW)
         await eventually(warm, 600)
         await tell_the_story(view)
+        await answer_a_ticket(view)
     assert process.returncode == 0
 
 
@@ -108,15 +122,19 @@ async def real_systems(folder):
 
 
 async def test_the_story_on_a_configured_model(office, tmp_path):
-    def return_the_headphones(request):
+    def return_the(name, request):
         items = json.loads(request["messages"][-1]["content"])["result"]["items"]
-        ids = [item["item_id"] for item in items if item["name"] == "Headphones"]
+        ids = [item["item_id"] for item in items if item["name"] == name]
         return office.model.calling(("return_items", {"order_id": RETURNED, "item_ids": ids}))
 
-    office.model.will_call("get_order", order_id=RETURNED).will(return_the_headphones).will_say("")
+    office.model.will_call("get_order", order_id=RETURNED).will(partial(return_the, "Headphones")).will_say(
+        ""
+    )
     office.model.will_propose("cancel_order", order_id=CANCELLED, reason="ordered by mistake")
     office.model.will_propose("change_order_address", order_id=MOVED, address="[ADDRESS_1]")
     office.model.will_propose("cancel_order", order_id=MOVED, reason="no longer needed")
+    office.model.will(partial(return_the, "Field Watch"))
+    office.model.will_propose("send_reply", text=f"A return is open for order {RETURNED}.", solve=True)
     async with real_systems(tmp_path) as knocks:
         await run_the_demo(tmp_path, COUNTERSIGN_MODEL="scripted", COUNTERSIGN_MODEL_URL=f"{office.url}/v1")
     assert knocks == []

@@ -2,12 +2,13 @@
 
 import { ChannelPane } from "./channel.js";
 import { fill, h } from "./dom.js";
+import { HelpdeskPane } from "./helpdesk.js";
 import { HomePane } from "./home.js";
 import { icon } from "./icons.js";
 import { ModalView } from "./modal.js";
 import { follow, perform } from "./server.js";
 import { ShopPane } from "./shop.js";
-import { HOME, SHOP, updatePersonas, updateSidebar } from "./sidebar.js";
+import { HELPDESK, HOME, SHOP, updatePersonas, updateSidebar } from "./sidebar.js";
 import { ThreadPane } from "./thread.js";
 
 const SHOP_POLL_MS = 1500;
@@ -23,11 +24,12 @@ let justSent = null; // where the person last wrote, until its thread has opened
 let homeVisitor = null;
 let toastTimer;
 
-const actions = { go, send, attempt, forward, shortcut };
+const actions = { go, send, attempt, forward, shortcut, awaitTicket };
 const channelPane = new ChannelPane(part("channel"), actions);
 const threadPane = new ThreadPane(part("thread"), actions);
 const homePane = new HomePane(part("home"), actions);
 const shopPane = new ShopPane(part("shop"), render);
+const helpdeskPane = new HelpdeskPane(part("helpdesk"), actions);
 const modalView = new ModalView(performAsMe);
 
 function place() {
@@ -36,7 +38,7 @@ function place() {
   const ownDirect = id.startsWith("D") && state.channels.find((channel) => channel.direct);
   const channel = state.channels.find((candidate) => candidate.id === id) ?? (ownDirect || state.channels[0]);
   const parent = state.messages.find((message) => message.channel === channel.id && message.ts === threadTs);
-  return { page: [SHOP, HOME].find((name) => name === id), channel, parent };
+  return { page: [SHOP, HOME, HELPDESK].find((name) => name === id), channel, parent };
 }
 
 function go(id, threadTs) {
@@ -73,6 +75,12 @@ function send(text, thread, files) {
   return attempt("send", { channel: channel.id, thread, text, files });
 }
 
+/** Goes to the tickets' channel, and into the new ticket's thread once it is there. */
+function awaitTicket() {
+  go(state.ticketChannel);
+  justSent = { channel: place().channel, after: state.messages.at(-1)?.ts ?? "", by: state.bot };
+}
+
 function forward(target) {
   go(state.channels.find((channel) => channel.direct).id);
   return attempt("forward", target);
@@ -100,12 +108,12 @@ async function attempt(deed, body) {
 
 function openAskedThread() {
   if (!justSent) return;
-  const { channel, after } = justSent;
+  const { channel, after, by = state.me } = justSent;
   const since = state.messages.filter((message) => message.channel === channel.id && message.ts > after);
-  const asked = since.findLast((message) => message.user === state.me && !message.thread);
+  const asked = since.findLast((message) => message.user === by && !message.thread);
   if (!asked) return;
   const hasReply = since.some((message) => message.thread === asked.ts && message.user === state.bot);
-  if (hasReply || (!channel.direct && asked.text.includes(`<@${state.bot}>`))) go(channel.id, asked.ts);
+  if (hasReply || by === state.bot || (!channel.direct && asked.text.includes(`<@${state.bot}>`))) go(channel.id, asked.ts);
 }
 
 function showMenu(open) {
@@ -128,6 +136,8 @@ function render() {
   document.documentElement.lang = part("language").value = state.locale;
   part("shop").hidden = page !== SHOP;
   part("home").hidden = page !== HOME;
+  if (page === HELPDESK && part("helpdesk").hidden) helpdeskPane.refresh();
+  part("helpdesk").hidden = page !== HELPDESK;
   part("channel").hidden = Boolean(page);
   part("thread").hidden = !parent;
   renderBanner();
@@ -144,4 +154,5 @@ fill(part("menu"), icon("menu")).addEventListener("click", () => showMenu(part("
 part("language").addEventListener("change", (event) => attempt("preferences", { locale: event.target.value }));
 addEventListener("hashchange", render);
 setInterval(() => connected && !document.hidden && shopPane.refresh(), SHOP_POLL_MS);
+setInterval(() => connected && !part("helpdesk").hidden && helpdeskPane.refresh(), SHOP_POLL_MS);
 become(sessionStorage.getItem("persona"));

@@ -49,10 +49,10 @@ function encoded(file) {
   });
 }
 
-/** Resolves to null when the shop can't be read. */
-export async function shopRows() {
+/** Resolves to null when it can't be read. */
+export async function read(what) {
   try {
-    const response = await fetch("/workspace/page/shop");
+    const response = await fetch(`/workspace/page/${what}`);
     return response.ok ? await response.json() : null;
   } catch {
     return null;

@@ -2,7 +2,7 @@
 
 import { fill, h, sync } from "./dom.js";
 import { icon } from "./icons.js";
-import { shopRows } from "./server.js";
+import { read } from "./server.js";
 
 const COLUMNS = { order: "Order", customer: "Customer", items: "Items", total: "Total", status: "Status", address: "Address" };
 const MOST_ROWS = 200;
@@ -45,7 +45,7 @@ export class ShopPane {
   async refresh() {
     if (this.#reading) return;
     this.#reading = true;
-    const rows = await shopRows();
+    const rows = await read("shop");
     this.#reading = false;
     if (!rows) {
       this.#summary.textContent = "The shop is not answering.";

@@ -4,6 +4,7 @@ import { h, sync } from "./dom.js";
 import { avatar, icon } from "./icons.js";
 
 export const SHOP = "shop";
+export const HELPDESK = "helpdesk";
 export const HOME = "home";
 
 export function channelName(channel) {
@@ -38,6 +39,7 @@ export function updateSidebar(node, state, { place, shopChanges, go }) {
     entry(HOME, "open-home", icon("home"), "Home"),
     ...state.channels.filter((channel) => channel.direct).map(conversation),
     heading("Behind the scenes"),
+    ...(state.ticketChannel ? [entry(HELPDESK, "open-helpdesk", icon("reply"), "Helpdesk")] : []),
     entry(SHOP, "open-shop", icon("shop"), "Shop", shopChanges),
     ...(state.console ? [{ key: "console", draw: consoleLink }] : []),
   ]);
