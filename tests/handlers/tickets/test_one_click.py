@@ -1,7 +1,13 @@
 """From a new ticket to the sent reply."""
 
+import pytest
+
+from bot.evals.idle import eventually
+from tests.support.gorgias import open_gorgias
 from tests.support.office import AGENT
 from tests.support.small_shop import DELIVERED, MUG
+from tests.support.tickets import TAG, thread_of
+from tests.support.zendesk import open_zendesk
 
 ASKED = f"Hello, I would like to return the mug from order {DELIVERED}."
 REPLY = f"Hello, we have opened the return of your mug from order {DELIVERED}."
@@ -25,6 +31,32 @@ async def test_one_click_opens_the_return_sends_the_reply_and_solves_the_ticket(
     assert (solved.state, [each.text for each in solved.comments]) == ("solved", [ASKED, REPLY])
     assert (await shop.get_order(DELIVERED)).status == "return requested"
     assert len(desk.model.requests) == 3  # our own comment started no turn
+
+
+@pytest.fixture(params=[open_zendesk, open_gorgias])
+async def outside(request, watching, monkeypatch):
+    async with request.param(monkeypatch) as running:
+        yield running
+
+
+async def test_one_click_does_the_same_in_an_outside_helpdesk(outside, desk, shop):
+    prepares_the_return_and_the_reply(desk.model)
+    ticket = outside.customer_writes(ASKED, tags=[TAG])
+    thread = await thread_of(desk, ticket)
+    assert outside.replies(ticket) == []
+
+    await desk.clicks(AGENT, thread.card)
+    (sent,) = outside.replies(ticket)
+    assert REPLY in sent and outside.is_solved(ticket)
+    assert (await shop.get_order(DELIVERED)).status == "return requested"
+
+    async def it_is_answered():
+        return "says thanks" in thread.answer
+
+    desk.model.will_say("The customer says thanks.")
+    outside.customer_follows_up(ticket, "Thank you!")
+    await eventually(it_is_answered)
+    assert len(desk.model.requests) == 4
 
 
 async def test_a_message_that_came_during_the_turn_is_not_left_unanswered(customers, desk):
