@@ -30,6 +30,8 @@ class Outcome:
     calls: list  # of CallReport
     choices: list = field(default_factory=list)  # what each button says
     cards: list = field(default_factory=list)
+    forms: list = field(default_factory=list)  # the tool, subject and values of each
+    proposed: list = field(default_factory=list)
 
 
 class _Colleagues:
@@ -80,9 +82,10 @@ class Thread:
         conversation.add_turn(text, [asked, *turn.steps])
         if not isinstance(ended, Answered):
             return Outcome(ended.reason, toolbox.calls)
-        choices = [scrubber.restore(choice.text) for choice in ended.choices]
+        choices = [scrubber.restore(choice.text) for choice in ended.choices if choice.form is None]
+        forms = [scrubber.restore(f"{c.text} {c.form}") for c in ended.choices if c.form is not None]
         cards = [f"{draft.proposal.title} {draft.proposal.details}" for draft in toolbox.proposed]
-        return Outcome(scrubber.restore(ended.text), toolbox.calls, choices, cards)
+        return Outcome(scrubber.restore(ended.text), toolbox.calls, choices, cards, forms, toolbox.proposed)
 
 
 @asynccontextmanager

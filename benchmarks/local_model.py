@@ -7,6 +7,7 @@ The messages are in benchmarks/local_messages/. After `=>`, a line has one of:
     tool word word …    a call of that tool (`a|b`: of either) with these words in its arguments. A change
                         must have exactly these item ids, and be the only one. `&` joins two calls
     says words          a reply with these words, and no change
+    form tool word …    a button for that tool's form, with these words in its subject or values
     buttons             buttons, and no change
 
 `click N` in place of a message clicks a button of the reply before.
@@ -72,7 +73,9 @@ def is_right(outcome, expected):
     if expected.startswith("says "):
         return expected.removeprefix("says ").lower() in outcome.text.lower()
     if expected == "buttons":
-        return bool(outcome.choices)
+        return bool(outcome.choices or outcome.forms)
+    if expected.startswith("form "):
+        return any(all(word in form for word in expected.split()[1:]) for form in outcome.forms)
     calls = [call for call in outcome.calls if call.status != "failed"]
     return all(any(matches(call, each) for call in calls) for each in expected.split(" & "))
 

@@ -76,7 +76,9 @@ async def run_bot(
             embedder = Embedder(report)
             stack.push_async_callback(embedder.close)
         model = model or build_model(
-            settings, stores.policy.current.models, lambda name: local_model(name, embedder, model_progress)
+            settings,
+            stores.policy.current.models,
+            lambda name: local_model(name, embedder, model_progress, lambda: warmup.usable(MODEL)),
         )
         stack.push_async_callback(model.close)
         knowledge = KnowledgeBase(settings.data_dir, embedder)

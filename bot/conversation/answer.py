@@ -18,7 +18,7 @@ from bot.locale import say, worded
 from bot.models.protocol import FOR_STAFF
 from bot.privacy.placeholders import NEVER_KEPT
 from bot.slack.views.blocks import Content, notice, trace_line
-from bot.slack.views.choices import with_choices
+from bot.slack.views.choices import with_choices, with_forms
 from bot.slack.views.controls import draft_message, with_controls
 from bot.slack.views.markdown import from_markdown
 from bot.slack.views.markup import escape
@@ -149,7 +149,13 @@ def _reply(
         return []
     choices = outcome.choices if isinstance(outcome, Answered) else ()
     restore = turn.scrubber.restore
-    return [with_choices(notice(*body), [(restore(each.label), restore(each.text)) for each in choices])]
+    spoken = [(restore(each.label), restore(each.text)) for each in choices if each.form is None]
+    forms = [
+        (each.label, restore(each.text), turn.scrubber.restore_arguments(dict(each.form)))
+        for each in choices
+        if each.form is not None
+    ]
+    return [with_forms(with_choices(notice(*body), spoken), forms)]
 
 
 def _words(turn: Turn, outcome: Answered | Stopped) -> str:

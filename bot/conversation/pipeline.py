@@ -200,7 +200,8 @@ class Pipeline:
             thread = thread.model_copy(update={"contacts": tuple(dict.fromkeys(given))})
         await result.notebook.save()
         answered = result.outcome if isinstance(result.outcome, Answered) else None
-        choices = tuple(turn.scrubber.restore(each.text) for each in answered.choices) if answered else ()
+        offered = answered.choices if answered else ()
+        choices = tuple(turn.scrubber.restore(each.text) for each in offered if each.form is None)
         state = StateLine()
         if answered and answered.text and not turn.model.guided:  # the guided driver's words are code's own
             known = await cards_in(self.cards.store, memory.conversation.cards)
@@ -220,7 +221,7 @@ class Pipeline:
             status="answered" if answered else "failed",
             choices=choices,
             orders=tuple(turn.toolbox.orders_read.values()),
-            shareable=bool(answered) and not choices,
+            shareable=bool(answered) and not offered,
             thread=thread,
         )
 

@@ -9,7 +9,7 @@ import re
 import secrets
 import tomllib
 from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, NoReturn, TypeVar
 
@@ -20,9 +20,10 @@ from bot.guided.questions import Question
 from bot.guided.thread import Step, Turn
 from bot.guided.wording import paragraphs
 from bot.guided.words import Words
-from bot.locale import worded
+from bot.locale import say, worded
 from bot.memory.records import Facts
 from bot.models.protocol import Choice, Reply, ToolCall
+from tools import OPERATIONS
 from tools.values.text import _
 
 # Between the parts of what a button says. Nobody types it, so a click is never taken for anything else.
@@ -31,6 +32,7 @@ CLICK_SEPARATOR = " · "
 _EXAMPLES: dict[str, str] = tomllib.loads(Path(__file__).with_name("examples.toml").read_text("utf-8"))
 _LONGEST_LABEL = 75
 V = TypeVar("V", bound=BaseModel)
+UNNAMED = re.compile("(?!)")  # the cue of an action that only its examples make known
 CANNOT = _("I can't do that here.")
 _MOST_BUTTONS = 10
 # What tells two calls of a tool apart. Free text does not, as it may come back scrubbed differently.
@@ -61,6 +63,15 @@ class Action:
     @property
     def has_effect(self) -> bool:
         return self.kind in ("write", "errand")
+
+    @property
+    def opens_form(self) -> bool:
+        return self.kind == "write" and self.cue is UNNAMED
+
+    @property
+    def takes_any_text(self) -> bool:
+        """What follows its words is a ticket's or a note's text, and no request."""
+        return self.kind == "errand" and not self.verb
 
     @property
     def label(self) -> str:
@@ -97,6 +108,8 @@ class Case:
     tools: Collection[str]
     topics: Sequence[str]
     engine: Engine
+    among_others: bool = False  # only one question can be open, so a form stands in for each
+    doubts: Sequence[Action] = ()  # what the words may mean, if they are too unclear for a card
 
     @property
     def request(self) -> Words:
@@ -112,16 +125,17 @@ class Case:
     def answer_to(self, *questions: Question) -> Words | None:
         return next((said.words for said in reversed(self.said) if said.answers in questions), None)
 
-    def own_question(self, *questions: Question) -> Question:
-        """Of several wordings of a question, the one by which this action is known."""
-        return next(question for question in questions if question in self.action.asks)
-
     def call_all(self, calls: Sequence[tuple[str, Mapping[str, Any]]]) -> list[Step]:
         """Several calls in one step."""
         if any(tool not in self.tools for tool, _ in calls):
             self.finish(worded(CANNOT))
         taken = [self._taken(*call) for call in calls]
-        if missing := [_call(*call) for call, step in zip(calls, taken, strict=True) if not step]:
+        for (tool, arguments), step in zip(calls, taken, strict=True):
+            # A second card of a kind would replace the first.
+            clashes = step and step.arguments.get("item_ids") != arguments.get("item_ids")
+            if tool in OPERATIONS and (self.doubts or (self.among_others and clashes)):
+                self.form(arguments.get("order_id") or arguments["customer"], **arguments)
+        if missing := [tool_call(*call) for call, step in zip(calls, taken, strict=True) if not step]:
             raise Interruption(Reply(calls=missing))
         return [step for step in taken if step]
 
@@ -153,6 +167,8 @@ class Case:
         order_id: str | None = None,
     ) -> NoReturn:
         """Each of `answers` becomes a button."""
+        if self.among_others and self.action.kind == "write" and (order_id := order_id or self._order_id):
+            self.form(order_id, before)
         asking = self.action.wording(question) + ("\n" if after.startswith("- ") else " ") + after
         buttons = [self.action.button(order_id, answer) for answer in answers[:_MOST_BUTTONS]]
         text = paragraphs(before, asking.strip())
@@ -162,10 +178,36 @@ class Case:
         """Leave it to staff whether to do a thing, or which of several."""
         if not (possible := [action for action in actions if self.can(action)]):
             self.finish(before or worded(CANNOT))
+        wants_forms = self.among_others or any(action.opens_form for action in possible)
+        if order_id and wants_forms and all(action.kind == "write" for action in possible):
+            replace(self, action=possible[0], doubts=possible).form(order_id, before)
         first, question = possible[0], Question.ACTION if possible[1:] else Question.CONFIRM
         text = paragraphs(before, first.wording(question))
         buttons = [action.button(order_id) for action in possible]
         raise Interruption(Reply(text=text, choices=buttons, asks=(first.name, question.name)))
+
+    def form(self, subject: str, before: str = "", /, **filled: object) -> NoReturn:
+        """Buttons that open the forms of what may be meant, with what is known filled in."""
+        is_an_order = subject.startswith("#")
+        order = self.call("get_order", order_id=subject) if is_an_order else None
+        if order and order.status != "ok":
+            self.finish(order.refusal)
+        known, buttons = order.result if order else {"customer": subject}, []
+        actions = dict.fromkeys([self.action, *self.doubts])
+        for tool in dict.fromkeys(tool for action in actions for tool in action.tools if tool in self.tools):
+            if (operation := OPERATIONS[tool]).about == "customer":
+                buttons.append(Choice(worded(operation.button), f"{tool} {known['customer']}", filled))
+            elif order and tool in known.get("open_now", [tool]):
+                buttons.append(Choice(f"{worded(operation.button)} · {subject}", f"{tool} {subject}", filled))
+        request = say("Request: {deed}", deed=self.action.deed) + (f" ({subject})." if order else ".")
+        if not buttons:
+            self.finish(f"{request} {say('The state of the order, or the rules, do not allow that.')}")
+        text = f"{request} {say('Open the form to check it and fill in the rest.')} {before}".strip()
+        raise Interruption(Reply(text=text, choices=buttons))
+
+    @property
+    def _order_id(self) -> str | None:
+        return next(iter(self.request.order_ids), None)
 
     def finish(self, text: str) -> NoReturn:
         raise Interruption(Reply(text=text))
@@ -177,6 +219,6 @@ class Case:
         )
 
 
-def _call(tool: str, arguments: Mapping[str, Any]) -> ToolCall:
+def tool_call(tool: str, arguments: Mapping[str, Any]) -> ToolCall:
     given = {name: value for name, value in arguments.items() if value is not None}
     return ToolCall(f"call_{secrets.token_hex(6)}", tool, json.dumps(given, ensure_ascii=False))

@@ -10,7 +10,6 @@ from bot.guided.follow_ups import NO, only_points, rivals
 from bot.guided.pasted import adopted
 from bot.guided.questions import Question
 from bot.guided.request import Request
-from bot.guided.shares import share_of
 from bot.guided.thread import Turn
 from bot.guided.words import NEGATION, Stance, Words, pattern
 from bot.locale import CHINESE, ENGLISH, speaking
@@ -38,7 +37,7 @@ def as_answer(turns: Sequence[Turn]) -> Request | None:
     if before := as_answer(turns[:-1]):
         said = before.tasks[0].said
     else:
-        said = [Utterance(share_of(action, adopted(turns[-2].words)))]
+        said = [Utterance(adopted(turns[-2].words))]
     return Request.to(action, [*said, Utterance(words, asked[1])])
 
 

@@ -22,6 +22,7 @@ class Verdict:
     action: Action
     shortlist: Sequence[Action]  # by likeness, best first; of one when the model was not asked
     is_familiar: bool = True
+    is_a_guess: bool = False  # the examples were unclear, and the model was not asked
     input_tokens: int = 0
     output_tokens: int = 0
 
@@ -31,13 +32,14 @@ class Verdict:
 
     @property
     def is_agreed(self) -> bool:
-        return self.action is self.shortlist[0]
+        return self.action is self.shortlist[0] and not self.is_a_guess
 
 
 class Chooser:
     def __init__(self, engine: Engine, actions: Sequence[Action]) -> None:
         self._engine = engine
         self._actions = actions
+        self.has_model = True
         self._likeness: Likeness | None = None
         self._verdicts: dict[str, Verdict] = {}  # every step of a turn asks again
         menu = "\n".join(f"{action.name}: {action.meaning}" for action in actions)
@@ -47,15 +49,19 @@ class Chooser:
             "content": f"Label each message from a shop's staff with the action it asks for.\n{menu}",
         }
 
+    async def rank(self, words: Words) -> list[tuple[Action, float, str]]:
+        return (await self.learned()).rank(words, (await self._engine.embed([generic(words.own)]))[0])
+
     async def choose(self, words: Words) -> Verdict:
         if known := self._verdicts.get(text := generic(words.own)):
             return known
-        likeness = await self._learned()
-        ranked = likeness.rank(words, (await self._engine.embed([text]))[0])
+        ranked = await self.rank(words)
         close = {
             a: example for a, score, example in ranked[:_SHORTLIST] if score > ranked[0][1] - _CLEAR_LEAD
         }
-        verdict = await self._ask(text, close) if len(close) > 1 else Verdict(ranked[0][0], list(close))
+        verdict = Verdict(ranked[0][0], list(close), is_a_guess=len(close) > 1)
+        if verdict.is_a_guess and self.has_model:
+            verdict = await self._ask(text, close)
         verdict = replace(verdict, is_familiar=ranked[0][1] >= _FAMILIAR)
         self._verdicts[text] = replace(verdict, input_tokens=0, output_tokens=0)
         if len(self._verdicts) > _REMEMBERED_VERDICTS:
@@ -63,10 +69,10 @@ class Chooser:
         return verdict
 
     async def warm(self) -> None:
-        await self._learned()
         await self._ask("hello", {action: action.examples[0] for action in self._actions[:1]})
+        self.has_model = True
 
-    async def _learned(self) -> Likeness:
+    async def learned(self) -> Likeness:
         if self._likeness is None:
             meanings = await self._engine.embed(
                 [text for action in self._actions for text in action.examples]

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from bot.guided.action import CANNOT, Action, Case, Interruption, Utterance
-from bot.guided.actions import ACTIONS, ORDER, TICKET
+from bot.guided.action import CANNOT, Action, Case, Interruption, Utterance, tool_call
+from bot.guided.actions import ACTIONS, ORDER, OTHER, TICKET
 from bot.guided.chooser import Chooser
 from bot.guided.draft import draft_reply
 from bot.guided.engine import Engine
 from bot.guided.request import Request
-from bot.guided.routing import understand
+from bot.guided.routing import tasks_of, understand
+from bot.guided.shares import divided
 from bot.guided.thread import is_in_chinese, turns_of
 from bot.guided.ticket_reply import propose_reply
 from bot.guided.wording import paragraphs
@@ -20,18 +21,31 @@ from bot.runtime.errors import SetupError
 from tools import find_order_ids
 from tools.lookups.views import OrderView
 
+_MOST_ORDERS = 8
+
 
 class GuidedModel:
     guided = True
 
     def __init__(
-        self, engine: Engine, progress: Callable[[str], None], chooser: Chooser | None = None
+        self,
+        engine: Engine,
+        progress: Callable[[str], None],
+        chooser: Chooser | None = None,
+        usable: Callable[[], None] = lambda: None,
     ) -> None:
         self._engine = engine
-        self._progress = progress
+        self._progress, self._usable = progress, usable
         self._chooser = chooser or Chooser(engine, ACTIONS)
 
+    async def learn_examples(self) -> None:
+        """From then on it answers, with buttons where it would have asked the language model."""
+        self._chooser.has_model = False
+        await self._chooser.learned()
+        self._usable()
+
     async def start(self) -> None:
+        await self.learn_examples()
         try:
             await self._engine.start()
             self._progress("Warming up the language model")
@@ -49,12 +63,24 @@ class GuidedModel:
         # Not from the facts alone, which this turn's own look-ups change between its steps.
         in_hand = any(turn.steps or turn.words.order_ids for turn in turns[:-1]) or bool(prompt.facts.summary)
         in_hand = in_hand or any(find_order_ids(m.text) for m in prompt.messages if isinstance(m, Note))
-        request, verdict = Request(), None
+        request, verdict, tools = Request(), None, {tool.name for tool in prompt.tools}
         if not prompt.drafting:
             request, verdict = await understand(turns, self._chooser, in_hand)
+        if request.pieces:
+            asked = request.tasks[0].said[0].words
+            read = {s.arguments.get("order_id"): s.result for s in turns[-1].steps if s.tool == "get_order"}
+            if "get_order" in tools and (
+                unread := [i for i in asked.order_ids[:_MOST_ORDERS] if i not in read]
+            ):
+                return Reply(calls=[tool_call("get_order", {"order_id": i}) for i in unread], usage=usage)
+            goods = {str(i): [item["name"] for item in order.get("items", ())] for i, order in read.items()}
+            if len(shares := divided(asked, request.pieces, goods)) > 1:
+                tasks = [task for share in shares for task in await tasks_of(share, self._chooser)]
+                request = replace(request, tasks=tasks)
+            else:
+                request, verdict = await understand(turns, self._chooser, in_hand, divide=False)
         if verdict:
             usage = replace(usage, input_tokens=verdict.input_tokens, output_tokens=verdict.output_tokens)
-        tools = {tool.name for tool in prompt.tools}
         case = Case(
             action=ORDER,
             said=[Utterance(turns[-1].words)],
@@ -64,6 +90,7 @@ class GuidedModel:
             tools=tools,
             topics=[action.topic for action in ACTIONS if action.topic and tools & set(action.tools)],
             engine=self._engine,
+            among_others=bool(request.pieces),
         )
         with speaking(CHINESE if is_in_chinese(turns) else ENGLISH):
             try:
@@ -83,7 +110,10 @@ class GuidedModel:
 
 async def _carry_out(request: Request, case: Case) -> Reply:
     request = _by_the_orders_state(request, case)
-    replies = [await _run(replace(case, action=task.action, said=task.said)) for task in request.tasks]
+    replies = [
+        await _run(replace(case, action=task.action, said=task.said, doubts=task.doubts))
+        for task in request.tasks
+    ]
     text = paragraphs(*(reply.text for reply in replies), _untouched(request, case))
     choices = [choice for reply in replies for choice in reply.choices]
     offered: Sequence[Action] = request.unsure_of
@@ -91,7 +121,7 @@ async def _carry_out(request: Request, case: Case) -> Reply:
         offered = [TICKET]
     # A task that found no order has a question of its own open.
     found_its_order = not request.tasks or any(step.status == "ok" for step in case.steps)
-    if offered and found_its_order and not choices:
+    if offered and found_its_order and not choices and not case.among_others:
         case.offer(*offered, before=text, order_id=_only_order(case))
     if not (text or any(step.status == "pending" for step in case.steps)):
         text = worded(CANNOT)
@@ -112,10 +142,14 @@ def _by_the_orders_state(request: Request, case: Case) -> Request:
 
 async def _run(case: Case) -> Reply:
     """A task's last word. Its calls interrupt the whole request."""
-    # Recognised, then refused: left out of the choice, it would be taken for the most similar action.
-    if not case.can(case.action):
-        return Reply(text=worded(CANNOT))
     try:
+        # Recognised, then refused: left out of the choice, it would be taken for the most similar action.
+        if not case.can(case.action):
+            case.finish(worded(CANNOT))
+        if case.among_others and case.action.kind in ("errand", "declined"):
+            left = f"{say('I prepared nothing for this part:')}\n> {' '.join(case.request.typed.split())}"
+            offered = case.doubts or [TICKET if case.action is OTHER else case.action]
+            case.offer(*offered, before=left, order_id=next(iter(case.request.order_ids), None))
         return Reply(text=await case.action.run(case))
     except Interruption as interruption:
         if interruption.reply.calls:
@@ -130,6 +164,8 @@ def _only_order(case: Case) -> str | None:
 
 def _untouched(request: Request, case: Case) -> str:
     handled = {step.arguments.get("order_id") for step in case.steps}
+    if request.pieces:
+        handled = {each for task in request.tasks for each in task.said[0].words.order_ids}
     rest = [order_id for order_id in case.request.order_ids if order_id not in handled]
     if rest and handled and any(task.action.kind == "write" for task in request.tasks):
         return say("I prepared nothing for {orders}.", orders=", ".join(rest))

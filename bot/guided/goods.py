@@ -23,13 +23,20 @@ def asks_for_an_exception(*messages: Words) -> bool:
 
 
 def with_offer_of_exception(case: Case, order: OrderView, refusal: str) -> str:
-    if any(step.suggests == "exception" and step.refusal == refusal for step in case.steps):
+    if not case.among_others and any(
+        step.suggests == "exception" and step.refusal == refusal for step in case.steps
+    ):
         raise Interruption(Reply(refusal, choices=[case.action.button(order.order_id, "as an exception")]))
     return refusal
 
 
 async def which_items(
-    case: Case, order: OrderView, on_the_card: Sequence[str] = (), *, or_everything: bool = False
+    case: Case,
+    order: OrderView,
+    on_the_card: Sequence[str] = (),
+    *,
+    or_everything: bool = False,
+    or_none: bool = False,
 ) -> list[str]:
     """`or_everything` is for a lost parcel, where naming no item means all of them."""
     items = merged(order.items)
@@ -46,6 +53,8 @@ async def which_items(
 
     if selection.is_blank and not on_the_card and (or_everything or sum(i.quantity for i in items) == 1):
         await selection.read("everything")
+    if or_none:
+        return selection.item_ids
     if len(unclear := selection.undecided) == 1:
         has = say("{order} has {item}.", order=order.order_id, item=item_line(unclear[0]))
         counts = [str(count + 1) for count in range(unclear[0].quantity)]

@@ -4,8 +4,6 @@ import re
 from collections.abc import Sequence
 
 from bot.guided.action import Case
-from bot.guided.questions import Question
-from bot.guided.wording import bullets
 from bot.guided.words import Stance, Words, pattern
 from bot.locale import say
 from tools.lookups.views import OrderView, PaymentMethodView
@@ -38,18 +36,9 @@ def named_methods(text: str, methods: Sequence[PaymentMethodView]) -> list[Payme
     return [m for m in methods if any(kind.search(text) and kind.search(m.label) for kind in _KINDS)]
 
 
-def answered_method(answer: Words | None, methods: Sequence[PaymentMethodView]) -> str | None:
-    """The one that an answer points to in the list we showed."""
-    if answer and answer.ordinal is not None and answer.ordinal < len(methods):
-        return methods[answer.ordinal].payment_method_id
-    return next((m.payment_method_id for m in methods if answer and m.label == answer.typed), None)
-
-
 def refund_destination(case: Case, order: OrderView) -> str | None:
     """From the request, else from what staff laid down earlier. None leaves it to the shop's default."""
     methods = order.refund_methods
-    if answered := answered_method(case.answer_to(Question.DESTINATION, Question.PAYOUT), methods):
-        return answered
     standing = [c.text for c in case.facts.constraints if c.customer in (None, order.customer)]
     allowed = list(methods)
     for words in [*(said.words for said in reversed(case.said)), *map(Words.of, reversed(standing))]:
@@ -69,11 +58,4 @@ def refund_destination(case: Case, order: OrderView) -> str | None:
 
 
 def _ask_destination(case: Case, order: OrderView) -> None:
-    labels = [method.label for method in order.refund_methods]
-    case.ask(
-        case.own_question(Question.DESTINATION, Question.PAYOUT),
-        before=say("I can't send this order's refund where you asked."),
-        after=bullets(labels),
-        answers=labels,
-        order_id=order.order_id,
-    )
+    case.form(order.order_id, say("I can't send this order's refund where you asked."))

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.guided.action import Action, Utterance
+from bot.guided.shares import Piece
 
 
 @dataclass(frozen=True)
 class Task:
     action: Action
     said: Sequence[Utterance]
+    doubts: Sequence[Action] = ()  # see `Case`
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,7 @@ class Request:
     tasks: Sequence[Task] = ()
     unsure_of: Sequence[Action] = ()  # to offer as buttons, not to do
     turns: int = 1  # how many of the latest turns it spans
+    pieces: Sequence[Piece] = ()  # if it may hold several requests
     is_plain: bool = False  # it does ask for one of `unsure_of`, so the order's state may settle which
 
     @classmethod

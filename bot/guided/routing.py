@@ -1,19 +1,21 @@
 """Decides what the latest message asks for. The chooser names it; rules stop a change nobody asked for."""
 
 from collections.abc import Sequence
-from itertools import combinations
+from dataclasses import replace
 
 from bot.guided.action import Action, Utterance
-from bot.guided.actions import ACTIONS, LEAVE, NOTED, ORDER, POLICY, TRACK
+from bot.guided.actions import ACTIONS, FIND, LEAVE, NOTED, ORDER, OTHER, POLICY, REPORT, TRACK
 from bot.guided.answers import as_answer
 from bot.guided.chooser import Chooser, Verdict
 from bot.guided.follow_ups import follow_up
 from bot.guided.pasted import adopted, gives_orders, is_handed_over, speaks_for_itself
 from bot.guided.reasons import DISLIKE, FAULT
 from bot.guided.request import Request, Task
-from bot.guided.shares import prevailing, share_of, stand_apart
+from bot.guided.shares import Share, pieces_of, prevailing
+from bot.guided.subject import ANOTHER_ORDER
 from bot.guided.thread import Turn
-from bot.guided.words import NEGATION, PEOPLE, Stance, Words, pattern
+from bot.guided.words import NEGATION, PEOPLE, Stance, Words, pattern, without_order_ids
+from tools.lookups.tracking import possible_tracking_numbers
 
 # With no word that names the change, these mean that it may be over already, or not be wanted.
 _DOUBT = pattern(r"already|been|cancell?ed|changed(?! \w+ mind)|leave|keep\w*|yesterday|might|maybe")
@@ -27,11 +29,15 @@ _NO_OBSTACLE = pattern(
 _CONTRAST = pattern(r"(?<=\w )not(?= (?:the |an? )?\w+\W*$)|instead of|rather than")
 _REMEDY = pattern(r"send|ship|money|pay|credit|new one|instead")
 _ABOUT_A_CASE = pattern(r"she|he|her|his|my|their|customer|order|parcel|package|it|this|that|refund|delivery")
+_CONDITION = pattern(
+    r"if(?! (?:\w+ )?(?:possible|can|could|not)\b)|unless|otherwise|or|provided|as long as|in case"
+)
+_CLOSE = 0.25  # in score, to the likeliest
 _REFERS_BACK = pattern(r"it|this|that|them|these|those|she|he|her|his|the|still")
 
 
 async def understand(
-    turns: Sequence[Turn], chooser: Chooser, in_hand: bool
+    turns: Sequence[Turn], chooser: Chooser, in_hand: bool, *, divide: bool = True
 ) -> tuple[Request, Verdict | None]:
     """`in_hand` tells whether the thread is about an order or a customer already."""
     words = turns[-1].words
@@ -41,13 +47,51 @@ async def understand(
         return Request.to(action, [Utterance(words)]), None
     if not speaks_for_itself(words) and gives_orders(words):
         return Request.to(ORDER if words.order_ids else NOTED, [Utterance(words)]), None
-    verdict = await chooser.choose(asked := adopted(words))
+    if not words.order_ids and len(words.own.split()) < 9 and possible_tracking_numbers(words.own):
+        return Request.to(FIND, [Utterance(words)]), None
+    asked = adopted(words)
+    may_change = speaks_for_itself(words) or is_handed_over(words)
+    if may_change and divide and (pieces := await pieces_of(asked, chooser)):
+        return Request([Task(ORDER, [Utterance(asked)])], pieces=pieces), None
+    verdict = await chooser.choose(asked)
     request = _Reading(verdict, asked, in_hand).request()
     if not speaks_for_itself(words):
-        allowed = ("read", "talk", "declined", *(["write"] if is_handed_over(words) else []))
+        allowed = ("read", "talk", "declined", *(["write"] if may_change else []))
         if held := [task.action for task in request.tasks if task.action.kind not in allowed]:
             request = Request([Task(ORDER, [Utterance(asked)])] if asked.order_ids else [], held)
     return request, verdict
+
+
+async def tasks_of(share: Share, chooser: Chooser) -> list[Task]:
+    """For one of several requests. It gets a card only if its words and its likeness agree."""
+    words = share.words
+    asked = list(dict.fromkeys(head.action for head in share.heads if head.action))
+    changes = prevailing([action for action in asked if action.has_effect], words)
+    ranked = await chooser.rank(words)
+    close = [a for a, score, _ in ranked[:3] if a.kind == "write" and score > ranked[0][1] - _CLOSE]
+    action = changes[0] if changes else REPORT if REPORT in asked else asked[-1]
+    doubts = list(dict.fromkeys([*changes, *close] if changes or action in (OTHER, REPORT) else close))
+    is_named = words.stance(action.cue) >= Stance.MENTIONED and not _is_conditional(words)
+    is_likely = ranked[0][0] is action or ranked[0][0].name in action.covers or not ranked[0][0].has_effect
+    if (
+        share.is_plain
+        and is_named
+        and is_likely
+        and len(changes) == 1
+        and not any(a.opens_form for a in close)
+    ):
+        doubts = []
+    said = [
+        [Utterance(replace(words, own=f"{without_order_ids(words.own, 'it')}. {each}"))]
+        for each in share.order_ids
+    ]
+    if ANOTHER_ORDER.search(words.own) and not words.order_ids:
+        said = []
+    return [Task(action, each, doubts) for each in said or [[Utterance(words)]]]
+
+
+def _is_conditional(words: Words) -> bool:
+    return bool(_CONDITION.search(words.own)) and not _NO_OBSTACLE.search(words.own)
 
 
 class _Reading:
@@ -61,7 +105,12 @@ class _Reading:
         self._chosen = verdict.action
         # Between close candidates, one that the message names outright needs no second opinion.
         named = [action for action in verdict.shortlist if self._is_named(action)]
-        if named and self._chosen not in named and not (verdict.is_agreed and self._chosen is POLICY):
+        stands = verdict.is_agreed and self._chosen is POLICY
+        if (
+            named
+            and self._chosen not in named
+            and not (stands or self._chosen.opens_form or self._chosen is FIND)
+        ):
             self._chosen = named[0]
 
     def request(self) -> Request:
@@ -75,8 +124,10 @@ class _Reading:
         only_asks = chosen.kind == "read" and not wanted and (self._named("read") or chosen is POLICY)
         if declined and not only_asks and not any(action.kind == "errand" for action in wanted):
             return Request.to(declined[0], self._said)
-        if chosen.kind == "declined":
-            wanted = [action for action in wanted if action.name not in chosen.covers]
+        # A form changes nothing, so likeness is enough. It keeps "cancel the return" from a card.
+        forms = [a for a in self._verdict.shortlist if a.opens_form and (a is chosen or wanted)]
+        if forms and (not wanted or any(action.name in forms[0].covers for action in wanted)):
+            return Request([Task(forms[0], self._said, () if self._verdict.is_clear else [*forms, *wanted])])
         return self._changes(wanted) if wanted else self._no_change()
 
     def _wanted(self) -> list[Action]:
@@ -94,10 +145,11 @@ class _Reading:
         return prevailing(wanted, self._words)
 
     def _changes(self, wanted: Sequence[Action]) -> Request:
-        about_goods = [action for action in wanted if action.fate or action.name == "cancel"]
-        if not all(stand_apart(*pair, self._words) for pair in combinations(about_goods, 2)):
+        if len([a for a in wanted if a.kind == "write"]) > 1 or (
+            _is_conditional(self._words) and not self._words.order_ids[1:]
+        ):
             return Request(unsure_of=wanted)
-        tasks = [Task(action, [Utterance(share_of(action, self._words))]) for action in wanted]
+        tasks = [Task(action, self._said) for action in wanted]
         is_tracked = self._is_named(TRACK) and not any(TRACK.name in action.covers for action in wanted)
         return Request([Task(TRACK, self._said), *tasks] if is_tracked else tasks)
 

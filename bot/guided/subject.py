@@ -16,9 +16,12 @@ from tools.lookups.views import CandidatesView, CustomerView, OrderSummary, Orde
 
 _NEWEST = pattern(r"latest|newest|most recent|last (?:order|parcel|package|purchase)")
 _OLDEST = pattern(r"oldest|earliest")
-_ANOTHER_ORDER = pattern(r"(?:other|another|different) (?:\w+ )?order")
+ANOTHER_ORDER = pattern(r"(?:other|another|different) (?:\w+ )?order")
 _ANOTHER_CUSTOMER = pattern(r"(?:other|another|different|new|next) (?:customer|client|caller)|someone else")
 _EVERY = pattern(r"both|all|every one|each")
+_ALL_LISTED = pattern(
+    r"(?<!not )(?:their|them|these|those|all|each|every\w*)(?!.*\b(?:but|except|not|only)\b)"
+)
 _POSTCODE = re.compile(r"(?:zip|post(?:al)?) ?(?:code)?\W*(?:is )?(\[POSTCODE_\d+\]|\d{4,6})", re.IGNORECASE)
 
 
@@ -41,7 +44,7 @@ def which_orders(case: Case, *, likely: Collection[str] = ()) -> list[str]:
     if named := named_orders(case):
         return named
     focus = _focus(case)
-    elsewhere = any(cue.search(case.text) for cue in (_NEWEST, _OLDEST, _ANOTHER_ORDER))
+    elsewhere = any(cue.search(case.text) for cue in (_NEWEST, _OLDEST, ANOTHER_ORDER))
     if focus.order_ids and not elsewhere and not _names_someone_else(case, focus):
         if len(focus.order_ids) == 1 or case.action.kind == "read" or _EVERY.search(case.text):
             return list(focus.order_ids)
@@ -50,7 +53,7 @@ def which_orders(case: Case, *, likely: Collection[str] = ()) -> list[str]:
         case.ask(Question.ORDER, after=say("Send its id, or the customer's email."))
     customer = which_customer(case)
     others = [o for o in customer.orders if o.order_id not in focus.order_ids]
-    if not (orders := others if _ANOTHER_ORDER.search(case.text) else list(customer.orders)):
+    if not (orders := others if ANOTHER_ORDER.search(case.text) else list(customer.orders)):
         case.finish(f"I found no such order for {customer.name}.")
     return _among(case, orders, likely)
 
@@ -65,6 +68,12 @@ def order_in_hand(case: Case) -> str | None:
     focus = _focus(case)
     order_ids = named_orders(case) or (() if _names_someone_else(case, focus) else focus.order_ids)
     return order_ids[0] if order_ids else None
+
+
+def listed_orders(case: Case) -> str | None:
+    """The list that the turn before found, if the request names no order or customer of its own."""
+    found = [s.result.get("list_id") for s in latest_steps(case.earlier[-1:]) if s.tool == "find_orders"]
+    return found[0] if found and not names_a_customer(case) and _ALL_LISTED.search(case.text) else None
 
 
 def names_a_customer(case: Case) -> bool:

@@ -1,6 +1,6 @@
 """COUNTERSIGN_MODEL=local: a small model on this machine, behind the guided driver."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import PurePath
 
 from bot.guided.driver import GuidedModel
@@ -8,7 +8,6 @@ from bot.local.llama_engine import LlamaEngine
 from bot.ml.catalogue import LANGUAGE_MODEL
 from bot.ml.downloads import Progress
 from bot.ml.embedding import Embedder, Vectors
-from bot.models.protocol import Model
 from bot.runtime import child
 
 
@@ -20,14 +19,13 @@ class LocalEngine(LlamaEngine):
         super().__init__(child.command("bot.local.llama_child", name), progress, shown)
         self._embedder = embedder
 
-    async def start(self) -> None:
-        await super().start()
-        await self._embedder.start()
-
     async def embed(self, texts: Sequence[str]) -> Vectors:
+        await self._embedder.start()  # waits for it to load, the first time
         return await self._embedder.embed(texts)
 
 
-def local_model(name: str, embedder: Embedder, progress: Progress) -> Model:
+def local_model(
+    name: str, embedder: Embedder, progress: Progress, usable: Callable[[], None] = lambda: None
+) -> GuidedModel:
     """`name` is "local" or "local:…". Nothing is downloaded or launched before `start()`."""
-    return GuidedModel(LocalEngine(name, embedder, progress), progress)
+    return GuidedModel(LocalEngine(name, embedder, progress), progress, usable=usable)

@@ -17,6 +17,7 @@ class Warmup:
     def __init__(self, report: Progress) -> None:
         self._report = report
         self._under_way: dict[str, str] = {}
+        self._usable: set[str] = set()
         self._failures: dict[str, str] = {}
 
     def expect(self, part: str) -> Progress:
@@ -46,8 +47,12 @@ class Warmup:
         self._failures.pop(part, None)
         del self._under_way[part]
 
+    def usable(self, part: str) -> None:
+        """The part can take work, while the rest of it loads and its progress is shown."""
+        self._usable.add(part)
+
     def is_ready(self, part: str) -> bool:
-        return part not in self._under_way
+        return part in self._usable or part not in self._under_way
 
     def has_failed(self, part: str) -> bool:
         return part in self._failures

@@ -60,6 +60,7 @@ class Choice:
 
     label: str
     text: str
+    form: Mapping[str, object] | None = None  # opens a form with these values; `text` is its tool and subject
 
 
 @dataclass(frozen=True)

@@ -197,11 +197,17 @@ class ScriptedChooser:
     def __init__(self, engine):
         self._engine = engine
 
+    async def learned(self):
+        pass
+
     async def warm(self):
         pass
 
+    async def rank(self, words):
+        return _likeness().rank(words, _embedded([generic(words.own)])[0])
+
     async def choose(self, words):
-        likeliest = _likeness().rank(words, _embedded([generic(words.own)])[0])[0][0]
+        likeliest = (await self.rank(words))[0][0]
         chosen = next(action for action in ACTIONS if action.name == (self._engine.choice or likeliest.name))
         return Verdict(chosen, list(dict.fromkeys([likeliest, chosen])))
 

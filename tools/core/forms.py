@@ -5,6 +5,7 @@ An input serves both the blank form that starts an operation and the form that e
 
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,9 +14,10 @@ from tools.core.proposal import FormField, Option, Proposal
 from tools.core.rows import priced
 from tools.model.orders import Customer, Item, Order
 from tools.rules.ledger import pick_items, unit_id
-from tools.values.address import LABELS, labelled_address
+from tools.values.address import LABELS, labelled_address, parse_address
 from tools.values.postal import Address
 from tools.values.reasons import reason_text
+from tools.values.result import Refusal
 from tools.values.text import _
 
 MOST_OPTIONS = 100  # what Slack shows in one menu
@@ -147,6 +149,22 @@ def method_field(label: str, order: Order, method_ids: Sequence[str], chosen: st
         for method_id in dict.fromkeys([*method_ids, chosen])
     )
     return FormField(name="payment_method_id", label=label, kind="one", options=options, values=(chosen,))
+
+
+def prefilled(fields: Sequence[FormField], arguments: Mapping[str, Any]) -> list[FormField]:
+    """A blank form with those of the arguments that fit its fields."""
+    given = {name: [str(v).lower() if v is True else str(v)] for name, v in arguments.items()}
+    given["item_ids"] = [u if "*" in u else f"{u}*1" for u in numbered(arguments.get("item_ids", ()))]
+    with suppress(Refusal):
+        address = parse_address(arguments["address"]) if "address" in arguments else ()
+        given |= {_ADDRESS + part: [value or ""] for part, value in address}
+
+    def filled(field: FormField) -> FormField:
+        options = {option.value for option in field.options}
+        values = [each for each in given.get(field.name, ()) if field.kind == "text" or each in options]
+        return field.model_copy(update={"values": tuple(filter(None, values))}) if values else field
+
+    return [filled(field) for field in fields]
 
 
 def entered_arguments(entered: Mapping[str, list[str]]) -> dict[str, Any]:

@@ -28,7 +28,7 @@ MOST_FOUND = 200
 DESCRIBED = 15
 PRODUCTS_SEARCHED = 50
 
-_STATUSES = {
+STATUSES = {
     "pending": OrderQuery(states=frozenset(UNSHIPPED)),
     "shipped": OrderQuery(states=frozenset({"processed", "partly delivered"})),
     "delivered": OrderQuery(states=frozenset({"delivered"})),
@@ -54,12 +54,12 @@ _OTHER_WORDS = {
 
 def _known_status(status: str) -> str:
     word = status.casefold().replace("_", " ")
-    if (word := _OTHER_WORDS.get(word, word)) not in _STATUSES:
-        raise ValueError(f"give one of {', '.join(_STATUSES)}")
+    if (word := _OTHER_WORDS.get(word, word)) not in STATUSES:
+        raise ValueError(f"give one of {', '.join(STATUSES)}")
     return word
 
 
-Status = Annotated[str | None, AfterValidator(_known_status), Field(json_schema_extra={"enum": [*_STATUSES]})]
+Status = Annotated[str | None, AfterValidator(_known_status), Field(json_schema_extra={"enum": [*STATUSES]})]
 Words = Annotated[str | None, Field(max_length=200)]
 
 
@@ -105,7 +105,7 @@ async def find_orders(
     if tracking_number and not tracking_key(tracking_number):
         raise Refusal(_("I need the tracking number."))
     products = await _products_named(context, product) if product else []
-    by_status = _STATUSES.get(status or "", OrderQuery())
+    by_status = STATUSES.get(status or "", OrderQuery())
     query = OrderQuery(
         states=by_status.states,
         flag=by_status.flag,

@@ -1,10 +1,12 @@
 import re
+from dataclasses import replace
 
 from bot.guided.action import Action, Case
+from bot.guided.actions.forms import REMOVE
 from bot.guided.names import names_any
 from bot.guided.questions import ABOUT_AN_ORDER, Question
 from bot.guided.subject import named_orders, which_customer, which_orders
-from bot.guided.wording import bullets, item_line, paragraphs
+from bot.guided.wording import bullets, paragraphs
 from bot.guided.words import pattern
 from bot.locale import say
 from tools.lookups.views import OrderView
@@ -15,7 +17,6 @@ _ALL_ORDERS = pattern(
     r"|open|for)|all (?:\w+ )?pending"
 )
 _EXCEPTION = pattern(r"except|but|apart from|other than|keep")
-_WHOLE_ORDER = pattern(r"order|everything")
 _GIVEN_REASON = re.compile(
     r"(?:\b(?:because|since|reason(?: is)?:?)|[,;:] | [-–—] )\s*(.{4,200})", re.IGNORECASE
 )
@@ -64,14 +65,10 @@ def _pending_orders(case: Case) -> tuple[list[str], str]:
 
 def _confirm_if_only_a_part_is_named(case: Case, order: OrderView) -> None:
     """Staff who say "cancel the lamp" may not expect the rest of the order to go with it."""
-    asking = " ".join(c.text for c in case.said[0].words.clauses() if case.action.cue.search(c.text))
-    before_source = re.split(r"\b(?:from|in|on|of)\b", asking)[0]
-    named = [item for item in order.items if names_any(before_source, [item.name])]
-    is_a_part = 0 < len(named) < len(order.items) and not _WHOLE_ORDER.search(before_source)
-    if is_a_part and not case.answer_to(Question.CONFIRM):
-        contents = bullets(map(item_line, order.items))
-        warning = f"I can only cancel all of {order.order_id}, which holds:\n{contents}"
-        case.offer(case.action, before=warning, order_id=order.order_id)
+    named = [item for item in order.items if names_any(case.request.own, [item.name])]
+    if named and order.items[1:] and not case.said[1:] and order.status.startswith("pending"):
+        unsure = replace(case, doubts=[REMOVE])
+        unsure.form(order.order_id, item_ids=[item.item_id for item in named])
 
 
 def _reason(case: Case) -> str:
@@ -99,7 +96,7 @@ CANCEL = Action(
     topic=_("Cancellations"),
     asks=(*ABOUT_AN_ORDER, Question.REASON),
     cue=pattern(
-        r"(?<!un-)(?:cancel)(?:l?ing)?|void|call (?:\S+ ){0,2}off"
+        r"(?<!un-)(?:cancel)(?:l?ing)?(?! (?:\w+ ){1,2}(?:return|exchange|refund))|void|call (?:\S+ ){0,2}off"
         r"|(?:wants?|needs?|get|like) (?:\S+ ){0,4}cancell?ed|be cancell?ed"
     ),
     run=_cancel,

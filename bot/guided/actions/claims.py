@@ -1,10 +1,12 @@
 """Goods that were damaged, missing or lost: sent again or refunded, with nothing coming back."""
 
+import re
 from dataclasses import replace
 
 from bot.guided.action import Action, Case
 from bot.guided.actions.cancellation import CANCEL
 from bot.guided.actions.completion import COMPLETE
+from bot.guided.actions.forms import GOODWILL, REMOVE, SHIPPING
 from bot.guided.actions.returns import RETURN
 from bot.guided.goods import which_items
 from bot.guided.methods import refund_destination
@@ -18,6 +20,9 @@ from tools.lookups.views import OrderView, ShipmentView
 from tools.values.text import _
 
 _SHIPPED = ("delivered", "shipped")
+_A_FIGURE = re.compile(
+    r"[$€£%]|\b(?:dollars|percent|half|partial)\b|refund (?:\w+ )?\d+\b(?! ?x)", re.IGNORECASE
+)
 _NOTHING_COMES_BACK = pattern(r"(?:no|without(?: a)?) return|keep (?:it|them)|no need to (?:return|send)")
 
 
@@ -48,9 +53,16 @@ async def _replace(case: Case) -> str:
 
 async def _refund(case: Case) -> str:
     """What "refund it" takes depends on where the goods are."""
+    if _A_FIGURE.search(case.request.own) or (SHIPPING.search(case.text) and not FAULT.search(case.text)):
+        return await GOODWILL.run(replace(case, action=GOODWILL, doubts=[REFUND]))
     order = which_order(case, likely=_SHIPPED)
     if order.status.startswith("pending"):
-        case.offer(CANCEL, before=status_line(order), order_id=order.order_id)
+        case.offer(
+            CANCEL,
+            *([REMOVE] if case.among_others else []),
+            before=status_line(order),
+            order_id=order.order_id,
+        )
     if not (fault := _fault(case, order)) and not _NOTHING_COMES_BACK.search(case.text):
         if any(each.is_open for each in order.returns):
             case.offer(COMPLETE, RETURN, before=status_line(order), order_id=order.order_id)
@@ -98,7 +110,7 @@ REFUND = Action(
     deed=_("refund without a return"),
     verb=_("refund"),
     fate=_("be refunded"),
-    asks=(*ABOUT_ITEMS, Question.REASON, Question.PAYOUT),
+    asks=(*ABOUT_ITEMS, Question.REASON),
     states=_SHIPPED,
     covers=("track", "payment"),
     cue=pattern(

@@ -2,18 +2,17 @@
 
 import re
 from collections.abc import Sequence
-from typing import NoReturn
 
 from bot.guided.action import Action, Case
 from bot.guided.goods import asks_for_an_exception, merged, with_offer_of_exception
 from bot.guided.items import narrowed, units_named
 from bot.guided.methods import ABOUT_MONEY, METHOD, named_methods
 from bot.guided.names import best_named, names_any
-from bot.guided.questions import ABOUT_AN_ORDER, Question
+from bot.guided.questions import ABOUT_AN_ORDER
 from bot.guided.subject import which_order
 from bot.guided.thread import Turn
 from bot.guided.variants import fitting, names_a_price, wishes
-from bot.guided.wording import bullets, item_label, item_line, variant_label, variant_line
+from bot.guided.wording import variant_label
 from bot.guided.words import Words, pattern
 from bot.locale import say
 from tools.lookups.products import ProductView, VariantView
@@ -41,12 +40,11 @@ async def _exchange(case: Case) -> str:
     described = _described(case, order, items)
     ids = dict.fromkeys(item.product_id for item, _ in described)
     steps = dict(zip(ids, case.call_each("get_product", [{"product_id": each} for each in ids]), strict=True))
-    answers = [said.words for said in case.said if said.answers is Question.VARIANT]
     old_ids, new_ids = [], []
     for item, text in described:
         if (step := steps[item.product_id]).status != "ok":
             return step.refusal
-        new = _variant(case, order, item, ProductView.model_validate(step.result), text, answers)
+        new = _variant(case, order, item, ProductView.model_validate(step.result), text)
         units = min(units_named(text, item) or 1, item.quantity)
         old_ids += [item.item_id] * units
         new_ids += [new.item_id] * units
@@ -64,9 +62,6 @@ async def _exchange(case: Case) -> str:
 def _described(case: Case, order: OrderView, items: Sequence[ItemView]) -> list[tuple[ItemView, str]]:
     """Each item to swap, with the words that are about it."""
     request = ABOUT_MONEY.sub(" ", case.request.own)
-    answer = case.answer_to(Question.ITEMS)
-    if answer and (picked := _picked(answer, items)):
-        return [(picked, f"{request}, {'' if answer.clicked else answer.own}")]
     if (before := _request_before(case, order)) and not names_any(request, [i.name for i in items]):
         request = f"{_TARGET_BEGINS.split(before)[0]} for {request}" if _CORRECTS.search(request) else before
     texts: dict[str, str] = {}
@@ -82,19 +77,9 @@ def _described(case: Case, order: OrderView, items: Sequence[ItemView]) -> list[
     for name, text in texts.items() or [("", request)]:
         fits = narrowed([item for item in items if name in ("", item.name)], _TARGET_BEGINS.split(text)[0])
         if len(fits) != 1:
-            labels = [item_label(item) for item in fits]
-            case.ask(
-                Question.ITEMS, after=bullets(map(item_line, fits)), answers=labels, order_id=order.order_id
-            )
+            case.form(order.order_id)
         described.append((fits[0], text))
     return described
-
-
-def _picked(answer: Words, items: Sequence[ItemView]) -> ItemView | None:
-    if answer.ordinal is not None and answer.ordinal < len(items):
-        return items[answer.ordinal]
-    fits = [item for item in items if item_label(item) == answer.typed] or narrowed(items, answer.own)
-    return fits[0] if len(fits) == 1 else None
 
 
 def _request_before(case: Case, order: OrderView) -> str | None:
@@ -105,51 +90,23 @@ def _request_before(case: Case, order: OrderView) -> str | None:
     return None
 
 
-def _variant(
-    case: Case, order: OrderView, item: ItemView, product: ProductView, text: str, answers: list[Words]
-) -> VariantView:
-    """Takes from `answers` those that it needs, as the questions came in the items' order."""
+def _variant(case: Case, order: OrderView, item: ItemView, product: ProductView, text: str) -> VariantView:
     others = [variant for variant in product.variants if variant.item_id != (item.variant_id or item.item_id)]
     if _THE_SAME.search(text) and (same := [v for v in product.variants if v not in others]):
         return same[0]
-    wanted = wishes(text, product.variants, item.options)
-    while True:
-        if by_id := [v for v in others if v.item_id in text or text.endswith(variant_label(item.name, v))]:
-            return by_id[0]
-        fits = fitting(text, others, wanted)
-        rest_alike = [
-            v for v in fits if all(o in wanted or item.options.get(o) == x for o, x in v.options.items())
-        ]
-        best = rest_alike or fits
-        is_described = wanted or names_a_price(text) or _THE_OTHER.search(text)
-        if is_described and len(in_stock := [v for v in best if v.available]) == 1:
-            return in_stock[0]
-        shown = [v for v in fits if v.available] or [v for v in others if v.available]
-        if not answers:
-            _ask_variant(case, order, item, best, shown)
-        answer = answers.pop(0)
-        if answer.ordinal is not None and answer.ordinal < len(shown):
-            return shown[answer.ordinal]
-        text, wanted = answer.own, wanted | wishes(answer.own, product.variants, {})
-
-
-def _ask_variant(
-    case: Case, order: OrderView, item: ItemView, best: Sequence[VariantView], shown: Sequence[VariantView]
-) -> NoReturn:
-    problem = ""
-    if not best:
-        problem = say("{name} does not come in that variant.", name=item.name)
-    elif not any(variant.available for variant in best):
-        problem = say("{name} is out of stock.", name=variant_label(item.name, best[0]))
-    if not shown:
-        case.finish(f"{problem} {say('No other variant is in stock.')}".strip())
-    case.ask(
-        Question.VARIANT,
-        before=f"{problem} {say('{order} has {item}.', order=order.order_id, item=item_line(item))}".strip(),
-        after=bullets(map(variant_line, shown)),
-        answers=[variant_label(item.name, variant) for variant in shown],
-        order_id=order.order_id,
-    )
+    if by_id := [variant for variant in others if variant.item_id in text]:
+        return by_id[0]
+    fits = fitting(text, others, wanted := wishes(text, product.variants, item.options))
+    best = [
+        v for v in fits if all(o in wanted or item.options.get(o) == x for o, x in v.options.items())
+    ] or fits
+    in_stock = [variant for variant in best if variant.available]
+    if len(in_stock) != 1 or not (wanted or names_a_price(text) or _THE_OTHER.search(text)):
+        problem = "" if best else say("{name} does not come in that variant.", name=item.name)
+        if best and not in_stock:
+            problem = say("{name} is out of stock.", name=variant_label(item.name, best[0]))
+        case.form(order.order_id, problem, item_ids=[item.item_id])
+    return in_stock[0]
 
 
 def _payer(case: Case, order: OrderView) -> str | None:
@@ -179,7 +136,7 @@ EXCHANGE = Action(
     verb=_("exchange items in"),
     fate=_("be swapped"),
     topic=_("Exchanges"),
-    asks=(*ABOUT_AN_ORDER, Question.ITEMS, Question.VARIANT),
+    asks=ABOUT_AN_ORDER,
     states=("pending", "delivered", "partly"),
     covers=("return", "replace", "refund", "product", "payment"),
     cue=pattern(

@@ -1,14 +1,9 @@
-from collections.abc import Sequence
-from typing import NoReturn
-
 from bot.guided.action import Action, Case
-from bot.guided.methods import METHOD, answered_method, named_methods
-from bot.guided.questions import ABOUT_AN_ORDER, Question
+from bot.guided.methods import METHOD, named_methods
+from bot.guided.questions import ABOUT_AN_ORDER
 from bot.guided.subject import which_order
-from bot.guided.wording import bullets
 from bot.guided.words import pattern
-from bot.locale import say
-from tools.lookups.views import CustomerView, OrderView, PaymentMethodView
+from tools.lookups.views import CustomerView
 from tools.values.text import _
 
 _OLD_METHOD = pattern(rf"(?:from|off|not|instead of|rather than) (?:the |her |his )?(?:{METHOD}|card)")
@@ -19,22 +14,17 @@ async def _change_payment(case: Case) -> str:
     order = which_order(case, likely=["pending"])
     customer = case.read(CustomerView, "get_customer", customer=order.customer)
     others = [method for method in customer.payment_methods if method.label != order.paid_with]
-    text = _OLD_METHOD.sub(" ", case.said[-1].words.own if case.answer_to(Question.METHOD) else case.text)
+    text = _OLD_METHOD.sub(" ", case.text)
     fits = named_methods(text, others) or (others if _ANY_OTHER.search(text) else [])
     if not fits and (present := named_methods(text, customer.payment_methods)) and "card" not in text:
         fits = present  # the rules say that it pays for the order already
     if not order.status.startswith("pending"):  # they will refuse whichever it is
         fits = (fits or list(customer.payment_methods))[:1]
-    method_id = answered_method(case.answer_to(Question.METHOD), others)
-    method_id = method_id or (fits[0].payment_method_id if len(fits) == 1 else _ask(case, order, others))
-    return case.propose("change_order_payment", order_id=order.order_id, payment_method_id=method_id)
-
-
-def _ask(case: Case, order: OrderView, others: Sequence[PaymentMethodView]) -> NoReturn:
-    paid = say("{order} is paid with {method}.", order=order.order_id, method=order.paid_with)
-    if not (labels := [method.label for method in others]):
-        case.finish(f"{paid} {say('The customer has no other payment method on file.')}")
-    case.ask(Question.METHOD, before=paid, after=bullets(labels), answers=labels, order_id=order.order_id)
+    if len(fits) != 1:
+        case.form(order.order_id)
+    return case.propose(
+        "change_order_payment", order_id=order.order_id, payment_method_id=fits[0].payment_method_id
+    )
 
 
 PAYMENT = Action(
@@ -45,7 +35,7 @@ PAYMENT = Action(
     deed=_("change the payment method"),
     verb=_("change the payment of"),
     topic=_("Payment methods"),
-    asks=(*ABOUT_AN_ORDER, Question.METHOD),
+    asks=ABOUT_AN_ORDER,
     states=("pending",),
     cue=pattern(
         r"(?:change|switch|swap|update|move) (?:\S+ ){0,3}(?:payment|card)|payment (?:method )?(?:change|to)"

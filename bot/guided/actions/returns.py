@@ -4,7 +4,7 @@ from bot.guided.action import Action, Case
 from bot.guided.goods import asks_for_an_exception, which_items, with_offer_of_exception
 from bot.guided.methods import ABOUT_MONEY, refund_destination
 from bot.guided.names import names_any
-from bot.guided.questions import ABOUT_ITEMS, Question
+from bot.guided.questions import ABOUT_ITEMS
 from bot.guided.reasons import DISLIKE, FAULT
 from bot.guided.subject import which_order
 from bot.guided.thread import Step, Turn
@@ -87,7 +87,7 @@ RETURN = Action(
     verb=_("return items from"),
     fate=_("go back"),
     topic=_("Returns"),
-    asks=(*ABOUT_ITEMS, Question.DESTINATION),
+    asks=ABOUT_ITEMS,
     states=("delivered", "partly"),
     covers=("refund", "payment"),
     cue=pattern(

@@ -1,7 +1,8 @@
-from bot.guided.action import Action, Case
+from bot.guided.action import CANNOT, Action, Case
+from bot.guided.actions.errands import TICKET
 from bot.guided.wording import abilities
 from bot.guided.words import pattern
-from bot.locale import say
+from bot.locale import say, worded
 
 _APPROVES = pattern(r"approved?|confirm(?:ed)?")
 
@@ -22,6 +23,20 @@ async def _leave(case: Case) -> str:
         return say("All right. To drop a card that is still waiting, click **Reject** on it.")
     return say("All right, I'll leave it as it is.")
 
+
+async def _decline(case: Case) -> str:
+    if OTHER.cue.search(case.text) or case.request.order_ids:
+        case.offer(TICKET, before=worded(CANNOT))
+    return f"{worded(CANNOT)} {abilities(case.topics)}"
+
+
+OTHER = Action(
+    name="other",
+    meaning="anything else",
+    kind="declined",
+    cue=pattern(r"subscription|newsletter|membership|password|billing address|un-?cancel|reinstate"),
+    run=_decline,
+)
 
 HELLO = Action(
     name="hello",

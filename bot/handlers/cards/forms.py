@@ -1,5 +1,6 @@
 """From a short form to the usual approval card, with no model."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -24,8 +25,10 @@ from bot.slack.client.screens import Screens
 from bot.slack.command_words import email_in
 from bot.slack.views import forms
 from bot.slack.views.blocks import Block, sections
+from bot.slack.views.choices import FILLED
 from bot.slack.views.markup import escape, mention
 from tools import OPERATIONS, FormField, Party, Proposal
+from tools.core.forms import prefilled
 from tools.values.text import _
 
 _CONTACT = FormField(
@@ -45,12 +48,14 @@ class OperationForms:
 
     async def handle(self, work: RunningJob, ui_action: UiAction) -> None:
         """The gesture's value is the tool and its subject."""
-        tool, _space, subject = ui_action.value.partition(" ")
+        named, _mark, filled = ui_action.value.partition(FILLED)
+        tool, _space, subject = named.partition(" ")
         if tool not in OPERATIONS:
             raise NoAnswer(_("This button is too old. Look the order up again."))
         await self.lookups.require(tool, ui_action.user, ui_action.channel)
         if ui_action.entered is None:
-            await self._show(work, ui_action, tool, subject, await self._blank(tool, subject, ()))
+            inputs = await self._blank(tool, subject, (), filled)
+            await self._show(work, ui_action, tool, subject, inputs)
             return
         entered = forms.joined(ui_action.entered)
         try:
@@ -69,9 +74,11 @@ class OperationForms:
             return
         await self._post(work, ui_action, card, worded(OPERATIONS[tool].button))
 
-    async def _blank(self, tool: str, subject: str, picked: Sequence[str]) -> list[Block]:
+    async def _blank(self, tool: str, subject: str, picked: Sequence[str], filled: str = "") -> list[Block]:
         async with self.lookups.reading() as shop:
-            fields = await OPERATIONS[tool].blank_form(shop, subject, picked)
+            fields = prefilled(
+                await OPERATIONS[tool].blank_form(shop, subject, picked), json.loads(filled or "{}")
+            )
         return forms.inputs_for([*fields, _CONTACT] if OPERATIONS[tool].changes_address else fields)
 
     async def _show(
