@@ -36,7 +36,35 @@ _CUSTOMERS_VOICE = re.compile(
     r"|退我|赔我|给我退|我的订单|我要求",
     re.IGNORECASE | re.MULTILINE,
 )
-_ABOUT_THE_CUSTOMER = re.compile(r"\b(?:her|him|them|the customer|goodwill)\b|[他她]", re.IGNORECASE)
+_ABOUT_THE_CUSTOMER = re.compile(
+    r"\b(?:her|him|them|the customer|(?<!gesture of )goodwill(?! gesture))\b|[他她]", re.IGNORECASE
+)
+# Staff seldom write so: things of one's own, a grievance, a word to the shop, a salutation or a signature.
+_LIKE_A_LETTER = re.compile(
+    r"\bmy (?!(?:own |last |first |earlier |previous )?(?:bad|fault|mistake|error|typo|mix-?up|apolog|custom"
+    r"|client|call|manager|lead|supervis|boss|colleague|team|shift|end|side|part\b|limit|approval|authority"
+    r"|note|message|request|ticket|case|view|opinion|guess|suggestion|decision|offer|promise|math))\w"
+    r"|\b(?:for our (?:trouble|time|inconvenience)|(?:back|refunded|returned|credited) to (?:me|us))\b"
+    r"|\b(?:refund|reimburse|compensate|owes?|charged|cost) (?:us|me)\b"
+    r"|\b(?:I|we)(?:['’](?:m|re|ve)| am| are| was| were| have| had)?(?: (?:been|so|very|really|still|just))* "
+    r"(?:disappointed|unhappy|upset|furious|frustrated|entitled|(?:over)?charged(?= (?:twice|\W?\d))|waited"
+    r"|waiting(?= (?:\w+ ){1,2}(?:days|weeks))|purchased|never (?:got|received)|had to (?:buy|pay))\b"
+    r"|\bor I(?:['’]ll| will)? (?:\w+ )?(?:call|contact|dispute|report|leave|post|go|file|take)\b"
+    r"|\byour (?:shop|store|company|product|courier|driver|service|staff|site|website|warehouse|packaging)"
+    r"|\byou (?:guys |people )?(?:owe|(?:over)?charged|shipped|delivered|lost|ruined|promised)\b"
+    r"|^(?:to whom it may|(?:hi|hello|hey|good \w+),? (?:support|customer (?:service|care))\b)"
+    r"|^(?:hi|hello|good (?:morning|afternoon|evening))(?: there| team)?,[ \t]*\n"
+    r"|\b(?:thanks|thank you|regards|best|cheers|wishes|sincerely|yours)[,.!]?"
+    r"(?:\s+\[PERSON_\d+\]|\s*\n\s*(?-i:[A-Z][a-z]+(?: [A-Z][a-z.]*)?))\s*$"
+    r"|^[-–—] ?\[PERSON_\d+\]\s*\Z|我的(?:钱|包裹|快递|损失)|我买|赔偿我|补偿我|你们(?:店|家|的)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_FOR_THE_CUSTOMER = re.compile(
+    r"\b(?:refund|give|credit|pay|offer(?:ed)?|promised?|back to) (?:him|her|them|\[PERSON_\d+\])(?!\w)"
+    r"|\b(?:the|this) customer\b|给[他她]",
+    re.IGNORECASE,
+)
+_SENTENCE_END = re.compile(r"\n|:\s|[.!?]\s|[。！？]")
 
 AnyText = TypeVar("AnyText", bound=str)
 
@@ -67,11 +95,13 @@ def words_for_figures(message: str) -> str:
     closing = _UNDER_A_QUOTATION.fullmatch(message.strip())
     words = "\n\n".join([own_words(message), own_words(closing[1]) if closing else ""])
     words = _IN_QUOTES.sub(" … ", words)
-    if not (voice := _CUSTOMERS_VOICE.search(words)):
-        return words.strip()
-    # A paste may begin anywhere before its first "my order", so only an opening order about "her" is kept.
-    opening = re.split(r"\n|:\s|[.!?]\s", words)[0]
-    return opening if len(opening) <= voice.start() and _ABOUT_THE_CUSTOMER.search(opening) else ""
+    if voice := _CUSTOMERS_VOICE.search(words):
+        # A paste may begin anywhere before its "my order", so only an opening order about "her" is kept.
+        opening = _SENTENCE_END.split(words)[0]
+        words = opening if len(opening) <= voice.start() and _ABOUT_THE_CUSTOMER.search(opening) else ""
+    if _LIKE_A_LETTER.search(words):
+        words = "\n".join(filter(_FOR_THE_CUSTOMER.search, _SENTENCE_END.split(words)))
+    return words.strip()
 
 
 def split_pasted(message: str) -> Split:
