@@ -1,4 +1,3 @@
-import asyncio
 from contextlib import AsyncExitStack
 from enum import StrEnum
 from typing import Annotated
@@ -8,6 +7,7 @@ import typer
 
 from bot.cli.running import run_until_stopped, sparingly
 from bot.config.settings import Settings, load_settings
+from bot.runtime.tasks import until_cancelled
 
 log = structlog.get_logger()
 
@@ -56,4 +56,4 @@ async def _serve(settings: Settings, role: Role) -> None:
         log.info("serving", role=role.value, mode=mode, host=settings.host, port=settings.port)
         if not settings.approvers:
             log.warning("COUNTERSIGN_APPROVERS is empty: what needs an approver can't be confirmed")
-        await asyncio.Future()
+        await until_cancelled()

@@ -1,6 +1,5 @@
 """The demo: the same bot as under `serve`, talking Socket Mode to the local workspace."""
 
-import asyncio
 import os
 import re
 import webbrowser
@@ -18,7 +17,7 @@ from bot.fake_slack import Channel, Message, Person, Workspace, attach_page
 from bot.knowledge import KnowledgeBase, add_sample_policy
 from bot.ml.downloads import Progress
 from bot.ml.embedding import Embedder
-from bot.runtime.tasks import in_daemon_thread
+from bot.runtime.tasks import in_daemon_thread, until_cancelled
 from tools import Money
 from tools.helpdesks.builtin import BuiltinHelpdesk
 from tools.shops.builtin import BuiltinShop
@@ -74,7 +73,7 @@ async def run_demo(settings: Settings, port: int, report: Progress, *, open_brow
         report(f"Countersign's demo is at {url} (Ctrl-C stops it). Its data is in {settings.data_dir}")
         if open_browser:
             await in_daemon_thread(lambda: webbrowser.open(url))
-        await asyncio.Future()
+        await until_cancelled()
 
 
 def demo_settings(settings: Settings, workspace: Workspace, url: str) -> Settings:

@@ -21,6 +21,7 @@ import structlog
 from bot.ml.downloads import Progress, cache_dir
 from bot.runtime import child
 from bot.runtime.errors import SetupError
+from bot.runtime.tasks import in_daemon_thread
 
 log = structlog.get_logger()
 
@@ -66,7 +67,7 @@ def redis_binary(progress: Progress) -> Path:
 @asynccontextmanager
 async def embedded_redis(data_dir: Path, progress: Progress) -> AsyncIterator[str]:
     """Yield the URL of this data folder's Redis. Starts it unless it runs, and again if it dies."""
-    binary = await asyncio.to_thread(redis_binary, progress)
+    binary = await in_daemon_thread(lambda: redis_binary(progress))
     try:
         server = _Server(binary, data_dir)
         membership = server.users_file.open("ab")

@@ -33,6 +33,13 @@ async def cancel(tasks: Collection[asyncio.Task[Any]]) -> None:
         await asyncio.wait(running, timeout=1)
 
 
+async def until_cancelled() -> None:
+    """Ends at once if the task was cancelled earlier, and a call to Redis swallowed that."""
+    if (task := asyncio.current_task()) and task.cancelling():
+        raise asyncio.CancelledError
+    await asyncio.Future()
+
+
 @asynccontextmanager
 async def alongside(*jobs: Coroutine[None, None, None]) -> AsyncIterator[None]:
     """Run jobs for the length of a block. One that fails ends the block, rather than leave the bot deaf."""
