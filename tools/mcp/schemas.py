@@ -1,12 +1,15 @@
 """A server's schema in the form that every provider takes. Calls are still checked against the original."""
 
+import re
+from itertools import count
 from typing import Any
 
 Json = dict[str, Any]
 
 _KEPT_AT_THE_TOP = ("description", "$defs", "definitions")
 _BY_NAME = ("properties", "patternProperties", "$defs", "definitions")
-_NESTED = ("items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf", "not")
+_COMBINING = ("anyOf", "oneOf", "allOf", "not", "if", "then", "else")
+_NESTED = ("items", "prefixItems", "contains", "additionalProperties", *_COMBINING)
 _DEEPEST = 8  # a reference may lead back to itself
 
 
@@ -15,7 +18,23 @@ def flattened(schema: Json) -> Json:
     properties, required = _arguments(schema, schema, 0)
     flat = {name: schema[name] for name in _KEPT_AT_THE_TOP if name in schema}
     flat |= {"type": "object", "properties": properties} | ({"required": required} if required else {})
-    return dict(_with_items(flat))
+    moved: Json = {}
+    flat = _mended(flat, schema, moved)
+    return flat | {"$defs": _typed(flat, "$defs", dict) | moved} if moved else flat
+
+
+def offered(schema: Json) -> tuple[Json, dict[str, str]]:
+    """Flattened, under argument names that Anthropic takes; and the server's name for each of them."""
+    flat, names = flattened(schema), dict[str, str]()
+    for name in flat["properties"]:
+        plain = re.sub(r"[^A-Za-z0-9_.-]", "_", name)[:64] or "_"
+        tries = (f"{plain[:58]}_{number}" if number else plain for number in count())
+        names[next(t for t in tries if t == name or not (t in names or t in flat["properties"]))] = name
+    renamed = {name: plain for plain, name in names.items()}
+    flat["properties"] = {renamed[name]: each for name, each in flat["properties"].items()}
+    if "required" in flat:
+        flat["required"] = [renamed.get(name, name) for name in flat["required"]]
+    return flat, names
 
 
 def _arguments(schema: object, root: Json, depth: int) -> tuple[Json, list[str]]:
@@ -44,18 +63,26 @@ def _referred(schema: Json, root: Json) -> object:
     start, *path = str(schema.get("$ref")).split("/")
     found: object = root if start == "#" and path else None
     for name in path:
-        found = found.get(name) if isinstance(found, dict) else None
+        if isinstance(found, list):
+            found = {str(index): each for index, each in enumerate(found)}
+        found = found.get(name.replace("~1", "/").replace("~0", "~")) if isinstance(found, dict) else None
     return found
 
 
-def _with_items(schema: Any) -> Any:
+def _mended(schema: Any, root: Json, moved: Json) -> Any:
+    """What a reference finds outside the definitions is `moved` among them, as its place may be gone."""
     if isinstance(schema, list):
-        return [_with_items(each) for each in schema]
+        return [_mended(each, root, moved) for each in schema]
     if not isinstance(schema, dict):
         return schema
-    filled = schema | {name: _with_items(schema[name]) for name in _NESTED if name in schema}
+    filled = schema | {name: _mended(schema[name], root, moved) for name in _NESTED if name in schema}
     for name in _BY_NAME:
         if named := _typed(schema, name, dict):
-            filled[name] = {key: _with_items(each) for key, each in named.items()}
+            filled[name] = {key: _mended(each, root, moved) for key, each in named.items()}
+    if re.match(r"#/(?!\$defs/|definitions/)", target := _typed(schema, "$ref", str)):
+        if (name := re.sub(r"\W", "_", target)) not in moved:
+            moved[name] = {}  # it may refer to itself
+            moved[name] = _mended(_referred(schema, root) or {}, root, moved)
+        filled["$ref"] = f"#/$defs/{name}"
     is_array = "array" in (schema.get("type"), *_typed(schema, "type", list))
     return filled | {"items": {}} if is_array and not isinstance(filled.get("items"), dict) else filled

@@ -16,7 +16,7 @@ from tools.core.proposal import Detail, Party, Proposal, ToolCall
 from tools.core.tool import TIMEOUT_SECONDS, Tool
 from tools.mcp.answers import Answer, Listed, NoAnswer, NotSent
 from tools.mcp.options import ServerOptions, tool_name
-from tools.mcp.schemas import flattened
+from tools.mcp.schemas import offered
 from tools.model.orders import Customer
 from tools.model.shop import ShopRefused, ShopUnavailable
 from tools.values.money import Money
@@ -55,13 +55,14 @@ class ServerTool(Tool):
         said = " ".join(listed.description.split())[:LONGEST_DESCRIPTION] if listed else "Not connected yet."
         click = " Prepares a card, and runs only after a click." if self.effect == "write" else ""
         self.description = f"{tool} on {server}. {said}{click}"
-        self.parameters = flattened(listed.schema if listed else {})
+        self.parameters, self._argument_names = offered(listed.schema if listed else {})
 
     async def run(self, context: Context, arguments: Mapping[str, Any]) -> Result[BaseModel]:
         if reason := why_not(self.name, self.effect, context.shop.abilities):
             return Failed(reason, advice="Tell staff that. Offer to hand off.")
         if self._listed is None:
             return self._away()
+        arguments = {self._argument_names.get(name, name): each for name, each in arguments.items()}
         if fault := self._listed.fault_in(arguments):
             return Failed(
                 _("I don't have what {tool} on {server} needs.", tool=self._tool, server=self._server),

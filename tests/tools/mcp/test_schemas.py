@@ -1,14 +1,19 @@
 """Schemas and results that real servers send."""
 
+import json
+from types import SimpleNamespace
+
 import pytest
+from jsonschema import Draft202012Validator
 from mcp import types
 
-from tools.mcp.answers import Listed
+from tools.mcp.answers import Answer, Listed
 from tools.mcp.connection import _text_of
 from tools.mcp.options import ServerOptions
 from tools.mcp.tool import ServerTool
 
 TEXT = {"type": "string"}
+ARRAY = {"type": "array"}
 BY_ID = {"properties": {"shop": TEXT, "id": TEXT}, "required": ["shop", "id"]}
 BY_TAGS = {"properties": {"shop": TEXT, "tags": {"type": "array"}}, "required": ["shop", "tags"]}
 
@@ -34,6 +39,29 @@ def test_references_are_followed_and_every_array_gets_items():
     defined = {"A": {"properties": {"items": nested}, "allOf": [{"$ref": "#/$defs/A"}]}}
     first, second = offered({"$ref": "#/$defs/A", "$defs": defined})["properties"]["items"]["anyOf"]
     assert first["items"] == second["items"]["items"] == {}
+
+
+def test_a_reference_into_a_branch_still_leads_somewhere():
+    tree = {"type": "object", "properties": {"under": {"$ref": "#/anyOf/0/properties/tree"}, "tags": ARRAY}}
+    again = {"properties": {"other": {"$ref": "#/anyOf/0/properties/tree"}}}
+    flat = offered({"anyOf": [{"properties": {"tree": tree}}, again]})
+    validator = Draft202012Validator(flat)
+    assert validator.is_valid({"other": {"under": {"tags": []}}})
+    assert not validator.is_valid({"other": {"under": {"tags": 1}}})
+
+
+async def test_an_argument_name_that_a_provider_refuses_is_changed_there_and_back():
+    async def read(server, tool, arguments):
+        return Answer(json.dumps(arguments))
+
+    schema = {"properties": {"$top": TEXT, "_top": TEXT, "ids[]": TEXT}, "required": ["$top"]}
+    options = ServerOptions(command=["crm"], tools=["find"], read_only=["find"])
+    tool = ServerTool("crm", "find", options, Listed("find", "", schema), read)
+    assert list(tool.parameters["properties"]) == ["_top_1", "_top", "ids__"]
+    assert tool.parameters["required"] == ["_top_1"]
+    context = SimpleNamespace(shop=SimpleNamespace(abilities=SimpleNamespace(read_only=False)))
+    result = await tool.run(context, {"_top_1": "5", "_top": "a", "ids__": "b"})
+    assert json.loads(result.value.text) == {"$top": "5", "_top": "a", "ids[]": "b"}
 
 
 def test_a_call_is_checked_against_the_original():
