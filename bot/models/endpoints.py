@@ -98,7 +98,7 @@ def named_endpoint(name: str, options: EndpointOptions, main: Endpoint) -> Endpo
 
 def _api_at(url: str) -> ModelApi | None:
     address = httpx.URL(url)
-    for api in ("responses", "anthropic"):
-        if address.path.rstrip("/").endswith(_PATHS[api]):
-            return api
+    for api, path in _PATHS.items():
+        if address.path.rstrip("/").endswith(path):
+            return None if api == "chat" else api  # a model may still ask for the Responses API
     return "anthropic" if address.host == ANTHROPIC_HOST else None

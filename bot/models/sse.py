@@ -29,12 +29,15 @@ async def overhear(
     response: httpx.Response, text_in: Callable[[Any], str], on_text: Callable[[str], None]
 ) -> httpx.Response:
     """The whole response. On the way, `on_text` is told the text so far, less any thinking aloud."""
-    chunks, unfinished, written = [], "", ""
+    chunks, unfinished, written, has_gap = [], "", "", False
     async for chunk in response.aiter_text():
         chunks.append(chunk)
         *lines, unfinished = (unfinished + chunk).split("\n")
         for line in lines:
-            with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
-                written += "".join(map(text_in, events(line)))  # a fault shows when the whole is read
+            try:
+                with suppress(LookupError, TypeError, AttributeError):  # an event without text
+                    written += "" if has_gap else "".join(map(text_in, events(line)))
+            except (ValueError, RecursionError):
+                has_gap = True  # the missing word may be "not"; the fault is met when the whole is read
         on_text(written.rpartition("</think>")[2].partition("<think>")[0])
     return httpx.Response(200, headers={"content-type": "text/event-stream"}, text="".join(chunks))

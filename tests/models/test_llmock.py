@@ -1,6 +1,7 @@
 """The three clients against llmock, a stand-in that others wrote, which also grades how faults are met."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -35,7 +36,9 @@ async def test_a_rate_limit_is_waited_out(llmock, model):
 async def test_a_broken_stream_is_asked_for_again(llmock, model, fault):
     getattr(llmock, fault)(after_chunks=3).reply("The refund is on its way to the card.", times=2)
     assert (await model().reply(HELLO)).text == "The refund is on its way to the card."
-    llmock.assert_resilient(strict=True)
+    assert len(llmock.requests) == 2
+    # llmock sent the corrupt stream to its end, so it takes the second request for a new call, and warns.
+    llmock.assert_resilient(strict=fault != "corrupt")
 
 
 async def test_an_overflow_and_a_bad_key_are_named_and_not_repeated(llmock, model):
@@ -44,3 +47,11 @@ async def test_an_overflow_and_a_bad_key_are_named_and_not_repeated(llmock, mode
         with pytest.raises(ModelUnavailable, match=cause):
             await model().reply(HELLO)
     assert len(llmock.requests) == 2
+
+
+async def test_nothing_after_a_corrupt_piece_is_shown_on_the_way(llmock, model):
+    whole, heard = "The refund is not on its way to the card yet, as the parcel is still out.", []
+    llmock.corrupt(after_chunks=4).reply(whole, times=2)
+    await model().reply(replace(HELLO, on_text=heard.append))
+    assert heard[-1] == whole
+    assert all(map(whole.startswith, heard))

@@ -10,8 +10,9 @@ import pytest
 from aiohttp import web
 
 from bot.agent import tracing
-from bot.config.settings import load_settings
+from bot.config.settings import Settings, load_settings
 from bot.memory.records import BotMessage, StaffMessage
+from bot.models.endpoints import main_endpoint
 from bot.models.protocol import ModelUnavailable
 from bot.runtime.errors import SetupError
 from tests.models.prompts import HELLO, after
@@ -93,6 +94,11 @@ async def test_a_phase_goes_back_with_changed_and_with_stored_messages(provider,
 async def test_a_pasted_path_picks_the_api(provider, connect, path, api):
     await connect(model_url=provider.url + path).reply(HELLO)
     assert provider.apis == [api]
+
+
+def test_the_path_wins_over_the_host():
+    settings = Settings(model="m", model_url="https://api.anthropic.com/v1/chat/completions")
+    assert main_endpoint(settings).api is None
 
 
 async def test_headers_go_to_their_own_server_alone(provider, connect):
