@@ -42,4 +42,5 @@ def test_each_scope_is_needed_by_a_call_that_the_bot_makes_or_by_what_it_hears()
     called = [set(each["bot_scopes"]) for each in methods if f'"{each["method"]}"' in source]
     scopes = set(manifest()["oauth_config"]["scopes"]["bot"])
     assert all(scopes & any_of for any_of in called if any_of)
-    assert scopes - set().union(*called) == {"app_mentions:read", "commands"}
+    # The last opens no method of its own: it adds the emails, by which `init` finds people, to users.list.
+    assert scopes - set().union(*called) == {"app_mentions:read", "commands", "users:read.email"}

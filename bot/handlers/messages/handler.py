@@ -124,11 +124,10 @@ class _SlackRequest(Request):
 
             try:
                 result = await with_follow_ups(work, incoming, attempt, slack.access_check, merges=merges)
-            except Withdrawn:
+            except (Stop, Withdrawn) as ending:
                 report.stopped_by_staff()
-                return Answer()
-            except Stop:
-                report.stopped_by_staff()
+                if isinstance(ending, Withdrawn) and not progress.done:
+                    return Answer()
                 stopped = say("Stopped. I prepared nothing from that request.")
                 done = [escape(worded(each)) for each in progress.done]
                 return Answer(messages=(notice("\n".join([stopped, *done])),))

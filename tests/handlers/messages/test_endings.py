@@ -101,3 +101,14 @@ async def test_an_edited_address_reaches_history_as_a_placeholder(desk):
     assert "[ADDRESS_3]" in desk.model.last_prompt.partition("was edited")[2]
     assert "behind the old mill" in thread.answer
     assert "old mill" not in desk.model.seen + await desk.everything_in_redis()
+
+
+async def test_a_deleted_request_still_names_the_ticket_that_it_opened(desk):
+    desk.model.will_call("urge_shipment", order_id=PENDING)
+    go = desk.model.will_wait("Done.")
+    thread = await desk.starts(f"urge {PENDING}", channel=desk.slack.dm(AGENT))
+    await desk.slack.until(lambda: len(desk.model.requests) == 2)
+    await desk.slack.delete(thread.root)
+    await desk.settled()
+    go.set()
+    assert "I opened ticket" in thread.answer
