@@ -12,6 +12,7 @@ from bot.app.web import listening
 from bot.config.settings import load_settings
 from bot.privacy.keyring import open_keyring
 from tests.support import redis_servers
+from tests.support.gorgias import open_gorgias
 from tests.support.loyalty import Loyalty
 from tests.support.office import APPROVALS, GUEST, LEAD, LEADS_GROUP, PARTNERS, RETURNS, SECRET, SUPPORT
 from tests.support.process import countersign
@@ -227,6 +228,18 @@ async def test_a_shop_a_helpdesk_and_an_mcp_server_that_answer(monkeypatch, tmp_
         passed = " ".join(await findings(verdict="ok"))
     assert all(part in passed for part in ("Shopify", "Zendesk at", "MCP server loyalty: 2 of")), passed
     assert loyalty.calls == []
+
+
+@pytest.mark.parametrize("stand_in", [open_zendesk, open_gorgias])
+async def test_where_tickets_come_from_and_where_they_go(stand_in, monkeypatch):
+    monkeypatch.setenv("COUNTERSIGN_TICKET_CHANNEL", PARTNERS)
+    monkeypatch.setenv("COUNTERSIGN_TICKET_VIEW", "Unsolved")
+    async with stand_in(monkeypatch) as helpdesk:
+        helpdesk.customer_writes("Hello?")
+        assert_each_says(await findings(verdict="FAIL"), "COUNTERSIGN_TICKET_CHANNEL", "0 views called")
+        monkeypatch.setenv("COUNTERSIGN_TICKET_VIEW", "Unsolved tickets")
+        assert_each_says(await findings("Helpdesk", "ok"), " at 127.0.0.1", "Unsolved tickets: 1.")
+    assert [each for each in helpdesk.requests if each[0] != "GET" and each[1].startswith("/api")] == []
 
 
 async def test_a_secret_is_tried_without_being_rotated(office, monkeypatch):

@@ -1,6 +1,6 @@
 """What the tools reach: the shop, the helpdesk, Karrio, MCP servers and the policy documents."""
 
-from bot.admin.checks.finding import Findings, failure, fine, warning
+from bot.admin.checks.finding import Finding, Findings, failure, fine, warning
 from bot.admin.checks.rehearsal import an_order
 from bot.app.helpdesk import open_helpdesk
 from bot.app.labels import open_karrio
@@ -13,7 +13,7 @@ from bot.ml.embedding import Embedder
 from bot.runtime.errors import SetupError
 from tools import ShopUnavailable
 from tools.carriers.karrio import LabelTrouble
-from tools.model.helpdesk import HelpdeskRefused, HelpdeskUnavailable
+from tools.model.helpdesk import HelpdeskRefused, HelpdeskUnavailable, TicketFilter, WatchedHelpdesk
 from tools.shops import connectors
 from tools.shops.builtin import BuiltinShop
 
@@ -38,6 +38,8 @@ async def check_helpdesk(settings: Settings) -> Findings:
     try:
         async with open_helpdesk(settings) as helpdesk:
             yield fine(f"{(await helpdesk.check()).rstrip('.')}.")
+            if settings.ticket_channel and isinstance(helpdesk, WatchedHelpdesk):
+                yield await _about_intake(helpdesk, settings)
     except HelpdeskRefused as refusal:
         yield failure(str(refusal))
     except HelpdeskUnavailable:
@@ -45,6 +47,14 @@ async def check_helpdesk(settings: Settings) -> Findings:
     for name in ("zendesk", "gorgias"):
         if settings.helpdesk == "builtin" and read_key(f"{name.upper()}_URL"):
             yield warning(f"{name.upper()}_URL is set but not used: set COUNTERSIGN_HELPDESK={name}.")
+
+
+async def _about_intake(helpdesk: WatchedHelpdesk, settings: Settings) -> Finding:
+    settings.require_ticket_source()
+    view, tag = settings.ticket_view, settings.ticket_tag
+    found = await helpdesk.updated_tickets(TicketFilter(view=view, tag=tag), None)
+    where = f"in the view {view}" if view else f"with the tag {tag}"
+    return fine(f"Open tickets {where}: {len(found.ticket_ids):,}{' or more' * found.more}.")
 
 
 async def check_mail(settings: Settings) -> Findings:

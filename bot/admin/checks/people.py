@@ -73,6 +73,7 @@ async def _check(settings: Settings, policy: Policy, api: SlackApi, directory: D
         (policy.hand_off.channel, f"hand_off.channel in {file}"),
         (policy.approvals.channel, f"approvals.channel in {file}"),
         (settings.api_channel, "COUNTERSIGN_API_CHANNEL"),
+        (settings.ticket_channel, "COUNTERSIGN_TICKET_CHANNEL"),
     ):
         channels |= {channel: source} if channel else {}
     for channel, source in channels.items():
