@@ -85,7 +85,7 @@ class Confinement:
         if not self.staff_words and any(name[0] not in shown for name in CANONICAL.finditer(written)):
             return Failed(_NOBODY_ELSE, advice="Use only placeholders that you were shown.")
         if isinstance(proposal.change, SendReply) and _demanded(
-            proposal.change.text, seen, proposal.amount.currency
+            proposal.change.text, seen, proposal.amount.currency, prices_count=bool(self.staff_words)
         ):
             return Failed(
                 _("I prepared no reply with an amount that only the customer gave."),
@@ -94,10 +94,10 @@ class Confinement:
         return None
 
 
-def _demanded(reply: str, seen: Sequence[Message], currency: str) -> bool:
+def _demanded(reply: str, seen: Sequence[Message], currency: str, *, prices_count: bool) -> bool:
     said = [each.text for each in seen if isinstance(each, StaffMessage)]
     theirs = "\n".join(split_pasted(each).pasted for each in said)
-    records = [_on_record(each) for each in seen if isinstance(each, ToolMessage)]
+    records = [_on_record(each, prices_count) for each in seen if isinstance(each, ToolMessage)]
     ours = "\n".join([*map(words_for_figures, said), *records])
     return any(
         each.given_in(reply, currency) & each.given_in(theirs, currency) - each.given_in(ours, currency)
@@ -105,11 +105,16 @@ def _demanded(reply: str, seen: Sequence[Message], currency: str) -> bool:
     )
 
 
-def _on_record(result: ToolMessage) -> str:
-    """Not a refusal or a card's reason, which may only echo the call."""
+def _on_record(result: ToolMessage, prices_count: bool) -> str:
+    """Money that goes back. A price is no ground for a promise, and a refusal may only echo the call."""
     if result.text.startswith('{"status":"pending"'):
         return str(json.loads(result.text).get("money", ""))
-    return result.text if result.text.startswith('{"status":"ok"') else ""
+    if not result.text.startswith('{"status":"ok"'):
+        return ""
+    if prices_count:
+        return result.text
+    order = json.loads(result.text).get("result") if result.name == "get_order" else None
+    return json.dumps([order.get("refunds"), order.get("returns")], ensure_ascii=False) if order else ""
 
 
 @dataclass
