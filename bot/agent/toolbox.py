@@ -233,7 +233,7 @@ class Toolbox:
         result = await run_for_orders(tool, self.context, real, sources.messages)
         made = result.value if isinstance(result, Ok) else None
         if isinstance(made, Proposal) and isinstance(made.change, SendReply):
-            real["in_hand"]["answers"] = made.change.answers  # for the click to compare
+            real["in_hand"] |= made.change.model_dump(include={"answers", "follows"})  # the click compares
         if isinstance(made, Proposal) and (refused := self.objection(arguments, made, sources.messages)):
             return real, refused
         for proposal in made.parts if isinstance(made, Proposal) else ():

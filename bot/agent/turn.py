@@ -15,7 +15,7 @@ from bot.agent.budget import Budget
 from bot.agent.offer import Offer, offer_of, unwrapped
 from bot.agent.plan import PLAN, InvalidPlan, Plan
 from bot.agent.progress import Checklist, Preview, Progress, Unwatched, doing
-from bot.agent.prompt import DRAFT, DRAFTING, FOR_TICKET, briefing, instructions
+from bot.agent.prompt import DRAFT, DRAFTING, FOR_FOLLOW_UP, FOR_TICKET, briefing, instructions
 from bot.agent.toolbox import BROKEN, CallReport, Sources, Step, Toolbox, own_call
 from bot.config.agent import Voice
 from bot.evidence import needs_status, objection
@@ -210,6 +210,8 @@ class Turn:
             self._opening_facts.model_copy(update={"notes": self.facts.notes}), self.question.today
         )
         task = DRAFTING if self.question.drafting else FOR_TICKET if self.question.for_ticket else ""
+        if self.question.for_ticket and self.question.history:
+            task += FOR_FOLLOW_UP
         return known + task + self._offer.hint(self.question.asked.text)
 
     def _for_model(self, message: Message) -> Message:

@@ -1,6 +1,7 @@
 """The only place that writes to a customer."""
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 
 import structlog
@@ -62,16 +63,24 @@ class ReplyWriter:
 
     async def recover(self, approval: Approval, details: Details | None, trace_id: str) -> Approval:
         reply = details.proposal.change if details else None
-        is_there = await self._is_on_the_ticket(approval, reply) if isinstance(reply, SendReply) else None
-        if is_there and isinstance(reply, SendReply):
-            return await self._sent(approval, reply, trace_id)
-        if approval.state is State.UNKNOWN:
-            return approval
-        if is_there is None:
-            return await self.store.move(approval, Event.LOST_TRACK, trace_id)
-        if time.time() < approval.steps[-1].at + execution.GRACE_SECONDS:
-            return approval
-        return await self.store.move(approval, Event.NOT_REACHED, trace_id)
+        is_lost = approval.state is State.UNKNOWN
+        if not (isinstance(reply, SendReply) and reply.ticket_id and self.helpdesk):
+            return approval if is_lost else await self.store.move(approval, Event.LOST_TRACK, trace_id)
+        is_early = not is_lost and time.time() < approval.steps[-1].at + execution.GRACE_SECONDS
+        try:
+            is_there = await self.helpdesk.has_reply(reply.ticket_id, approval.action_id)
+        except (HelpdeskRefused, HelpdeskUnavailable):
+            is_there = None
+        if not is_there:
+            event = Event.LOST_TRACK if is_there is None else Event.NOT_REACHED
+            return approval if is_early or is_lost else await self.store.move(approval, event, trace_id)
+        try:
+            with suppress(HelpdeskRefused):  # the card will say that the ticket is still open
+                await self.helpdesk.finish_reply(reply.ticket_id, approval.action_id, _public(reply))
+        except HelpdeskUnavailable:
+            if is_early:
+                return approval
+        return await self._sent(approval, reply, trace_id)
 
     async def _send(self, approval: Approval, reply: SendReply) -> None:
         if self.read_only:
@@ -82,22 +91,37 @@ class ReplyWriter:
             return await self.mailer.send(approval.action_id, reply.to, subject, reply.text)
         assert self.helpdesk is not None  # or the card would have gone stale
         ensure_held()
-        public = PublicReply(text=reply.text, tags=[TAG], solve=reply.solve, answers=reply.answers)
-        return await self.helpdesk.send_reply(reply.ticket_id, approval.action_id, public)
-
-    async def _is_on_the_ticket(self, approval: Approval, reply: SendReply) -> bool | None:
-        """None when there is no telling."""
-        if reply.ticket_id is None or self.helpdesk is None:
-            return None
-        try:
-            return await self.helpdesk.has_reply(reply.ticket_id, approval.action_id)
-        except (HelpdeskRefused, HelpdeskUnavailable):
-            return None
+        return await self.helpdesk.send_reply(reply.ticket_id, approval.action_id, _public(reply))
 
     async def _sent(self, approval: Approval, reply: SendReply, trace_id: str) -> Approval:
-        summary = _("The mail server has taken the reply.")
-        if reply.solve:
-            summary = _("The reply was sent, and ticket {ticket} is solved.", ticket=reply.ticket_id)
+        summary, unfinished = _("The mail server has taken the reply."), False
+        if reply.ticket_id and reply.solve:
+            summary, unfinished = await self._solved_or_not(reply.ticket_id, reply)
         elif reply.ticket_id:
             summary = _("The reply was sent on ticket {ticket}.", ticket=reply.ticket_id)
-        return await self.store.move(approval, Event.EXECUTED, trace_id, summary=summary)
+        return await self.store.move(
+            approval, Event.EXECUTED, trace_id, summary=summary, unfinished=unfinished
+        )
+
+    async def _solved_or_not(self, number: str, reply: SendReply) -> tuple[str, bool]:
+        """What the ticket itself shows, and whether that leaves something for a person to do."""
+        assert self.helpdesk is not None
+        ticket = None
+        with suppress(HelpdeskRefused, HelpdeskUnavailable):
+            ticket = await self.helpdesk.read_ticket(number)
+        if ticket is None:
+            return _("The reply was sent. I could not see if ticket {ticket} is solved.", ticket=number), True
+        if ticket.is_solved:
+            return _("The reply was sent, and ticket {ticket} is solved.", ticket=number), False
+        if len(ticket.customer_messages) > (reply.answers or 0):
+            return _(
+                "The reply was sent. Ticket {ticket} is open, as the customer has written again.",
+                ticket=number,
+            ), False
+        return _(
+            "The reply was sent, but ticket {ticket} is still open. Solve it in the helpdesk.", ticket=number
+        ), True
+
+
+def _public(reply: SendReply) -> PublicReply:
+    return PublicReply(text=reply.text, tags=[TAG], solve=reply.solve, answers=reply.answers)

@@ -92,6 +92,12 @@ class Cards:
             work, approval, Event.DOUBTED, None, identity=Identity.MISMATCH, needs_approver=STRANGE_CONTACT
         )
 
+    async def close_as_outdated(self, work: RunningJob, approval: Approval, why: str) -> None:
+        """What was asked for may not be wanted any more."""
+        if details := await self.store.details(approval):
+            explained = details.model_copy(update={"remark": why})
+            await self._move_from_outside(work, approval, Event.WENT_STALE, None, details=explained)
+
     async def _move_from_outside(
         self, work: RunningJob, approval: Approval, event: Event, user: str | None, **changes: Any
     ) -> None:

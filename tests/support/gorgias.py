@@ -32,6 +32,7 @@ class GorgiasStandIn:
         self.tickets, self.requests, self.faults = {}, [], []
         self.down = False
         self.delivery = "sent_datetime"  # or "failed_datetime", or None to leave emails waiting
+        self.update_fails = None  # the status with which it answers each update of a ticket
         self.answers = deque()  # given to the next requests, in place of their own
         self.after_write = deque()  # "cut" or "cut, then down"
         self._ids = count(4400)
@@ -58,6 +59,14 @@ class GorgiasStandIn:
         source = {"from": {"address": customer["email"]}, "to": [{"address": SHOP_EMAIL}]}
         message = {"channel": "email", "from_agent": False, "sender": customer, "source": source}
         self._add(ticket, message | {"body_text": text, "sent_datetime": now(), **more})
+
+    def staff_answer(self, ticket_id, text):
+        message = {"channel": "email", "from_agent": True, "sender": {"email": "wh@shop.example"}}
+        self._add(self.tickets[int(ticket_id)], message | {"body_text": text, "sent_datetime": now()})
+
+    def send_what_waits(self, ticket_id):
+        for message in self._ours(ticket_id):
+            message.setdefault("sent_datetime", now())
 
     def link(self, ticket_id):
         return f"{self.url}/app/ticket/{ticket_id}"
@@ -141,6 +150,8 @@ class GorgiasStandIn:
 
     async def _update(self, request):
         ticket, fields = self._named(request), await request.json()
+        if self.update_fails:
+            return error(self.update_fails)
         self._expect(fields == {"status": "closed"}, f"an update of {[*fields]}")
         ticket |= fields | {"updated_datetime": now(), "closed_datetime": now()}
         return web.json_response(ticket, status=202)

@@ -69,6 +69,9 @@ class ZendeskStandIn:
         ticket["status"] = "open"
         self.comment(ticket_id, text, ticket["requester_id"])
 
+    def staff_answer(self, ticket_id, text):
+        self.comment(ticket_id, text)
+
     def chat(self, ticket_id, text, author="user"):
         ticket = self.tickets[int(ticket_id)]
         ticket |= {"via": {"channel": "native_messaging"}, "updated_at": self._now()}

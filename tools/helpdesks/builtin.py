@@ -68,6 +68,9 @@ class BuiltinHelpdesk:
         ticket = await self.read_ticket(ticket_id)
         return ticket is not None and any(each.id == action_id for each in ticket.comments)
 
+    async def finish_reply(self, ticket_id: str, action_id: str, reply: PublicReply) -> None:
+        """A reply is one write here."""
+
     async def updated_tickets(self, wanted: TicketFilter, cursor: str | None) -> TicketUpdates:
         """It has one view, under any name: all tickets."""
         return await _in_thread(lambda: self._changed_since(wanted.tag, cursor))

@@ -6,6 +6,8 @@ from typing import Literal, Protocol, runtime_checkable
 
 from pydantic import BaseModel
 
+from tools.values.text import StoredText
+
 
 class HelpdeskUnavailable(Exception):
     """The helpdesk gave no usable answer. Writing again under the same key is safe."""
@@ -58,6 +60,15 @@ class CustomerTicket(BaseModel, frozen=True):
     requester_email: str | None
     comments: Sequence[Comment]  # oldest first
     tags: Sequence[str] = ()
+    why_no_reply: StoredText | None = None  # for staff, where the helpdesk can't carry a reply on it
+
+    @property
+    def is_solved(self) -> bool:
+        return self.state in ("solved", "closed")
+
+    @property
+    def staff_replies(self) -> list[Comment]:
+        return [each for each in self.comments if each.by == "staff" and not each.automatic]
 
     @property
     def customer_messages(self) -> list[Comment]:
@@ -127,6 +138,9 @@ class ReplyingHelpdesk(Protocol):
         """
 
     async def has_reply(self, ticket_id: str, action_id: str) -> bool: ...
+
+    async def finish_reply(self, ticket_id: str, action_id: str, reply: PublicReply) -> None:
+        """The tags and the state of a reply that went out, where those take calls of their own."""
 
 
 @runtime_checkable

@@ -31,6 +31,7 @@ class InHand(BaseModel, frozen=True):
 
     ticket_id: str | None = None
     answers: int | None = None  # how many of the customer's messages on the ticket have been read
+    follows: int | None = None  # how many replies the ticket had when the card was made
     order_id: str | None = None
     customer_id: str | None = None
 
@@ -42,6 +43,7 @@ class SendReply(Change, frozen=True):
     order_id: str | None = None
     ticket_id: str | None = None  # without one, it goes by mail
     answers: int | None = None
+    follows: int | None = None
     solve: bool = False
 
     @property
@@ -81,7 +83,7 @@ async def send_reply(
     ticket = await _ticket(context.helpdesk, in_hand)
     customer = await _customer(context, text, in_hand)
     to = ticket.requester_email or ""
-    is_a_stranger = customer is not None and not (to and to.casefold() == (customer.email or "").casefold())
+    is_a_stranger = customer is not None and not (to and to.lower() == (customer.email or "").lower())
     return Draft(
         SendReply(
             text=text,
@@ -89,6 +91,7 @@ async def send_reply(
             order_id=in_hand.order_id,
             ticket_id=ticket.id,
             answers=len(ticket.customer_messages),
+            follows=len(ticket.staff_replies),
             solve=solve,
         ),
         title=_("Reply on ticket {ticket}", ticket=ticket.id),
@@ -143,8 +146,12 @@ async def _ticket(helpdesk: ReplyingHelpdesk, in_hand: InHand) -> CustomerTicket
         raise Refusal(
             _("Ticket {ticket} has no customer as its requester.", ticket=ticket.id), _DRAFT_INSTEAD
         )
+    if ticket.why_no_reply:
+        raise Refusal(ticket.why_no_reply, _DRAFT_INSTEAD)
     if in_hand.answers is not None and len(ticket.customer_messages) > in_hand.answers:
         raise Refusal(WROTE_AGAIN, "Call get_ticket, and tell staff what is new.")
+    if in_hand.follows is not None and len(ticket.staff_replies) > in_hand.follows:
+        raise Refusal(_("Someone has answered the ticket since this reply was worded. Read it first."))
     return ticket
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from bot.agent.progress import Unwatched
+from bot.approvals.record import State
 from bot.conversation.answer import Answer, plainly
 from bot.conversation.pipeline import Pipeline, Request, RunTurn, Settled
 from bot.conversation.turn_runner import Material, TurnResult
@@ -15,6 +16,9 @@ from bot.memory.store import Memory
 from bot.privacy.scrubbed import ticket_number
 from bot.privacy.scrubber import Scrubber
 from bot.slack.views.blocks import notice, trace_line
+from tools.values.text import _
+
+_WROTE_AGAIN = _("The customer has written again since this card was made.")
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,19 @@ class _TicketRequest(Request):
             return plainly(not_read_again()), None
         if not incoming.text:
             return Answer(), await self._tie(await self._tickets.pipeline.history.load(self.work))
+        await self._close_earlier_cards()
         return None
+
+    async def _close_earlier_cards(self) -> None:
+        """The message may say "never mind", and Approve on the reply to it would approve them too.
+
+        A change that staff have asked for, edited or confirmed is theirs, and stays.
+        """
+        pipeline = self._tickets.pipeline
+        for each in (await pipeline.history.load(self.work)).conversation.cards:
+            card = await pipeline.cards.store.get(each)
+            if card and card.state is State.PENDING and (card.is_unclaimed or card.is_reply):
+                await pipeline.cards.close_as_outdated(self.work, card, _WROTE_AGAIN)
 
     async def take_turn(self, run: RunTurn, memory: Memory) -> TurnResult | Answer:
         cut = say("The message is long, and I read only a part. Read it in the helpdesk.")

@@ -41,7 +41,6 @@ from tools.model.helpdesk import (
 MOST_CHARACTERS = 6000  # of the customer's messages in one turn
 SHOWN_CHARACTERS = 1500
 RETRY_SECONDS = 30.0
-_ENDED = ("solved", "closed")
 # Stands where staff's own words would. All that follows it is quoted, and so gives no order or amount.
 _HAND_OVER = "Handle this ticket."
 
@@ -193,7 +192,7 @@ class TicketIntake:
 
 def _waits_for_an_answer(ticket: CustomerTicket) -> bool:
     public = [each for each in ticket.comments if each.by != "internal note" and not each.automatic]
-    return ticket.state not in _ENDED and public[-1].by == "customer"
+    return not ticket.is_solved and public[-1].by == "customer"
 
 
 def _is_by_requester(comment: Comment, ticket: CustomerTicket) -> bool:

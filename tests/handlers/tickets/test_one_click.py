@@ -5,7 +5,7 @@ import pytest
 from bot.evals.idle import eventually
 from tests.support.gorgias import open_gorgias
 from tests.support.office import AGENT
-from tests.support.small_shop import DELIVERED, MUG
+from tests.support.small_shop import DELIVERED, MUG, PENDING
 from tests.support.tickets import TAG, thread_of
 from tests.support.zendesk import open_zendesk
 
@@ -69,3 +69,84 @@ async def test_a_message_that_came_during_the_turn_is_not_left_unanswered(custom
     await customers.all_read()
     assert thread.cards == []
     assert any("Never mind" in each.all_text for each in thread.replies)
+
+
+async def test_the_reply_to_never_mind_approves_nothing_that_was_asked_before(customers, desk, shop):
+    desk.model.will_call("cancel_order", order_id=PENDING, reason="no longer needed")
+    desk.model.will_propose("send_reply", text=f"Order {PENDING} is cancelled.", solve=True)
+    ticket, thread = await customers.write(f"Please cancel {PENDING}.")
+    earlier = [(card, card.buttons["approval_approve"]["value"]) for card in thread.cards]
+
+    desk.model.will_propose("send_reply", text="Very well, the order stands.", solve=True)
+    await customers.write_again(ticket, "Never mind, I want it after all.")
+    assert "no longer waiting" in desk.model.last_prompt
+    for card, value in earlier:
+        await desk.clicks(AGENT, card, value=value)
+    assert ["has written again" in each.all_text for each in thread.cards] == [True, True, False]
+
+    await desk.clicks(AGENT, thread.card)
+    read = await customers.helpdesk.read_ticket(ticket)
+    assert (shop.writes, [each.text for each in read.staff_replies]) == ([], ["Very well, the order stands."])
+
+
+async def test_a_follow_up_leaves_the_card_that_staff_asked_for(customers, desk):
+    ticket, thread = await customers.write(ASKED)
+    desk.model.will_propose("return_items", order_id=DELIVERED, item_ids=[MUG])
+    await thread.says("@Countersign return the mug")
+    await customers.write_again(ticket, "Any news?")
+    assert "approval_approve" in thread.card.buttons
+
+
+async def test_the_click_stops_when_a_colleague_has_answered_in_the_helpdesk(outside, desk, shop):
+    prepares_the_return_and_the_reply(desk.model)
+    ticket = outside.customer_writes(ASKED, tags=[TAG])
+    thread = await thread_of(desk, ticket)
+    outside.staff_answer(ticket, "Just keep the mug.")
+    await desk.clicks(AGENT, thread.card)
+    assert "Someone has answered the ticket" in thread.card.all_text
+    assert (shop.writes, outside.replies(ticket)) == ([], [])
+
+
+@pytest.fixture
+async def gorgias(watching, monkeypatch):
+    monkeypatch.setattr("tools.helpdesks.gorgias.helpdesk.SENDING_PAUSES", [0])
+    monkeypatch.setattr("bot.approvals.execution.GRACE_SECONDS", 3)
+    async with open_gorgias(monkeypatch) as running:
+        yield running
+
+
+async def a_reply_in(gorgias, desk):
+    desk.model.will_propose("send_reply", text="Thank you for writing.", solve=True)
+    ticket = gorgias.customer_writes("Hello!", tags=[TAG])
+    return ticket, await thread_of(desk, ticket)
+
+
+async def test_a_reply_that_gorgias_sends_late_still_solves_the_ticket(gorgias, desk):
+    ticket, thread = await a_reply_in(gorgias, desk)
+    gorgias.delivery = None
+    await desk.slack.click(AGENT, thread.card, "approval_approve")
+    await desk.slack.until(lambda: "Sending" in thread.card.all_text)
+    assert not gorgias.is_solved(ticket)
+
+    gorgias.send_what_waits(ticket)
+    await desk.slack.until(lambda: f"ticket {ticket} is solved" in thread.card.all_text)
+    assert (len(gorgias.replies(ticket)), gorgias.is_solved(ticket)) == (1, True)
+    assert not any("unknown" in each.all_text for each in thread.replies)
+
+
+@pytest.mark.parametrize("status", [403, pytest.param(503, marks=pytest.mark.long)])
+async def test_a_ticket_that_could_not_be_closed_is_not_called_solved(gorgias, desk, status):
+    ticket, thread = await a_reply_in(gorgias, desk)
+    gorgias.update_fails = status
+    await desk.slack.click(AGENT, thread.card, "approval_approve")
+    await desk.slack.until(lambda: "only partly done" in thread.answer)
+    assert f"ticket {ticket} is still open" in thread.card.all_text
+    assert (len(gorgias.replies(ticket)), gorgias.is_solved(ticket)) == (1, False)
+
+
+async def test_a_chat_that_can_not_be_answered_gets_no_reply_card(gorgias, desk):
+    desk.model.will_propose("send_reply", text="Thank you for writing.", solve=True)
+    ticket = gorgias.customer_writes("Hello!", tags=[TAG])
+    gorgias.tickets[int(ticket)]["messages"][0]["channel"] = "chat"
+    thread = await thread_of(desk, ticket)
+    assert thread.cards == [] and "answer it in Gorgias" in thread.answer

@@ -38,6 +38,7 @@ from tools.values.text import _
 
 SENDING_PAUSES = (0.0, 0.5, 1.0, 2.0)
 LATEST_TICKETS = 500
+_NOT_BY_EMAIL = _("This ticket did not come by email, so answer it in Gorgias.")
 _NOT_YET_SENT = _("Gorgias has taken the reply, but has not yet said that it is sent.")
 
 
@@ -99,6 +100,11 @@ class Gorgias:
         if not message.sent_datetime:
             raise HelpdeskUnavailable(_NOT_YET_SENT)
         return True
+
+    async def finish_reply(self, ticket_id: str, action_id: str, reply: PublicReply) -> None:
+        ticket = await self._existing(ticket_id)
+        if (message := ticket.message(marker_of(action_id))) and message.sent_datetime:
+            await self._tag_and_close(ticket, message, reply)
 
     async def updated_tickets(self, wanted: TicketFilter, cursor: str | None) -> TicketUpdates:
         return await updates_in(self._listed(wanted), cursor, by_change=not wanted.view)
@@ -183,17 +189,11 @@ class Gorgias:
 
     def _envelope(self, ticket: TicketRecord) -> dict[str, object]:
         """To the ticket's customer alone, from the shop's address that the ticket last used."""
-        customer = self._whole(ticket).requester_email
-        own = [
-            address.address
-            for each in ticket.messages
-            if each.channel in ("email", "contact_form", "help-center") and each.source
-            for address in ([each.source.sender] if each.from_agent else (each.source.to or [])[:1])
-            if address and "@" in (address.address or "")
-        ]
-        if not (customer and own):
-            raise HelpdeskRefused(_("This ticket did not come by email, so answer it in Gorgias."))
-        source = {"type": "email", "from": {"address": own[-1]}, "to": [{"address": customer}]}
+        whole = self._whole(ticket)
+        if whole.why_no_reply:
+            raise HelpdeskRefused(whole.why_no_reply)
+        customer = whole.requester_email
+        source = {"type": "email", "from": {"address": ticket.shop_address}, "to": [{"address": customer}]}
         subject = without_placeholders(ticket.subject or "")
         return {"receiver": {"email": customer}, "source": source, "subject": subject}
 
@@ -230,6 +230,7 @@ class Gorgias:
                 if not (each.is_note and _is_ours(each.external_id)) and not each.has_failed
             ],
             tags=[tag.name for tag in ticket.tags if tag.name],
+            why_no_reply=None if customer and customer.email and ticket.shop_address else _NOT_BY_EMAIL,
         )
 
     def _summary(self, ticket: TicketRecord) -> Ticket:

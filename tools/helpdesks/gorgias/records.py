@@ -76,6 +76,18 @@ class TicketRecord(BaseModel):
     def is_open(self) -> bool:
         return self.status == "open" and not (self.spam or self.trashed_datetime)
 
+    @property
+    def shop_address(self) -> str | None:
+        """The shop's email address that the ticket last used."""
+        used = [
+            address.address
+            for each in self.messages
+            if each.channel in ("email", "contact_form", "help-center") and each.source
+            for address in ([each.source.sender] if each.from_agent else (each.source.to or [])[:1])
+            if address and "@" in (address.address or "")
+        ]
+        return used[-1] if used else None
+
     def has_tag(self, name: str) -> bool:
         return any((tag.name or "").casefold() == name.casefold() for tag in self.tags)
 

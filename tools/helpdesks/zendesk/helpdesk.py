@@ -100,6 +100,7 @@ class Zendesk:
             requester_email=customer.email if customer else None,
             comments=written,
             tags=ticket.tags,
+            why_no_reply=_why_no_reply(ticket, customer),
         )
 
     async def add_note(self, ticket_id: str, key: str, text: str) -> None:
@@ -131,10 +132,8 @@ class Zendesk:
             ticket = await self._whole(found, comments, authors)
             if reply.answers is not None and len(ticket.customer_messages) > reply.answers:
                 raise CustomerWroteAgain
-            if ticket.state == "closed":
-                raise HelpdeskRefused(_("It is closed, and Zendesk takes no replies on a closed ticket."))
-            if found.ticket.is_chat and not ticket.requester_email:
-                raise HelpdeskRefused(_("It is a chat with no email address, so answer it in Zendesk."))
+            if ticket.why_no_reply:
+                raise HelpdeskRefused(ticket.why_no_reply)
             update: dict[str, object] = {
                 "comment": {"html_body": as_html(reply.text), "public": True},
                 "metadata": {"countersign_reply": marker},
@@ -152,6 +151,9 @@ class Zendesk:
             return False
         comments, _authors = await self._comments(ticket_id)
         return any(each.reply_marker == marker_of(action_id) for each in comments)
+
+    async def finish_reply(self, ticket_id: str, action_id: str, reply: PublicReply) -> None:
+        """A reply is one write here."""
 
     async def updated_tickets(self, wanted: TicketFilter, cursor: str | None) -> TicketUpdates:
         return await updates_in(self._listed(wanted), cursor, by_change=not wanted.view)
@@ -300,6 +302,14 @@ class Zendesk:
 
     def _link_to(self, ticket: records.TicketRecord) -> str:
         return f"{self._api.url}/agent/tickets/{ticket.id}"
+
+
+def _why_no_reply(ticket: records.TicketRecord, customer: records.User | None) -> str | None:
+    if ticket.status == "closed":
+        return _("It is closed, and Zendesk takes no replies on a closed ticket.")
+    if ticket.is_chat and not (customer and customer.email):
+        return _("It is a chat with no email address, so answer it in Zendesk.")
+    return None
 
 
 def _is_ours(comment: records.CommentRecord) -> bool:
