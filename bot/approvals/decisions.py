@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from bot.approvals.authority import COUNTED_BEFORE, SELF_APPROVED, approvers_of
+from bot.approvals.execution import may_still_land
 from bot.approvals.offers import Offers
 from bot.approvals.record import SECONDED, VERIFIED_CUSTOMER, Approval, Details, Event, State
 from bot.approvals.signers import Signers
@@ -136,6 +137,7 @@ class Decisions:
 
     async def catch_up(self, approval: Approval, trace_id: str) -> Approval:
         """Bring the record up to now: its time may have run out, or a write may be unsettled."""
+        await self.store.unlock(approval)  # what a worker that died left locked
         if approval.state is State.PENDING and not approval.batch and time.time() >= approval.expires_at:
             return await self.store.move(approval, Event.EXPIRED, trace_id)
         if approval.state not in (State.EXECUTING, State.UNKNOWN):
@@ -146,11 +148,14 @@ class Decisions:
                 return recovered
             # A worker died between the click and the write. The approval stands.
             assert details is not None
+            # While that write may land, it may be what has changed the order, so the card stays as it is.
+            early = may_still_land(approval)
             try:
-                if stale := await self._if_stale(approval, details, trace_id):
-                    return stale
+                why = await self._why_stale(approval, details)
             except ShopAway:
-                return await self.store.move(approval, Event.NOT_REACHED, trace_id)
+                return approval if early else await self.store.move(approval, Event.NOT_REACHED, trace_id)
+            if why is not None:
+                return approval if early else await self._went_stale(approval, details, why, trace_id, None)
             approval = await self.store.move(approval, Event.SENT_AGAIN, trace_id)
             return await writer.write(approval, details, trace_id)
 
@@ -210,22 +215,26 @@ class Decisions:
     async def _if_stale(
         self, approval: Approval, details: Details, trace_id: str, user: str | None = None
     ) -> Approval | None:
+        why = await self._why_stale(approval, details)
+        return None if why is None else await self._went_stale(approval, details, why, trace_id, user)
+
+    async def _why_stale(self, approval: Approval, details: Details) -> str | None:
         if approval.members:  # each is checked when its turn comes
             if any(each.state is State.PENDING for each in await self.store.members(approval)):
                 return None
-            return await self._went_stale(approval, details, _("No order is left on it."), trace_id, user)
+            return _("No order is left on it.")
         if approval.is_reply and (why := await why_untrue(self.store, approval)):
-            return await self._went_stale(approval, details, why, trace_id, user)
+            return why
         try:
             fresh = await fresh_proposal(self.runner, approval.tool, details.arguments)
         except NoLongerPossible as reason:
-            return await self._went_stale(approval, details, str(reason), trace_id, user)
+            return str(reason)
         shown = details.proposal
         # A card of format 1 does not say what it rests on, so any change to its order may have shaken it.
         in_doubt = shown.basis is None and fresh.basis is not None and await self._is_overtaken(approval)
         if shown.terms.cover(fresh.terms) and not in_doubt:
             return None
-        return await self._went_stale(approval, details, what_changed(shown, fresh), trace_id, user)
+        return what_changed(shown, fresh)
 
     async def _is_overtaken(self, approval: Approval) -> bool:
         return any(

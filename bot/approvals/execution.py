@@ -7,7 +7,15 @@ from collections.abc import Callable
 import structlog
 
 from bot.approvals.movements import new_movements
-from bot.approvals.record import AMOUNT_UNKNOWN, REFUND_ENDINGS, Approval, Details, Event, State
+from bot.approvals.record import (
+    AMOUNT_UNKNOWN,
+    REFUND_ENDINGS,
+    REPEAT_REFUSED,
+    Approval,
+    Details,
+    Event,
+    State,
+)
 from bot.approvals.store import ApprovalStore
 from bot.inbox.lease import ensure_held
 from bot.privacy.scanner import Scanner, ScrubberUnavailable
@@ -26,10 +34,17 @@ GRACE_SECONDS = 60.0
 QUESTION_SECONDS = 15
 SCRUB_SECONDS = 3
 QUESTION_WAITS = (0, 1, 2)
+# For one click, where the shop takes the action id as a key. The write may be what crashes the workers.
+MOST_SENDS = 4
 
 
 class CannotTell(Exception):
     pass
+
+
+def may_still_land(approval: Approval) -> bool:
+    """Of a write that has been sent, or whose worker died about to send it."""
+    return time.time() < approval.steps[-1].at + GRACE_SECONDS
 
 
 class ShopWriter:
@@ -48,20 +63,30 @@ class ShopWriter:
             receipt = await self._apply(approval, _change_in(details))
         except ShopRefused as refusal:
             refused = details.model_copy(update={"remark": str(refusal)})
-            return await self._store.move(approval, Event.REFUSED, trace_id, details=refused)
+            if not _overlaps_an_earlier_send(approval):
+                return await self._store.move(approval, Event.REFUSED, trace_id, details=refused)
+            # The earlier one may be the very reason, so "nothing was changed" has to wait.
+            settled = await self._settle(approval, details, trace_id, wait_for_rest=True)
+            return settled or await self._store.move(
+                approval, Event.UNANSWERED, trace_id, details=refused, marks=(REPEAT_REFUSED,)
+            )
         except Exception:
             log.exception("the shop's write gave no answer", approval=approval.id)
-            settled = await self._settle(approval, details, trace_id, may_still_land=True)
+            settled = await self._settle(approval, details, trace_id, wait_for_rest=True)
             return settled or await self._store.move(approval, Event.UNANSWERED, trace_id)
         return await self._done(approval, details, receipt, trace_id)
 
     async def recover(self, approval: Approval, details: Details | None, trace_id: str) -> Approval | None:
-        last = approval.steps[-1]
-        early = time.time() < last.at + GRACE_SECONDS
-        if settled := await self._settle(approval, details, trace_id, may_still_land=early):
+        last, early = approval.steps[-1], may_still_land(approval)
+        is_keyed = details is not None and _change_in(details).kind in self._shop.abilities.idempotent_changes
+        if settled := await self._settle(approval, details, trace_id, wait_for_rest=early and not is_keyed):
             return settled
+        if is_keyed and last in approval.sends and len(approval.sends) < MOST_SENDS:
+            return None
         if early:
             return approval
+        if REPEAT_REFUSED in last.marks:
+            return await self._store.move(approval, Event.REFUSED, trace_id)
         if last.event in (Event.UNANSWERED, Event.SENT_AGAIN):
             return await self._store.move(approval, Event.NOT_REACHED, trace_id)
         if approval.state is State.UNKNOWN:
@@ -69,7 +94,7 @@ class ShopWriter:
         return None
 
     async def _settle(
-        self, approval: Approval, details: Details | None, trace_id: str, *, may_still_land: bool
+        self, approval: Approval, details: Details | None, trace_id: str, *, wait_for_rest: bool
     ) -> Approval | None:
         """Ask the shop what became of the write. None when it has no record of it, or of all of it yet."""
         try:
@@ -78,7 +103,7 @@ class ShopWriter:
             change = _change_in(details)
             receipt = await self._ask(approval.action_id, change)
             if receipt and receipt.unfinished:
-                if may_still_land:
+                if wait_for_rest:
                     return None
                 if approval.state is State.EXECUTING:  # once it is called unknown, a person may be at it
                     approval = await self._store.move(approval, Event.SENT_AGAIN, trace_id)
@@ -167,6 +192,11 @@ class ShopWriter:
                 return " ".join((await Scrubber(self._scanner, Vault()).scrub(reason)).split())
         except (ScrubberUnavailable, TimeoutError):
             return None
+
+
+def _overlaps_an_earlier_send(approval: Approval) -> bool:
+    *earlier, this = approval.sends
+    return any(this.at < each.at + GRACE_SECONDS for each in earlier)
 
 
 def _change_in(details: Details) -> Change:

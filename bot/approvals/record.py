@@ -21,6 +21,7 @@ VERIFIED_CUSTOMER = "verified_customer"
 SECONDED = "seconded_an_approver"
 AMOUNT_UNKNOWN = "amount_unknown"
 NOW_LOCKED = "now_needs_approver"
+REPEAT_REFUSED = "repeat_refused"
 
 
 class State(StrEnum):
@@ -250,6 +251,16 @@ class Approval(BaseModel, frozen=True):
     def since_offer(self, event: Event) -> bool:
         step = self.last(event)
         return step is not None and step.at >= self.offered_at
+
+    @property
+    def sends(self) -> list[Step]:
+        """The latest approval, and each time that its change was sent again."""
+        first = max((at for at, step in enumerate(self.steps) if step.event is Event.APPROVED), default=0)
+        return [step for step in self.steps[first:] if step.event in (Event.APPROVED, Event.SENT_AGAIN)]
+
+    def still_stands(self, step: Step) -> bool:
+        """Whether the card is in the state that this step left it in."""
+        return self.state is _MOVES[step.event][1]
 
     def can(self, event: Event) -> bool:
         return self.state in _MOVES[event][0]

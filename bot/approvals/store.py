@@ -153,10 +153,13 @@ class ApprovalStore:
 
         The lock is the card's and not the worker's, so whoever takes over from a crash holds it too.
         """
-        name = key("customer-lock", approval.customer)
-        if not await self._lock([name], [approval.id, LOCK_SECONDS]):
+        if not await self._lock([key("customer-lock", approval.customer)], [approval.id, LOCK_SECONDS]):
             raise Postpone(0.1)
         try:
             yield
         finally:
-            await self._unlock([name], [approval.id])
+            await self.unlock(approval)
+
+    async def unlock(self, approval: Approval) -> None:
+        """Only from the card's own lane. Another card's lock is left alone."""
+        await self._unlock([key("customer-lock", approval.customer)], [approval.id])

@@ -17,7 +17,7 @@ class Writer(Protocol):
         """Send the change. The record already says that it is being sent."""
 
     async def recover(self, approval: Approval, details: Details | None, trace_id: str) -> Approval | None:
-        """Find out what became of a write. None only if it was never sent, and may be sent now."""
+        """Find out what became of a write. None only if it has had no effect, and is safe to send now."""
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -344,6 +345,7 @@ async def test_a_dead_workers_write_is_waited_for_before_it_is_sent_again(
     desk, bots, shop, monkeypatch, lands_late
 ):
     monkeypatch.setattr(execution, "GRACE_SECONDS", 6 if lands_late else 0.5)
+    shop.abilities = replace(shop.abilities, idempotent_changes=frozenset())
     thread = await returning(desk, MUG)
     store = bots.stores.approvals
     (approval,), _ = await store.open_cards(1)
@@ -412,7 +414,6 @@ async def test_when_the_shop_can_not_tell_a_person_is_called_and_nothing_is_retr
 @pytest.mark.parametrize("point", ["before_apply", "apply"])
 async def test_a_worker_that_stops_around_the_write_is_taken_over(desk, bots, shop, monkeypatch, point):
     monkeypatch.setattr("bot.app.DRAIN_SECONDS", 0.3)
-    monkeypatch.setattr(execution, "GRACE_SECONDS", 0.5)
     thread = await returning(desk, MUG)
     shop.pause[point] = asyncio.Event()
     await desk.slack.click(AGENT, thread.card, "approval_approve")

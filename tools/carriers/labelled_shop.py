@@ -15,6 +15,9 @@ from tools.values.text import _, joined
 
 LOOK_SECONDS = 3  # an order is shown without its label sooner than not at all
 
+# Karrio takes no idempotency key, so two of these calls at once could buy two labels.
+_WITH_LABELS = frozenset({"return_items", "exchange_items", "cancel_return"})
+
 _VOIDED = _("Its label is voided.")
 _NOT_VOIDED = _("Its label may still be valid: void it in Karrio.")
 _NO_LABEL = _("No label was bought. The return stays open.")
@@ -32,7 +35,8 @@ class LabelledShop:
 
     @property
     def abilities(self) -> Abilities:
-        return replace(self._shop.abilities, labels=True)
+        own = self._shop.abilities
+        return replace(own, labels=True, idempotent_changes=own.idempotent_changes - _WITH_LABELS)
 
     async def get_order(self, order_id: str) -> Order | None:
         if (order := await self._shop.get_order(order_id)) is None:

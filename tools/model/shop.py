@@ -60,6 +60,8 @@ class Abilities:
     history_orders: int | None = None  # and gives no more orders than this
     finds_orders: bool = False  # it has `OrderSearch.search_orders`
     read_only: bool = False  # set by the operator, never by a connector
+    # Kinds for which the shop takes the action id as an idempotency key: even two calls at once act once.
+    idempotent_changes: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)

@@ -40,6 +40,7 @@ class BuiltinShop:
 
     abilities = Abilities(
         changes=writes.kinds,
+        idempotent_changes=writes.kinds,
         notifies_customers=False,
         charges=True,
         store_credit=True,

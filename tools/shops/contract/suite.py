@@ -1,5 +1,6 @@
 """The contract. A test that needs a change which the connector does not declare is skipped."""
 
+import asyncio
 import pkgutil
 from contextlib import suppress
 from importlib import import_module
@@ -8,7 +9,7 @@ from itertools import count
 import pytest
 import pytest_asyncio
 
-from tools.model.shop import ShopRefused, ShopUnavailable
+from tools.model.shop import Receipt, ShopRefused, ShopUnavailable
 from tools.operations.cancel_order import CancelOrder
 from tools.operations.refund_items import RefundItems
 from tools.operations.return_items import ReturnItems
@@ -50,6 +51,22 @@ class ShopContract(*_CHECKS):  # type: ignore[misc]
             await clerk.shop.apply(action_id, greedy)
         assert await clerk.effects(order) == before
         assert await clerk.shop.find_receipt(action_id, greedy) is None
+
+    async def test_an_idempotent_write_that_is_sent_twice_at_once_happens_once(self, clerk: Clerk) -> None:
+        kinds = clerk.shop.abilities.idempotent_changes & clerk.shop.abilities.changes
+        if not kinds:
+            pytest.skip("the connector calls no change idempotent")
+        for story in sorted(kinds & STORIES.keys()):
+            order, change = await clerk.prepare(story)
+            await clerk.apply(change)
+            once = await clerk.effects(order)
+
+            order, change = await clerk.prepare(story)
+            action_id = new_action_id()
+            calls = [clerk.shop.apply(action_id, change) for _ in range(2)]
+            for outcome in await asyncio.gather(*calls, return_exceptions=True):
+                assert isinstance(outcome, Receipt | ShopRefused | ShopUnavailable), story
+            assert await clerk.effects(order) == once, story
 
     @pytest.mark.parametrize("story", sorted({*CHANGE_KINDS, *STORIES}))
     async def test_a_write_happens_once_wherever_the_connection_is_cut(

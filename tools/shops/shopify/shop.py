@@ -39,6 +39,7 @@ class ShopifyShop:
             changes=writes.kinds.difference(self._lacking()),
             notifies_customers=self._backend.notify,
             silent_changes=writes.silent,
+            idempotent_changes=writes.idempotent,
             restocks=LOCATIONS in store.scopes,
             store_credit=store.gives_credit,
             invoices=True,

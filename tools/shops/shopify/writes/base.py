@@ -57,6 +57,10 @@ class ScopedWrites(Writes):
         return frozenset(kind for kind, handler in self._own.items() if not handler.can_notify)
 
     @property
+    def idempotent(self) -> frozenset[str]:
+        return frozenset(kind for kind, handler in self._own.items() if handler.idempotent)
+
+    @property
     def _own(self) -> "dict[str, type[StoreWrite[Any]]]":
         return {kind: each for kind, each in self._handlers.items() if issubclass(each, StoreWrite)}
 
@@ -75,6 +79,7 @@ class Backend:
 class StoreWrite(Write[Backend, A]):
     scopes: ClassVar[tuple[str, ...]] = ("write_orders",)
     can_notify: ClassVar[bool] = True  # Shopify has a message of its own for it
+    idempotent: ClassVar[bool] = False  # its only mutation takes the mark as an idempotency key
 
     def __init__(self, shop: Backend, action_id: str, change: A) -> None:
         super().__init__(shop, action_id, change)

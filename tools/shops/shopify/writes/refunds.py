@@ -100,6 +100,8 @@ async def send_refund(
 class OneRefund(OrderWrite[C]):
     """A change that is a single marked refund, which Shopify makes whole or not at all."""
 
+    idempotent = True
+
     @abstractmethod
     async def refund(self, loaded: Loaded) -> None: ...
 
