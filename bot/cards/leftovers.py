@@ -20,12 +20,20 @@ _CALLS_FOR_A_CLICK = (
 )
 
 
+def news_name(approval: Approval, number: int) -> str:
+    """How the marker ends of the post that tells of that step, counted from 1."""
+    return f"{approval.steps[number - 1].trace_id}-news-{number}"
+
+
 async def take_down(outbox: Outbox, approval: Approval) -> None:
     """The messages are read back from Slack, so that no reply has to be stored for this."""
     if approval.state in (State.POSTING, State.PENDING, State.EXECUTING) or not approval.copies:
         return
-    calls = tuple(f"cs-{s.trace_id}-news-" for s in approval.steps if s.event in _CALLS_FOR_A_CLICK)
-    last = f"cs-{approval.steps[-1].trace_id}-news-{len(approval.steps)}"
+    calls = tuple(
+        news_name(approval, number)
+        for number, step in enumerate(approval.steps, 1)
+        if step.event in _CALLS_FOR_A_CLICK
+    )
     places = [approval.place]
     places += [Place(channel=copy.channel, thread_ts=copy.ts) for copy in approval.copies[1:] if calls]
     with suppress(SlackBusy), speaking(approval.language):  # tidiness is not worth another try of the job
@@ -39,5 +47,5 @@ async def take_down(outbox: Outbox, approval: Approval) -> None:
                         await outbox.update(place.channel, message["ts"], rest)
                     else:
                         await outbox.delete(place.channel, message["ts"])
-                elif marker.startswith(calls) and marker != last:
+                elif marker.endswith(calls):
                     await outbox.delete(place.channel, message["ts"])

@@ -1,11 +1,8 @@
 """Keeps everything that hangs on an approval record in step with it: cards, timers, audit and history."""
 
 import time
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import Any
-
-import structlog
+from dataclasses import dataclass
+from typing import Any, Literal
 
 from bot.access.check import AccessCheck
 from bot.approvals.audit import AuditTrail
@@ -23,19 +20,15 @@ from bot.cards.outcomes import for_history
 from bot.cards.ticket_notes import TicketNotes
 from bot.config.policy import PolicyFile
 from bot.config.settings import Settings
-from bot.inbox.jobs import Review
+from bot.inbox.jobs import CardPost, Review
 from bot.inbox.lanes import card_lane
 from bot.inbox.queue import Inbox
 from bot.inbox.running_job import RunningJob
 from bot.memory.notes import NoteStore
-from bot.slack.client.api import SlackRefused
 from bot.slack.client.outbox import Outbox
 from bot.slack.views.approval_card import Card
 from bot.slack.views.batch_card import BatchOrders
-from bot.slack.views.blocks import notice
 from tools.core.proposal import Batch
-
-log = structlog.get_logger()
 
 MOST_PRIVATE_COPIES = 10
 PROGRESS_SECONDS = 3
@@ -83,7 +76,7 @@ class Cards:
             )
         await self.audit.record(approval)
         await self.schedule(work, approval)
-        if await self._copies_due(approval):
+        if await self.copies_due(approval):
             await self.review(approval.id, work.trace_id)
 
     async def doubt_identity(self, work: RunningJob, approval: Approval) -> None:
@@ -118,7 +111,7 @@ class Cards:
         elif not approval.is_reply and not approval.batch:
             await self._review_replies(approval)
         if approval.batch:
-            await self._tell_of_member(work, card, approval.batch)
+            await self._tell_of_member(work, approval, approval.batch)
             return
         members = [each for each, _its in card.orders.members] if card.orders else []
         if (
@@ -129,18 +122,15 @@ class Cards:
             await self.inbox.put(approval.conversation, outcome, once=f"{approval.id} {len(approval.steps)}")
         await self.notes.add_outcome(approval, card.details)
         moved_now = any(step.trace_id == work.trace_id for step in approval.steps)
-        # First, as a new post may have to wait its turn in a busy channel.
         shown = [await self._redraw(copy, card) for copy in approval.copies]
         news = for_people(card, self.policy.current.approvals.backup) if moved_now else None
         if news:
-            with suppress(SlackRefused):
-                await self.outbox.post(work, f"news-{len(approval.steps)}", news[0], notice(news[1]))
-        for target in await self._copies_due(approval):
-            approval = await self._post_copy(work, replace(card, approval=approval), target)
+            await self._post_later(work, approval, "news")
+        if await self.copies_due(approval):
+            await self._post_later(work, approval, "copies")
         if moved_now and not shown[0] and not (news and news[0] == approval.place):
             # The message may be gone or locked, and what happened must still be said.
-            with suppress(SlackRefused):
-                await self.outbox.post(work, "not-redrawn", approval.place, card.draw_bare())
+            await self._post_later(work, approval, "outcome")
         if moved_now or approval.state is State.REPLACED:
             await take_down(self.outbox, approval)
 
@@ -151,18 +141,22 @@ class Cards:
                 member = await self.store.move(member, ending.event, work.trace_id, ending.user)
             await self.audit.record(member)
 
-    async def _tell_of_member(self, work: RunningJob, card: Card, batch_id: str) -> None:
-        member, batch = card.approval, await self.store.get(batch_id)
+    async def _tell_of_member(self, work: RunningJob, member: Approval, batch_id: str) -> None:
+        batch = await self.store.get(batch_id)
         if batch is None or not batch.copies:
             return
         step = member.steps[-1]
         if batch.state is not State.EXECUTING:  # or its timer redraws it
             await self._review_in_step(batch.id, 0.2)
         if step.event in _NEEDS_A_PERSON and step.trace_id == work.trace_id:
-            on_the_batch = replace(card, approval=member.model_copy(update={"copies": batch.copies}))
-            if news := for_people(on_the_batch, ()):
-                with suppress(SlackRefused):
-                    await self.outbox.post(work, f"news-{len(member.steps)}", news[0], notice(news[1]))
+            await self._post_later(work, member, "news")
+
+    async def _post_later(
+        self, work: RunningJob, approval: Approval, what: Literal["news", "copies", "outcome"]
+    ) -> None:
+        """As a job of its own, since a post may have to wait its turn in a busy channel."""
+        job = CardPost(approval_id=approval.id, what=what, steps=len(approval.steps))
+        await self.inbox.put(card_lane(approval.id), job, once=f"{what} {work.trace_id} {job.steps}")
 
     async def _review_in_step(self, batch_id: str, seconds: float) -> None:
         """On the clock's next beat, so that many calls make one job."""
@@ -222,7 +216,7 @@ class Cards:
             await changes_outstanding(self.store, approval),
         )
 
-    async def _copies_due(self, approval: Approval) -> list[str]:
+    async def copies_due(self, approval: Approval) -> list[str]:
         """The channel or the people who should have this card too, and do not yet."""
         options, escalated = self.policy.current.approvals, approval.last(Event.ESCALATED) is not None
         if approval.state is not State.PENDING or not (approval.needs_approver or escalated):
@@ -246,14 +240,3 @@ class Cards:
             if people := [each for each in await self.roster.members([entry]) if each not in involved]:
                 return people[:MOST_PRIVATE_COPIES]
         return []
-
-    async def _post_copy(self, work: RunningJob, card: Card, target: str) -> Approval:
-        with suppress(SlackRefused):
-            if place := await self.access_check.private_place(target):
-                ts = await self.outbox.post(work, f"copy-{target}", place, card.draw())
-                copy = Copy(channel=place.channel, ts=ts, person=None if target == place.channel else target)
-                return await self.store.move(
-                    card.approval, Event.COPIED, work.trace_id, copies=(*card.approval.copies, copy)
-                )
-        log.error("no copy for approvers: the bot can't post there, or it is shared outside", place=target)
-        return card.approval

@@ -6,6 +6,7 @@ from bot.cards.ticket_notes import TicketNotes
 from bot.conversation.history import History
 from bot.handlers.api.handler import ApiMessages
 from bot.handlers.cards.clicks import Clicks
+from bot.handlers.cards.posts import CardPosts
 from bot.handlers.commands.handler import Commands
 from bot.handlers.messages.handler import SlackMessages
 from bot.handlers.messages.shortcuts import Shortcuts
@@ -14,6 +15,7 @@ from bot.handlers.tickets.intake import TicketIntake
 from bot.handlers.ui_actions import UiActions
 from bot.inbox.jobs import (
     Asked,
+    CardPost,
     Click,
     Command,
     Forget,
@@ -88,6 +90,8 @@ class Dispatcher:
                 await self.ui_actions.home.follow_ups.handle(work, job)
             case Review():
                 await self.clicks.review(work, job)
+            case CardPost():
+                await CardPosts(self.clicks.cards).handle(work, job)
 
     async def give_up(self, work: RunningJob) -> None:
         job, trace = work.job, f"Trace `{work.trace_id}`"

@@ -11,6 +11,7 @@ import structlog
 from bot.inbox.jobs import (
     API_CALLER,
     Asked,
+    CardPost,
     Click,
     Command,
     Forget,
@@ -181,7 +182,7 @@ def _opened(work: RunningJob) -> Trace:
         case Rated():
             trace.kind, trace.channel = "click", job.place.channel
             trace.input = "thumbs_up" if job.good else "thumbs_down"
-        case Review():
+        case Review() | CardPost():
             trace.kind = "timer"
         case UiAction() if job.act not in (ActionId.HOME, ActionId.ADOPT):
             trace.kind = "click" if job.entered is None else "form"

@@ -177,6 +177,15 @@ class Review(BaseModel, frozen=True):
     order_changed: bool = False  # by another card, so its terms may no longer hold
 
 
+class CardPost(BaseModel, frozen=True):
+    """A new message that a card calls for: news of a step, approvers' copies, or itself where it is gone."""
+
+    kind: Literal["card_post"] = "card_post"
+    approval_id: str
+    what: Literal["news", "copies", "outcome"]
+    steps: int  # how many the record had
+
+
 class Outcome(BaseModel, frozen=True):
     """What became of a card, for its conversation's history."""
 
@@ -229,6 +238,7 @@ Job = (
     | Click
     | Submitted
     | Review
+    | CardPost
     | Outcome
     | ForHelpdesk
     | Forget

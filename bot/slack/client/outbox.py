@@ -66,24 +66,32 @@ class Outbox:
 
     async def post(self, work: RunningJob, step: str, place: Place, content: Content) -> str:
         """Returns the message's ts. Raises SlackRefused when the bot can't write there."""
-        if not (ts := await self.posted(work, step, place)):
-            pace = self._paces[place.channel]
-            await pace.turn()
-            await work.record(step)
-            try:
-                posted = await self._api.write(
-                    "chat.postMessage",
-                    channel=place.channel,
-                    thread_ts=place.thread_ts,
-                    text=content.text,
-                    blocks=marked(content, work, step).blocks,
-                    parse="none",
-                    **_NO_UNFURL,
-                )
-            except SlackBusy as busy:
-                pace.hold(busy.seconds)
-                raise
-            await work.record(step, ts := str(posted["ts"]))
+        if ts := await self.posted(work, step, place):
+            return ts
+        await self.turn(place.channel)
+        return await self.send(work, step, place, content)
+
+    async def turn(self, channel: str) -> None:
+        """Waits until the channel has room for a post. The wait can be cancelled."""
+        await self._paces[channel].turn()
+
+    async def send(self, work: RunningJob, step: str, place: Place, content: Content) -> str:
+        """The last step of `post`: only after `posted` has found nothing, and with a `turn`."""
+        await work.record(step)
+        try:
+            posted = await self._api.write(
+                "chat.postMessage",
+                channel=place.channel,
+                thread_ts=place.thread_ts,
+                text=content.text,
+                blocks=marked(content, work, step).blocks,
+                parse="none",
+                **_NO_UNFURL,
+            )
+        except SlackBusy as busy:
+            self._paces[place.channel].hold(busy.seconds)
+            raise
+        await work.record(step, ts := str(posted["ts"]))
         return ts
 
     async def posted(self, work: RunningJob, step: str, place: Place) -> str | None:
