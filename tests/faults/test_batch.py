@@ -18,7 +18,7 @@ from tests.support.model import ScriptedModel
 from tests.support.office import LEAD, SECRET
 from tests.support.small_shop import large_shop
 
-pytestmark = [pytest.mark.faults, pytest.mark.long]
+pytestmark = pytest.mark.long
 
 # The writes at which every worker is killed: one before the shop makes it, and one just after.
 KILLED_BEFORE, KILLED_AFTER = 60, 130

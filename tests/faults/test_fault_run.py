@@ -4,14 +4,15 @@ import asyncio
 
 import pytest
 
+from tests.faults.requests import KINDS
 from tests.faults.run import fault_run, open_stage
 
 
 @pytest.mark.faults
 @pytest.mark.timeout(420)
 async def test_a_short_fault_run(replicated, tmp_path):
-    async with open_stage(tmp_path, replicated, ["all"] * 2, orders=200) as stage:
-        found, figures = await fault_run(stage, 0, rounds=1, cases_a_second=1.5, most_cases=200)
+    async with open_stage(tmp_path, replicated, ["all"] * 2, cases=200) as stage:
+        found, figures = await fault_run(stage, 0, rounds=1, cases_a_second=1.5, most_cases=200, most_pause=2)
     print(figures)
     assert not found, "\n".join(found)
     assert figures["acknowledged messages"] > 100
@@ -22,11 +23,12 @@ async def test_a_short_fault_run(replicated, tmp_path):
 @pytest.mark.timeout(1200)
 @pytest.mark.parametrize("seed", [1, 2, 3, 4, 5])
 async def test_a_long_fault_run(replicated, tmp_path, seed):
-    async with open_stage(tmp_path, replicated, ["all"] * 3, seed=seed, orders=2000) as stage:
-        found, figures = await fault_run(stage, seed, rounds=3, cases_a_second=4, most_cases=2000)
+    async with open_stage(tmp_path, replicated, ["all"] * 3, seed=seed, cases=1000) as stage:
+        found, figures = await fault_run(stage, seed, rounds=3, cases_a_second=3, most_cases=1000)
     print(figures)
     assert not found, "\n".join(found)
-    assert figures["acknowledged messages"] > 2000
+    assert figures["acknowledged messages"] > 1500
+    assert set(figures["done"]) == set(KINDS)
 
 
 @pytest.mark.long

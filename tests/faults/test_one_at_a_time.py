@@ -15,8 +15,6 @@ from tests.faults.worker import POISON
 from tests.support.office import SECRET
 from tests.support.redis_servers import SERVICE
 
-pytestmark = pytest.mark.faults
-
 
 async def soon(check, seconds=60):
     async def checked():
@@ -25,6 +23,7 @@ async def soon(check, seconds=60):
     await eventually(checked, seconds)
 
 
+@pytest.mark.faults
 async def test_sigterm_drains_and_a_killed_workers_conversation_resumes(single, tmp_path):
     async with open_stage(tmp_path, single, ["ingress", "worker"]) as stage:
         (_, worker), world, case = stage.fleet, stage.world, stage.case(0)
@@ -49,6 +48,7 @@ async def test_sigterm_drains_and_a_killed_workers_conversation_resumes(single, 
         ]  # it may also say that it is starting
 
 
+@pytest.mark.faults
 async def test_nothing_is_acknowledged_while_redis_is_down_and_staff_hear_of_a_backlog(single, tmp_path):
     async with open_stage(tmp_path, single, ["ingress"], COUNTERSIGN_BUSY_BACKLOG="1") as stage:
         stage.world.slack.retry_delays = ()
@@ -86,6 +86,7 @@ async def test_a_message_that_kills_its_worker_is_set_aside_and_takes_no_other_w
         assert (replies_of(poisoned)[-1], replies_of(bystander)[-1]) == ([2], [1])
 
 
+@pytest.mark.faults
 async def test_a_planned_failover_is_followed_while_the_old_master_still_takes_writes(replicated):
     old = replicated.master
     old.client.execute_command("ACL SETUSER default -replicaof -slaveof")  # so that it is never demoted

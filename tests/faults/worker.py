@@ -4,6 +4,7 @@ import os
 import pickle
 import signal
 import time
+from dataclasses import replace
 
 import aiohttp
 
@@ -22,7 +23,9 @@ POISON = "this message crashes the worker"
 class RemoteShop:
     def __init__(self, data_dir):
         same_kind = BuiltinShop(data_dir)
-        self.currency, self.abilities = same_kind.currency, same_kind.abilities
+        keyed = same_kind.abilities.idempotent_changes - set(os.environ["FAULTS_UNKEYED"].split(","))
+        self.currency = same_kind.currency
+        self.abilities = replace(same_kind.abilities, idempotent_changes=keyed)
 
     async def close(self):
         pass
@@ -63,9 +66,7 @@ def remove(line):
 
 def without_fencing():
     remove("if redis.call('GET', lease) ~= token then return redis.error_reply('FENCED') end")
-    tenure.Term.until = property(
-        lambda _: time.monotonic() + 3600, lambda *_: None
-    )  # the holder's own half
+    tenure.Term.until = property(lambda _: time.monotonic() + 3600, lambda *_: None)  # the holder's own half
 
 
 def without_dedupe():
@@ -74,7 +75,8 @@ def without_dedupe():
 
 if __name__ == "__main__":
     connectors.BuiltinShop = RemoteShop
-    execution.WRITE_SECONDS, execution.GRACE_SECONDS = 5, 20  # in place of 30 and 60, for a shorter run
+    if not os.environ.get("FAULTS_FULL_WAITS"):
+        execution.WRITE_SECONDS, execution.GRACE_SECONDS = 5, 16  # in place of 30 and 60, for a shorter run
     crash_on_poison()
     if guard := os.environ.get("FAULTS_WITHOUT"):
         {"fencing": without_fencing, "dedupe": without_dedupe}[guard]()
