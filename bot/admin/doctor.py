@@ -50,7 +50,7 @@ async def examine(report: Progress) -> AsyncIterator[tuple[str, Finding]]:
         "Mail": check_mail(settings),
         "Labels": check_labels(),
         "MCP": check_mcp(settings, policy),
-        "Documents": check_documents(settings),
+        "Documents": check_documents(settings, policy),
         "Model": check_models(settings, policy, report),
     }
     running = {subject: asyncio.create_task(collected(check)) for subject, check in checks.items()}

@@ -21,6 +21,7 @@ from bot.admin.checks.storage import check_redis
 from bot.admin.manifest import creation_link
 from bot.admin.names import Names
 from bot.admin.questions import CLEAR, Questions, Reader, answer
+from bot.config import typed_values
 from bot.config.policy import Policy, load_policy
 from bot.config.settings import EVERYONE, Settings, is_local_model
 from bot.models.endpoints import main_endpoint
@@ -182,15 +183,15 @@ class Interview(Questions):
         question, on_file = "The most that staff may confirm alone", policy.approvals.self_approval_limit
         if on_file is None:
             usual = str(self.settings.self_approval_limit)
-            self.ask("COUNTERSIGN_SELF_APPROVAL_LIMIT", question, answers.amount, default=usual)
+            self.ask("COUNTERSIGN_SELF_APPROVAL_LIMIT", question, typed_values.amount, default=usual)
         else:  # the file's wins over the setting
-            self._rule("approvals.self_approval_limit", question, answers.amount, f"{on_file:.2f}")
+            self._rule("approvals.self_approval_limit", question, typed_values.amount, f"{on_file:.2f}")
         question = "A channel that also gets the cards that need an approver"
         self._rule(
             "approvals.channel", question, Names(self.settings).channel, policy.approvals.channel or ""
         )
         window = str(policy.rules.returns.window_days)
-        self._rule("rules.returns.window_days", "The return window, in days", answers.days, window)
+        self._rule("rules.returns.window_days", "The return window, in days", typed_values.days, window)
 
     def _rule(self, key: str, question: str, read: Reader, held: str) -> None:
         if (value := answer(question, read, held)) != held:

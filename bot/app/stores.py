@@ -30,6 +30,7 @@ from tools import Shop, ShopNeedsFix
 from tools.carriers.labelled_shop import LabelledShop
 from tools.core.read_only import WritesRefused
 from tools.shops.connectors import open_shop
+from tools.shops.emails import customer_emails
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,8 @@ async def open_stores(
                 shop = cast(Shop, LabelledShop(shop, karrio))
         elif settings.read_only:
             shop = WritesRefused(shop)
+        if emails := customer_emails(shop):
+            emails.chosen = lambda: policy.current.rules.customers.emails
         if settings.redis_url is None:
             url = await stack.enter_async_context(embedded_redis(settings.data_dir, report))
         else:

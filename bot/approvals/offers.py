@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from bot.approvals.authority import mandate_for, self_approved_today, why_approver
+from bot.approvals.authority import Mandate, mandate_for, self_approved_today, why_approver
 from bot.approvals.background import with_history
 from bot.approvals.own_rules import OWN_RULE, gains_from_own_rule, without_own_changes
 from bot.approvals.record import NOW_LOCKED, Approval, Details, Event, Identity, State
 from bot.approvals.store import ApprovalStore
 from bot.approvals.terms import ShopAway
-from bot.config.policy import Policy, PolicyFile
+from bot.config.policy import PolicyFile
 from bot.config.settings import Settings
 from bot.inbox.jobs import Place
 from bot.locale import spoken
@@ -169,20 +169,20 @@ class Offers:
         """Every reason for an approver that takes no look at the shop."""
         spent = self_approved_today(await self.store.of_customer(approval.customer))
         limit = self._limit(approval)
-        own = mandate_for(self.settings, self.policy.current, approval.place.channel, approval.tool).own_limit
-        why = why_approver(proposal, approval.identity, limit, spent, own)
-        in_force = self._limit_under(self.policy.current, approval)
-        if why and not why_approver(proposal, approval.identity, in_force, spent, own):
+        now, before = self._mandates(approval)
+        why = why_approver(proposal, approval.identity, limit, spent, min(now.own_limit, before.own_limit))
+        if why and not why_approver(proposal, approval.identity, now.limit, spent, now.own_limit):
             return joined([why, RAISED_SINCE])
         return why
 
     def _limit(self, approval: Approval) -> Decimal:
-        policies = (self.policy.current, without_own_changes(self.policy, approval))
-        lowest = min(self._limit_under(policy, approval) for policy in policies)
+        lowest = min(mandate.limit for mandate in self._mandates(approval))
         return lowest if approval.limit is None else min(lowest, approval.limit)
 
-    def _limit_under(self, policy: Policy, approval: Approval) -> Decimal:
-        return mandate_for(self.settings, policy, approval.place.channel, approval.tool).limit
+    def _mandates(self, approval: Approval) -> list[Mandate]:
+        """The one in force, and the one without the changes of those who asked."""
+        policies = (self.policy.current, without_own_changes(self.policy, approval))
+        return [mandate_for(self.settings, each, approval.place.channel, approval.tool) for each in policies]
 
     async def _offer(self, approval: Approval, details: Details) -> dict[str, Any]:
         now, proposal, why = time.time(), details.proposal, None

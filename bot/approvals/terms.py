@@ -40,6 +40,8 @@ def what_changed(shown: Proposal, fresh: Proposal) -> str:
         return _("The tool's settings or the customer have changed since this card was made.")
     if isinstance(shown.change, SendReply):
         return _("The recipient has changed since this card was made.")
+    if shown.notifies_customer not in (None, fresh.notifies_customer):
+        return _("Whether the shop emails the customer has changed since this card was made.")
     return joined([_("The order has changed since this card was made."), *_differences(shown, fresh)])
 
 

@@ -2,11 +2,11 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from datetime import time
 from decimal import Decimal
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 import structlog
 from pydantic import AfterValidator, BaseModel, Field, ValidationError, model_validator
@@ -21,11 +21,13 @@ from tools.helpdesks.reading import get_ticket
 from tools.mcp.options import PREFIX as MCP_PREFIX
 from tools.mcp.options import McpOptions, tool_names
 from tools.registry.tools import BrokenPlugIn, load_plug_ins
-from tools.rules.settings import Days
+from tools.rules.settings import Days, HolidayWindow
 
 log = structlog.get_logger()
 REPORT_TOOL = "get_report"  # always for approvers only
 DAY = 86400
+ACTION_LIMIT = "limit:"  # with a tool's name, the name of its limit in App Home
+Part = TypeVar("Part", bound=BaseModel)
 _PASTED = "Curly quotes, no-break spaces and a \\ between double quotes are common causes."
 
 
@@ -178,17 +180,43 @@ class Adjusted(Table):
     window_days: Days | None = None
     category_window_days: dict[str, Days] | None = None
     excluded_categories: tuple[str, ...] | None = None
+    holiday_windows: tuple[HolidayWindow, ...] | None = None
+    fee: Decimal | None = None
+    fee_percent: Decimal | None = None
     self_approval_limit: Decimal | None = Field(default=None, ge=0)
+    action_limits: dict[str, Decimal | None] = {}  # here None takes the file's limit away
+    tone: str | None = None
+    signature: str | None = None
+    banned_words: tuple[str, ...] | None = None
+    customer_emails: bool | None = None
     changes: dict[str, RuleChange] = {}  # who last changed each entry
 
     def over(self, policy: Policy) -> Policy:
         if not policy.approvals.change_rules_in_slack:
             return policy
-        changes = {name: value for name, value in self if value is not None and name != "changes"}
-        limit = changes.pop("self_approval_limit", policy.approvals.self_approval_limit)
-        rules = policy.rules.model_copy(update={"returns": policy.rules.returns.model_copy(update=changes)})
-        approvals = policy.approvals.model_copy(update={"self_approval_limit": limit})
-        return policy.model_copy(update={"rules": rules, "approvals": approvals})
+        actions = dict(policy.approvals.actions)
+        for name, limit in self.action_limits.items():
+            actions[name] = actions.get(name, Authority()).model_copy(update={"self_approval_limit": limit})
+        rules = _with(
+            policy.rules,
+            returns=_with(policy.rules.returns, **dict(self)),
+            customers=_with(policy.rules.customers, emails=self.customer_emails),
+        )
+        approvals = _with(policy.approvals, self_approval_limit=self.self_approval_limit, actions=actions)
+        return _with(policy, rules=rules, approvals=approvals, agent=_with(policy.agent, **dict(self)))
+
+    def with_values(self, values: Mapping[str, Any], filed: Mapping[str, Any]) -> "Adjusted":
+        """A value that is the file's follows the file again."""
+        update, limits = {}, dict(self.action_limits)
+        for name, value in values.items():
+            is_filed = value == filed[name] and (not isinstance(value, dict) or [*value] == [*filed[name]])
+            if not name.startswith(ACTION_LIMIT):
+                update[name] = None if is_filed else value
+            elif is_filed:
+                limits.pop(name.removeprefix(ACTION_LIMIT), None)
+            else:
+                limits[name.removeprefix(ACTION_LIMIT)] = value
+        return self.model_copy(update=update | {"action_limits": limits})
 
     def after(self, earlier: "Adjusted", user: str, on_file: Policy) -> "Adjusted":
         """These rules, with a record of what the user changed in the earlier ones."""
@@ -208,14 +236,31 @@ class Adjusted(Table):
         for entry, change in self.changes.items():
             if change.by in people:
                 entries[entry] = filed.get(entry, "") if change.before is None else change.before
-        return _from_entries(entries).over(on_file)
+        return _from_entries(entries).over(
+            self.over(on_file).model_copy(update={"approvals": on_file.approvals})
+        )
+
+
+def _with(part: Part, /, **values: Any) -> Part:
+    """With those of the values that it has a field for, and that are not None."""
+    known = type(part).model_fields
+    return part.model_copy(update={k: v for k, v in values.items() if k in known and v is not None})
+
+
+def _figure(amount: Decimal | None) -> str:
+    return "" if amount is None else f"{amount.normalize():f}"
 
 
 def _entries(policy: Policy) -> dict[str, str]:
-    """What App Home can change, in pieces so small that changing one endorses no other."""
+    """What App Home can loosen, in pieces so small that changing one endorses no other."""
     returns, limit = policy.rules.returns, policy.approvals.self_approval_limit
+    actions = policy.approvals.actions
     return {
-        "limit": "" if limit is None else f"{limit.normalize():f}",
+        "limit": _figure(limit),
+        "fee": _figure(returns.fee),
+        "fee_percent": _figure(returns.fee_percent),
+        **{ACTION_LIMIT + name: _figure(each.self_approval_limit) for name, each in actions.items()},
+        **{f"holiday:{each.model_dump_json()}": "yes" for each in returns.holiday_windows},
         "window": str(returns.window_days),
         "precedence": "\n".join(returns.category_window_days),
         **{f"window:{name}": str(days) for name, days in returns.category_window_days.items()},
@@ -237,6 +282,14 @@ def _from_entries(entries: dict[str, str]) -> Adjusted:
         category_window_days={name: days(windows[name]) for name in in_order},
         excluded_categories=tuple(named("excluded:")),
         self_approval_limit=Decimal(entries["limit"]) if entries["limit"] else None,
+        holiday_windows=tuple(map(HolidayWindow.model_validate_json, named("holiday:"))),
+        fee=Decimal(entries["fee"]),
+        fee_percent=Decimal(entries["fee_percent"]),
+        action_limits={
+            entry.removeprefix(ACTION_LIMIT): Decimal(value) if value else None
+            for entry, value in entries.items()
+            if entry.startswith(ACTION_LIMIT)
+        },
     )
 
 

@@ -122,9 +122,10 @@ async def messages_of(result: TurnResult, state: StateLine, lookups: Lookups, tr
         ]
     if not (messages or toolbox.proposed or turn.question.asked.text):
         messages = [notice(hello())]
-    if messages and isinstance(outcome, Answered) and turn.question.asked.text and not outcome.choices:
+    only_asks = isinstance(outcome, Answered) and outcome.choices and not toolbox.refusals
+    if messages and isinstance(outcome, Answered) and turn.question.asked.text and not only_asks:
         about = next(iter(toolbox.orders_read)) if len(toolbox.orders_read) == 1 else None
-        drafts_on = None if turn.question.drafting or toolbox.proposed else about
+        drafts_on = None if turn.question.drafting or toolbox.proposed or outcome.choices else about
         messages[-1] = with_controls(messages[-1], trace_id, drafts_on)
     return messages
 

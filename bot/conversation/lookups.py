@@ -219,7 +219,9 @@ class Lookups:
         blocks, unanswered = [], []
         if asked and "search_knowledge" in tools:
             try:
-                for passage in (await self.run("search_knowledge", {"query": asked})).passages:
+                found = await self.run("search_knowledge", {"query": asked})
+                blocks += sections(escape(worded(found.say_first))) if found.say_first else []
+                for passage in found.passages:
                     blocks += sections(f"*{escape(passage.source)}*\n{escape(passage.text)}")
                     blocks += [context(escape(passage.link))] if passage.link else []
             except NoAnswer as nothing:

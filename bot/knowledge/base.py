@@ -14,7 +14,7 @@ from bot.knowledge.formats import read_document
 from bot.knowledge.keywords import keywords, without_particulars
 from bot.knowledge.meaning import MeaningIndex, packed, texts_to_embed, word_support
 from bot.knowledge.ranking import Candidate, fitting, keyword_coverage, shortlist
-from bot.knowledge.splitting import as_markdown, split
+from bot.knowledge.splitting import Section, as_markdown, split
 from bot.knowledge.store import Snapshot, Store, StoredDocument
 from bot.knowledge.web_page import read_page
 from bot.ml.embedding import Embedder, EmbedderUnavailable, Vectors
@@ -57,6 +57,9 @@ class KnowledgeBase:
     def text_of(self, name: str) -> str:
         """The document as Markdown, which gives the same passages when it is added again."""
         return as_markdown(self._store.sections(name))
+
+    def passages_of(self, name: str) -> list[Section]:
+        return self._store.sections(name)
 
     def remove(self, name: str) -> bool:
         return self._store.remove(name)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from bot.knowledge.document import Block, Document, Entry, Heading, Paragraph
+from bot.knowledge.formats.tables import with_tables
 
 PASSAGE_CHARACTERS = 900
 ENTRY_CHARACTERS = 1800  # an answer is better kept whole; a tool's text is cut at 2,000
@@ -52,7 +53,7 @@ def as_markdown(sections: Iterable[Section]) -> str:
             for depth, heading in enumerate(headings, 1)
             if headings[:depth] != above[:depth]
         ]
-        parts += section.text.splitlines()
+        parts += with_tables(section.text.splitlines())
         above = headings
     return "\n\n".join(parts)
 

@@ -10,7 +10,9 @@ from bot.admin.checks.storage import check_redis
 from bot.admin.doctor import examine
 from bot.app.web import listening
 from bot.config.settings import load_settings
+from bot.knowledge import KnowledgeBase, add_sample_policy
 from bot.privacy.keyring import open_keyring
+from tests.knowledge.calibration import AbsentEmbedder
 from tests.support import redis_servers
 from tests.support.gorgias import open_gorgias
 from tests.support.loyalty import Loyalty
@@ -278,3 +280,11 @@ async def test_a_managed_redis_without_config_is_judged_all_the_same(monkeypatch
     with redis_servers.single(tmp_path / "redis", config=config) as topology:
         monkeypatch.setenv("REDIS_URL", topology.url)
         assert_each_says(await findings("Redis"), "allkeys-lru")
+
+
+async def test_a_document_that_promises_another_return_window_is_named():
+    await add_sample_policy(KnowledgeBase(load_settings().data_dir, AbsentEmbedder()))
+    assert await findings("Documents", "warn") == []
+    save("countersign.toml", "[rules.returns]\nwindow_days = 10")
+    [warned] = await findings("Documents", "warn")
+    assert all(each in warned for each in ("sample-policy.md", "within 10 days", "30 days"))

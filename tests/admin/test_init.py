@@ -17,6 +17,7 @@ from bot.admin import answers
 from bot.admin.env_file import set_values
 from bot.app.web import listening
 from bot.cli.init import init as run_init
+from bot.config import typed_values
 from bot.config.policy import load_policy
 from bot.config.settings import load_settings, read_env_file
 from bot.fake_slack import Person
@@ -171,10 +172,10 @@ async def test_a_storefront_tells_its_stores_own_address():
 )
 def test_amounts(typed, meant):
     if meant:
-        assert answers.amount(typed) == meant
+        assert typed_values.amount(typed) == meant
     else:
         with pytest.raises(ValueError, match="write"):
-            answers.amount(typed)
+            typed_values.amount(typed)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,8 @@
 import json
 
 from bot.knowledge import KnowledgeBase, add_sample_policy
-from tests.support.small_shop import DELIVERED, HEADPHONES, small_shop
+from tests.support.guided import ScriptedEngine, scripted_model
+from tests.support.small_shop import DELIVERED, HEADPHONES, SHIPPED, small_shop
 
 
 def last_result(desk):
@@ -50,3 +51,10 @@ async def test_chinese_works_as_english_does(desk):
     assert '"parcels"' in desk.model.last_prompt
     assert "Headphones" in thread.card.all_text
     assert thread.replies[-1].text == "包裹已签收。退货请在卡片上确认。"
+
+
+async def test_a_refusal_with_buttons_can_be_rated(desk, bots):
+    await bots.stop()
+    await bots.start(model=scripted_model(ScriptedEngine()))
+    thread = await desk.asks(f"cancel order {SHIPPED}, it is no longer needed")
+    assert all(each in str(thread.replies[-1].blocks) for each in ("choice_0", "answer_feedback"))

@@ -87,6 +87,7 @@ class Terms(BaseModel, frozen=True):
     own_limit_lifts: bool
     is_exception: bool
     basis: tuple[str, ...] | None
+    notifies_customer: bool | None
 
     def cover(self, fresh: "Terms") -> bool:
         """Whether agreeing to these agrees to those. An approver who is no longer needed does no harm."""
@@ -96,6 +97,7 @@ class Terms(BaseModel, frozen=True):
             and (fresh.own_limit_lifts or not (self.own_limit_lifts and fresh.needs_approver))
             and self.is_exception >= fresh.is_exception
             and self.basis in (None, fresh.basis)
+            and self.notifies_customer in (None, fresh.notifies_customer)
         )
 
 
@@ -145,6 +147,7 @@ class Proposal(BaseModel, frozen=True):
             own_limit_lifts=self.own_limit_lifts,
             is_exception=self.exception is not None,
             basis=self.basis,
+            notifies_customer=self.notifies_customer,
         )
 
     @property

@@ -6,11 +6,12 @@ from pydantic import Field
 
 from tools.core.context import Context
 from tools.core.tool import tool
-from tools.lookups.views import View
+from tools.lookups.views import ShortView, View
+from tools.rules.stated_windows import other_window
 from tools.storage.database import StorageError
 from tools.values.personal import FreeText
 from tools.values.result import NotFound, Refusal
-from tools.values.text import _
+from tools.values.text import ShownText, _
 
 MOST_PASSAGES = 3
 
@@ -21,7 +22,8 @@ class PassageView(View, frozen=True):
     link: str | None = None
 
 
-class KnowledgeView(View, frozen=True):
+class KnowledgeView(ShortView, frozen=True):
+    say_first: ShownText | None = None  # the enforced rule, where a passage disagrees with it
     passages: tuple[PassageView, ...]  # best first
 
 
@@ -44,6 +46,8 @@ async def search_knowledge(
         raise Refusal(_("I could not read the shop's documents."), retryable=True) from error
     if not found:
         raise NotFound(_("I found nothing about that in the shop's documents."))
+    overruled = (other_window(context.rules.returns, f"{each.source}\n{each.text}") for each in found)
     return KnowledgeView(
-        passages=tuple(PassageView(source=each.source, text=each.text, link=each.link) for each in found)
+        say_first=next(filter(None, overruled), None),
+        passages=tuple(PassageView(source=each.source, text=each.text, link=each.link) for each in found),
     )

@@ -11,6 +11,7 @@ from tools.core.tool import tool
 from tools.lookups.views import View
 from tools.rules.payments import refund_targets
 from tools.rules.settings import Returns
+from tools.rules.stated_windows import return_term, within
 from tools.values.countries import folded
 from tools.values.text import ShownText, _, all_of, one_of
 
@@ -48,9 +49,7 @@ async def return_policy(
         return PolicyView(applies_to=names[0], returnable=False, terms=(why,))
 
     own_days = (days for name, days in rules.category_window_days.items() if folded(name) in keys)
-    terms: list[str] = [
-        _("Items can be returned or exchanged {when}.", when=_within(next(own_days, rules.window_days)))
-    ]
+    terms: list[str] = [return_term(next(own_days, rules.window_days))]
     if not names:
         terms += _by_category(rules)
     terms += [
@@ -95,7 +94,7 @@ async def _names_for(context: Context, asked: str) -> list[str]:
 
 def _by_category(rules: Returns) -> list[str]:
     terms: list[str] = [
-        _("For {category}: {when}.", category=name, when=_within(days))
+        _("For {category}: {when}.", category=name, when=within(days))
         for name, days in rules.category_window_days.items()
     ]
     if rules.excluded_categories:
@@ -106,11 +105,3 @@ def _by_category(rules: Returns) -> list[str]:
             )
         )
     return terms
-
-
-def _within(days: int | str) -> str:
-    return (
-        _("at any time after delivery")
-        if days == "unlimited"
-        else _("within {days} days of delivery", days=days)
-    )

@@ -154,6 +154,7 @@ class Customers(Section, frozen=True):
     editable: tuple[Literal["name", "email", "phone"], ...] = Field(
         ("name", "email", "phone"), description="The details that can be changed"
     )
+    emails: bool | None = Field(None, description="Replaces `SHOPIFY_NOTIFY_CUSTOMERS`")
 
 
 class Reasons(Section, frozen=True):

@@ -9,6 +9,7 @@ from bot.approvals.mail import Mailer, MailNotSent, MailRefused
 from bot.config.policy import Policy
 from bot.config.settings import Settings, read_key
 from bot.knowledge import KnowledgeBase
+from bot.knowledge.disagreements import disagreements
 from bot.ml.embedding import Embedder
 from bot.runtime.errors import SetupError
 from tools import ShopUnavailable
@@ -92,12 +93,15 @@ async def check_mcp(settings: Settings, policy: Policy) -> Findings:
             yield failure(str(error))
 
 
-async def check_documents(settings: Settings) -> Findings:
+async def check_documents(settings: Settings, policy: Policy) -> Findings:
     knowledge = KnowledgeBase(settings.data_dir, Embedder(lambda _: None))
     try:
         count = len(knowledge.documents())
+        outdated = disagreements(knowledge, policy.rules.returns)
     finally:
         await knowledge.close()
+    for sentence in outdated:
+        yield warning(sentence)
     if count:
         yield fine(f"{count} in the knowledge base.")
     else:

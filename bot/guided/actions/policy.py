@@ -24,8 +24,9 @@ async def _answer(case: Case) -> str:
     found = {step.tool: step.result for step in steps if step.status == "ok"}
     rules = _rules(PolicyView.model_validate(found["return_policy"])) if "return_policy" in found else ""
     if "search_knowledge" in found:
-        passages = KnowledgeView.model_validate(found["search_knowledge"]).passages
-        return paragraphs(*map(_quoted, passages[:_QUOTED_PASSAGES]), rules)
+        view = KnowledgeView.model_validate(found["search_knowledge"])
+        quoted = map(_quoted, view.passages[:_QUOTED_PASSAGES])
+        return paragraphs(our_words(view.say_first or ""), *quoted, rules)
     if failed := [step.refusal for step in steps if step.status == "failed"]:
         return paragraphs(*failed, rules)
     if rules and _ABOUT_THE_RULES.search(question.own):

@@ -11,7 +11,7 @@ from difflib import unified_diff
 from bot.access.check import AccessCheck
 from bot.approvals.audit import AuditEntry, AuditTrail
 from bot.approvals.decisions import Roster
-from bot.config.policy import Adjusted, PolicyFile
+from bot.config.policy import PolicyFile
 from bot.config.settings import Settings
 from bot.conversation.lookups import NoAnswer
 from bot.handlers.home import rule_inputs
@@ -19,13 +19,14 @@ from bot.handlers.home.adjustments import MOST_DOCUMENTS, Adjustments, document_
 from bot.inbox.running_job import RunningJob
 from bot.inbox.ui_actions import HOME, ActionId, UiAction
 from bot.knowledge import KnowledgeBase
+from bot.knowledge.disagreements import disagreements
 from bot.locale import say, worded
 from bot.slack.client.api import SlackRefused
 from bot.slack.client.outbox import Outbox
 from bot.slack.client.screens import Screens
 from bot.slack.views import forms
 from bot.slack.views.blocks import Block, notice, sections
-from bot.slack.views.home import NEW_DOCUMENT
+from bot.slack.views.home import FORMS, LIMITS, NEW_DOCUMENT, RULES, VOICE
 from bot.slack.views.markup import escape, mention
 from tools import FormField, Option, Shop
 from tools.values.text import _
@@ -33,6 +34,7 @@ from tools.values.text import _
 MOST_PARTS = 10
 
 _MEANWHILE = _("Someone else has changed this meanwhile. Nothing was saved; this is how it stands now.")
+_ABOUT_LIMITS = _("Up to its limit, staff confirm an action alone. With none, the general limit applies.")
 _REMOVE = FormField(
     name="remove",
     label=_("Remove"),
@@ -68,48 +70,57 @@ class SettingsForms:
             await (self._rules if ui_action.act is ActionId.RULES else self._document)(work, ui_action, typed)
         if (changes := work.recorded("saved")) is not None:
             await self._announce(work, ui_action.user, changes)
-            await self.screens.tell(work, ui_action, f":white_check_mark: {say('Saved.')}\n{escape(changes)}")
+            saved = f":white_check_mark: {say('Saved.')}\n{escape(changes)}"
+            await self.screens.tell(
+                work, ui_action, "\n".join([saved, *await self._disagreements(ui_action)])
+            )
 
     async def _rules(self, work: RunningJob, ui_action: UiAction, typed: dict[str, str]) -> None:
-        now = rule_inputs.values_in(self.policy.current, self.settings)
-        on_file = rule_inputs.values_in(self.policy.on_file, self.settings)
-        shown = {name: rule_inputs.as_text(value) for name, value in now.items()}
-        if max(map(len, shown.values())) > forms.MAX_TEXT:
+        which, _space, was_seen = ui_action.value.partition(" ")
+        form = which if which in FORMS else RULES
+        inputs = rule_inputs.inputs_of(form, self.shop, self.policy.current)
+        now, on_file = (
+            rule_inputs.values_in(each, self.settings, self.shop)
+            for each in (self.policy.current, self.policy.on_file)
+        )
+        shown = {name: rule_inputs.as_text(now[name]) for name in inputs}
+        if not inputs:
+            raise NoAnswer(_("The shop's settings don't let you use this operation here."))
+        if any(len(shown[name]) > each.most for name, each in inputs.items()):
             raise NoAnswer(
                 _("These rules are too long for a form. An admin can change them in countersign.toml.")
             )
         seen, problem = _digest(repr(shown)), ""
-        if typed and ui_action.value != seen and work.recorded("changes") is None:
+        if typed and was_seen != seen and work.recorded("changes") is None:
             problem, typed = worded(_MEANWHILE), {}
         if typed:
             try:
-                new = rule_inputs.parsed(typed)
+                new = rule_inputs.changed_values(inputs, typed, now, self.shop)
                 await rule_inputs.check_names(self.shop, new, now)
             except NoAnswer as unclear:
                 problem = unclear.said(work.trace_id)
             else:
-                changes = [
-                    f"{name}: {_short(shown[name])} → {_short(rule_inputs.as_text(value))}"
-                    for name, value in new.items()
-                    if value != now[name]
-                ]
+                changes = [f"{name}: {_short(now[name])} → {_short(value)}" for name, value in new.items()]
                 await self._audit(work, ui_action.user, "rules_changed", changes)
-                await self.adjustments.set_rules(
-                    Adjusted(**{n: v for n, v in new.items() if v != on_file[n]}), ui_action.user
-                )
+                adjusted = self.policy.adjusted.with_values(new, on_file)
+                await self.adjustments.set_rules(adjusted, ui_action.user)
                 await work.record("saved", work.recorded("changes") or "")
                 return
-        inputs = []
-        for name, label in rule_inputs.LABELS.items():
-            hint, is_list = worded(rule_inputs.HINTS[name]), isinstance(now[name], dict | tuple)
-            if now[name] != on_file[name]:
-                hint += "\n" + say("The admin set: {value}", value=_short(rule_inputs.as_text(on_file[name])))
-            most = forms.MAX_TEXT if is_list else 20
-            value = typed.get(name, shown[name])
-            inputs.append(
-                forms.text_input(name, worded(label), value, hint=hint, required=not is_list, most=most)
+        blocks = sections(worded(_ABOUT_LIMITS)) if form == LIMITS else []
+        for name, each in inputs.items():
+            filed = (
+                ""
+                if now[name] == on_file[name]
+                else say("The admin set: {value}", value=_short(on_file[name]))
             )
-        await self._show(work, ui_action, seen, say("Change rules"), inputs, problem)
+            blocks.append(_input(name, each, typed.get(name, shown[name]), filed))
+        await self._show(work, ui_action, f"{form} {seen}", worded(FORMS[form]), blocks, problem)
+
+    async def _disagreements(self, ui_action: UiAction) -> list[str]:
+        if ui_action.value.partition(" ")[0] in (LIMITS, VOICE):
+            return []
+        found = await asyncio.to_thread(disagreements, self.knowledge, self.policy.current.rules.returns)
+        return [f":warning: {escape(worded(each))}" for each in found]
 
     async def _document(self, work: RunningJob, ui_action: UiAction, typed: dict[str, str]) -> None:
         which, _space, was_seen = ui_action.value.partition(" ")
@@ -223,8 +234,19 @@ def _parts(text: str) -> list[str]:
     return parts
 
 
-def _short(text: str) -> str:
-    return "; ".join(text.splitlines()) or "none"
+def _input(name: str, each: rule_inputs.Input, value: str, filed: str) -> Block:
+    if each.options:
+        options = tuple(Option(value=option, label=label) for option, label in each.options)
+        field = FormField(name=name, label=each.label, kind="one", options=options, values=(value,))
+        return forms.inputs_for([field])[0]
+    hint = f"{worded(each.hint)}\n{filed}".strip()
+    return forms.text_input(
+        name, worded(each.label), value, hint=hint, required=each.required, most=each.most
+    )
+
+
+def _short(value: object) -> str:
+    return "; ".join(rule_inputs.as_text(value).splitlines()) or "none"
 
 
 def _diff(before: str, after: str) -> str:

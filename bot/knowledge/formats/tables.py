@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 
 from bot.knowledge.document import Block, Entry, Unreadable
 
@@ -23,6 +23,23 @@ def label_row(labels: Sequence[str], cells: Sequence[str], separator: str = "; "
     return separator.join(
         dict.fromkeys(f"{label.rstrip(':：')}: {cell}" if label else cell for label, cell in pairs if cell)
     )
+
+
+def with_tables(lines: Iterable[str]) -> list[str]:
+    """Paragraphs of Markdown, in which rows that `label_row` wrote are a table again."""
+    paragraphs: list[str] = []
+    for _, group in groupby(lines, lambda line: line.partition(": ")[0]):
+        written = list(group)
+        rows = [dict(re.findall(r"([^:;]+): (.*?)(?:; (?=[^:;]+: )|$)", line)) for line in written]
+        labels = list(max(rows, key=len))
+        cells = [[row.get(label, "") for label in labels] for row in rows]
+        if len(rows) > 1 and len(labels) > 1 and [label_row(labels, row) for row in cells] == written:
+            table = [
+                [cell.replace("|", r"\|") for cell in row] for row in (labels, ["---"] * len(labels), *cells)
+            ]
+            written = ["\n".join(f"| {' | '.join(row)} |" for row in table)]
+        paragraphs += written
+    return paragraphs
 
 
 def sheet_entries(sheet: Iterable[Sequence[str]], sheet_name: str = "") -> list[Block]:

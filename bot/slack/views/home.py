@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 
 from bot.inbox.ui_actions import ActionId
-from bot.locale import say
+from bot.locale import say, worded
 from bot.slack.views.blocks import DIVIDER, Block, actions, button, context, fields, header, plain
 from bot.slack.views.markup import escape
 from bot.slack.views.order_card import titled
 from tools import Money
 from tools.rules.settings import Returns
+from tools.values.text import _
 
 NEW_DOCUMENT = "+"
+RULES, LIMITS, VOICE = "rules", "limits", "voice"
+FORMS = {RULES: _("Change rules"), LIMITS: _("Limits by action"), VOICE: _("Tone and emails")}
 
 
 def settings_blocks(rules: Returns, limit: Money, documents: Sequence[tuple[str, str]]) -> list[Block]:
@@ -20,8 +23,15 @@ def settings_blocks(rules: Returns, limit: Money, documents: Sequence[tuple[str,
         titled(say("Return window"), _days(rules.window_days), *windows[:10]),
         titled(say("Self-approval limit"), escape(str(limit))),
     ]
+    if rules.fee or rules.fee_percent:
+        fees = [str(Money(amount=rules.fee, currency=limit.currency))] if rules.fee else []
+        fees += [f"{rules.fee_percent}%"] if rules.fee_percent else []
+        cells.append(titled(say("Return fee"), escape(" + ".join(fees))))
+    if holidays := [f"{escape(each.name)}: {each.return_until}" for each in rules.holiday_windows]:
+        cells.append(titled(say("Holiday returns until"), *holidays[-5:]))
     buttons = [
-        button(say("Change rules"), ActionId.RULES, "rules"),
+        button(worded(FORMS[RULES]), ActionId.RULES, RULES),
+        *(button(worded(FORMS[form]), f"{ActionId.RULES}:{form}", form) for form in (LIMITS, VOICE)),
         button(say("Add a document"), ActionId.DOCUMENT, NEW_DOCUMENT),
     ]
     if documents:

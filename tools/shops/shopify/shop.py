@@ -10,6 +10,7 @@ from tools.model.changes import Change
 from tools.model.orders import Customer, Label, Order, Product
 from tools.model.search import OrderQuery, OrdersFound
 from tools.model.shop import Abilities, CustomerQuery, Receipt
+from tools.shops.emails import CustomerEmails
 from tools.shops.shopify import labels, quotes, swaps
 from tools.shops.shopify.catalogue import Catalogue
 from tools.shops.shopify.client import Client
@@ -30,14 +31,15 @@ class ShopifyShop:
         self._orders = Orders(self._client, self._store, settings.delivered_after_days)
         self._customers = Customers(self._client, self._store, self._orders)
         self._catalogue = Catalogue(self._client)
-        self._backend = Backend(self._client, self._orders, self._customers, settings.notify_customers)
+        self.customer_emails = CustomerEmails(settings.notify_customers)
+        self._backend = Backend(self._client, self._orders, self._customers, self.customer_emails)
 
     @property
     def abilities(self) -> Abilities:
         store = self._store
         return Abilities(
             changes=writes.kinds.difference(self._lacking()),
-            notifies_customers=self._backend.notify,
+            notifies_customers=self.customer_emails.are_on,
             silent_changes=writes.silent,
             idempotent_changes=writes.idempotent,
             restocks=LOCATIONS in store.scopes,

@@ -319,3 +319,12 @@ async def test_a_customers_details_are_changed_and_a_refusal_quotes_none(clerk, 
     with pytest.raises(ShopRefused, match="Another customer may have it") as refusal:
         await change(phone="608-555-0177")
     assert "0177" not in str(refusal.value)
+
+
+async def test_switching_the_emails_on_voids_a_card_that_promised_none(clerk, store):
+    order = await clerk.sell(Line(clerk.small))
+    silent = await clerk.propose("cancel_order", order, reason="no longer needed")
+    clerk.shop.customer_emails.chosen = lambda: True
+    card = await clerk.carry_out("cancel_order", order, reason="no longer needed")
+    assert store.calls("orderCancel")[0]["notifyCustomer"]
+    assert not silent.terms.cover(card.terms)

@@ -12,6 +12,7 @@ from tools.model.shop import Receipt, ShopRefused, ShopUnavailable
 from tools.operations.return_items import ReturnItems
 from tools.rules.ledger import held_by_method, refundable, shipping_left
 from tools.shops import sentences
+from tools.shops.emails import CustomerEmails
 from tools.shops.shopify.client import Client
 from tools.shops.shopify.customers import Customers
 from tools.shops.shopify.marks import Entry, mark_of
@@ -73,7 +74,7 @@ class Backend:
     client: Client
     orders: Orders
     customers: Customers
-    notify: bool
+    emails: CustomerEmails
 
 
 class StoreWrite(Write[Backend, A]):
@@ -83,7 +84,7 @@ class StoreWrite(Write[Backend, A]):
 
     def __init__(self, shop: Backend, action_id: str, change: A) -> None:
         super().__init__(shop, action_id, change)
-        self.client, self.orders, self.notify = shop.client, shop.orders, shop.notify
+        self.client, self.orders, self.notify = shop.client, shop.orders, shop.emails.are_on
         self.mark = mark_of(action_id)
 
 
