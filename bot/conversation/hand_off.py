@@ -17,6 +17,7 @@ from bot.slack.client.api import SlackRefused
 from bot.slack.client.outbox import Outbox
 from bot.slack.views.blocks import notice
 from bot.slack.views.markup import escape, mention, mentions
+from tools import find_order_ids
 
 _LABEL = re.compile(r"^\*(\w+:)\*", re.MULTILINE)
 
@@ -96,7 +97,10 @@ class HandOffs:
         ticket: str | None = None,
         order_id: str | None = None,
     ) -> bool:
-        """False when it reached nobody."""
+        """False when it reached nobody. `order_id` is the last one read, which may be of another case."""
+        named = find_order_ids(html.unescape(summary)) or find_order_ids(incoming.text)
+        if named and order_id not in named:
+            order_id = named[0]
         await self.notes.add_hand_off(
             work, incoming, html.unescape(_LABEL.sub(r"\1", summary)), ticket, order_id
         )
@@ -113,6 +117,7 @@ class HandOffs:
                 ts=ts,
                 at=time.time(),
                 order_id=order_id,
+                asked_in=None if incoming.caller.user == API_CALLER else incoming.place,
             )
         )
         return True

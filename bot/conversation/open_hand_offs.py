@@ -21,6 +21,7 @@ class OpenHandOff(BaseModel, frozen=True):
     ts: str  # the message that says what was asked, found and tried
     at: float
     order_id: str | None = None
+    asked_in: Place | None = None
 
 
 class OpenHandOffs:

@@ -15,13 +15,13 @@ from bot.approvals.store import ApprovalStore
 from bot.config.policy import DAY
 from bot.conversation.open_hand_offs import OpenHandOffs
 from bot.conversation.threads import Threads, is_direct
-from bot.inbox.jobs import Place
+from bot.inbox.jobs import API_CALLER, Place
 from bot.inbox.running_job import RunningJob
 from bot.locale import say, worded
 from bot.reports.reporter import Reporter
 from bot.slack.client.api import SlackRefused
 from bot.slack.views.blocks import notice
-from bot.slack.views.markup import escape, mention
+from bot.slack.views.markup import escape, mention, mentions
 from bot.slack.views.queue import PAGE, SHIFT_HOURS, Queue, Task
 from bot.storage.keys import key
 from tools.helpdesks.builtin import BuiltinHelpdesk
@@ -73,12 +73,10 @@ class Workload:
         await work.record("taking")
         await self._note(work, task, user, "taken_over")
         await self.redis.set(key("owner", task.key), user, ex=OWNER_SECONDS)
-        place = await self._thread_of(task)
-        if place is not None and not is_direct(place):
-            await self.threads.listen_to(place, user)
-            with suppress(SlackRefused):
-                told = say("{person} has taken this over.", person=mention(user))
-                await self.threads.outbox.post(work, "taken-over", place, notice(told))
+        places = await self._places_of(task)
+        if places and not is_direct(places[0]):
+            await self.threads.listen_to(places[0], user)
+        await self._tell(work, task, places, user, say("{person} has taken this over.", person=mention(user)))
         return yours
 
     def can_close(self, task: Task) -> bool:
@@ -98,6 +96,8 @@ class Workload:
             await asyncio.to_thread(self.helpdesk.close_ticket, task.id, datetime.now(UTC))
         else:
             await self._note(work, task, user, "hand_off_closed")
+            told = say("{person} has marked this as done.", person=mention(user))
+            await self._tell(work, task, await self._places_of(task), user, told)
             await self.hand_offs.close(task.id)
         return say("Marked as done: {title}", title=task.title)
 
@@ -112,16 +112,35 @@ class Workload:
             trace_id=work.trace_id,
             user=user,
             card=card.id if card else None,
-            order_id=card.order_id if card else None,
+            order_id=task.order_id,
             reference=None if card else task.key,
             customer="",
         )
         await self.audit.append(entry, work.trace_id)
 
-    async def _thread_of(self, task: Task) -> Place | None:
+    async def _places_of(self, task: Task) -> list[Place]:
+        """Where it was asked for, then where else it was posted."""
         if task.approval is not None:
-            return task.approval.place
-        return next((each.place for each in await self.hand_offs.open() if each.id == task.id), None)
+            return [task.approval.place]
+        if (
+            record := next((each for each in await self.hand_offs.open() if each.id == task.id), None)
+        ) is None:
+            return []
+        asked_in, posted = record.asked_in, record.place
+        if asked_in is None and posted.thread_ts is None and record.requester != API_CALLER:
+            asked_in = await self.threads.access_check.private_place(record.requester)
+        if posted.thread_ts is None and not is_direct(posted):
+            posted = Place(channel=posted.channel, thread_ts=record.ts)
+        return list(dict.fromkeys(filter(None, [asked_in, posted])))
+
+    async def _tell(self, work: RunningJob, task: Task, places: list[Place], actor: str, news: str) -> None:
+        """A direct message has no thread to say what "this" is, so the task is named."""
+        concerned = dict.fromkeys(each for each in (task.requester, task.owner) if each and each.isalnum())
+        for number, place in enumerate(places):
+            called = [] if number or is_direct(place) else [each for each in concerned if each != actor]
+            about = " · ".join(filter(None, [escape(task.title), mentions(called)]))
+            with suppress(SlackRefused):
+                await self.threads.outbox.post(work, f"told-{number}", place, notice(f"{news}\n{about}"))
 
     async def _open(self) -> tuple[list[Task], str]:
         cards, _ = await self.approvals.open_cards(MOST_CARDS)
@@ -148,6 +167,8 @@ class Workload:
                 each.at,
                 note=say("from {person}", person=mention(each.requester)),
                 message=(each.place.channel, each.ts),
+                requester=each.requester,
+                order_id=each.order_id,
             )
             for each in await self.hand_offs.open()
         ]
@@ -185,4 +206,6 @@ def _card_task(card: Approval) -> Task:
         note,
         (where.channel, where.ts),
         approval=card,
+        requester=card.requester,
+        order_id=card.order_id,
     )

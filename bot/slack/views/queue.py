@@ -33,6 +33,8 @@ class Task:
     message: tuple[str, str] | None = None  # channel and ts
     link: str | None = None
     approval: Approval | None = None
+    requester: str | None = None
+    order_id: str | None = None
 
     @property
     def key(self) -> str:
