@@ -21,6 +21,7 @@ from tools.model.orders import RefundStatus
 
 TRAIL = "cs:{audit}:trail"
 ENDS = "cs:{audit}:ends"
+PAID_BY_HAND = "refund_paid_by_hand"  # the event of a person saying so
 _PAGE = 500
 
 # Entry ids are sequence numbers, so Redis itself refuses a second entry in the same place.
@@ -65,7 +66,7 @@ class AuditEntry(BaseModel, frozen=True):
 
     @property
     def tells_of_money(self) -> bool:
-        return self.event == Event.EXECUTED or self.event in REFUND_ENDINGS.values()
+        return self.event in (Event.EXECUTED, PAID_BY_HAND, *REFUND_ENDINGS.values())
 
     @property
     def refund(self) -> RefundStatus | None:

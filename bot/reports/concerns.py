@@ -10,6 +10,7 @@ from bot.config.policy import WatchOptions
 from tools import OPERATIONS, Context, Order
 from tools.model.orders import Case
 from tools.model.search import OrderQuery, quiet_since
+from tools.values.money import formatted, total
 from tools.values.text import StoredText, _
 
 # The steps that are no operation.
@@ -34,6 +35,13 @@ class Concern(BaseModel, frozen=True):
 def unpaid_refund(entry: AuditEntry) -> Concern:
     failed = entry.refund == "failed"
     text = _("A refund failed.") if failed else _("A refund must be paid by hand.")
+    if owed := total(each.amount for each in entry.movements or () if each.status == entry.refund):
+        amount = formatted(owed, entry.currency or "")
+        text = (
+            _("A refund of {amount} failed.", amount=amount)
+            if failed
+            else _("A refund of {amount} must be paid by hand.", amount=amount)
+        )
     return Concern(
         order_id=entry.order_id or "",
         about=entry.card or "",

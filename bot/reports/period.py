@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from time import strptime
 from zoneinfo import ZoneInfo
 
 from tools.values.result import Refusal
@@ -13,6 +15,8 @@ DAY = timedelta(days=1)
 YEARS = range(2000, 2200)
 
 _DATE = r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)"
+_SPELLINGS = ("%Y %m %d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
+_DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"))
 _OTHER_NAMES = {
     "": "today",
     "今天": "today",
@@ -52,13 +56,14 @@ class Period:
 
 def between(since: str | None, until: str | None, zone: ZoneInfo) -> Period:
     """Without a last day it runs to today. Without a first, it is the last day alone."""
-    last = _day(until) if until else datetime.now(zone).date()
-    return Period(_day(since) if since else last, last, zone)
+    today = datetime.now(zone).date()
+    last = _day(until, today) if until else today
+    return Period(_day(since, today) if since else last, last, zone)
 
 
 def period_in(text: str, zone: ZoneInfo) -> Period | None:
     """None when the words name no period. A week starts on Monday."""
-    words = " ".join(unicodedata.normalize("NFKC", text).lower().replace("_", " ").strip(" `*?.").split())
+    words = " ".join(_plain(text).replace("_", " ").strip(" `*?.").split())
     words = re.sub(r"^(?:for |from )?(?:the )?(?:this )?", "", words)
     today = datetime.now(zone).date()
     monday, first = today - today.weekday() * DAY, today.replace(day=1)
@@ -79,15 +84,22 @@ def period_in(text: str, zone: ZoneInfo) -> Period | None:
     rest = re.sub(_DATE, "", words).strip()
     if len(dates) == 1 and rest in ("", "since"):
         return between(dates[0], None if rest else dates[0], zone)
-    if len(dates) == 2 and rest in ("", "to", "until", "-", "–", "..", "到"):
+    if len(dates) == 2 and rest in ("", "to", "until", "-", "..", "到"):
         return between(dates[0], dates[1], zone)
     return None
 
 
-def _day(text: str) -> date:
-    try:
-        if (parts := re.fullmatch(_DATE, text.strip())) and int(parts[1]) in YEARS:
-            return date(*map(int, parts.groups()))
-    except ValueError:
-        pass
-    raise Refusal(_("That is no day that I can read. Write it as YYYY-MM-DD."))
+def _day(text: str, today: date) -> date:
+    """03/04/2026 could be either of two days, so a day needs its year first or its month's name."""
+    words = " ".join(re.sub(r"(?<=\d)(?:st|nd|rd|th)\b|[-/.,年月日]", " ", _plain(text)).split())
+    if words and (day := {"today": today, "yesterday": today - DAY}.get(_OTHER_NAMES.get(words, words))):
+        return day
+    for spelling in ("%Y%m%d",) if re.fullmatch(r"\d{8}", words) else _SPELLINGS:
+        with suppress(ValueError):
+            if (day := date(*strptime(words, spelling)[:3])).year in YEARS:
+                return day
+    raise Refusal(_("I can't read {text} as a day. Write it as YYYY-MM-DD.", text=repr(text[:40])))
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).lower().translate(_DASHES)

@@ -7,7 +7,7 @@ from datetime import datetime
 from decimal import Decimal
 from zoneinfo import ZoneInfo
 
-from bot.approvals.audit import AuditEntry
+from bot.approvals.audit import PAID_BY_HAND, AuditEntry
 from bot.approvals.authority import SELF_APPROVED
 from bot.approvals.movements import with_status
 from bot.approvals.record import AMOUNT_UNKNOWN, REFUND_ENDINGS, Details, Event
@@ -47,7 +47,9 @@ class Reporter:
     async def report(self, period: Period) -> Report:
         start, end = period.start, period.end
         entries = await self.journal.since(start)
-        ended = {each.card for each in entries if each.event in REFUND_ENDINGS.values()}
+        # A refund that has moved on since stands on the day on which it did.
+        moved_on = {(each.card, "sent") for each in entries if each.event in REFUND_ENDINGS.values()}
+        moved_on |= {(each.card, "manual") for each in entries if each.event == PAID_BY_HAND}
         approvers = {each.card: each.user for each in entries if each.event == Event.APPROVED}
         rows, unknown, openings = [], {}, None
         for entry in entries:
@@ -72,7 +74,7 @@ class Reporter:
             rows += [
                 _row(entry, each, details, approver, period.zone)
                 for each in movements or ()
-                if each.status != "failed" and not (each.status == "sent" and entry.card in ended)
+                if each.status != "failed" and (entry.card, each.status) not in moved_on
             ]
         kept_since = time.time() - self.policy.current.retention.audit_seconds
         return Report(
@@ -83,6 +85,17 @@ class Reporter:
             list(unknown),
             datetime.fromtimestamp(kept_since, period.zone) if start < kept_since else None,
         )
+
+    async def paid_by_hand(self, card: str, since: float, user: str, trace_id: str) -> AuditEntry | None:
+        """The entry which says that a card's manual refund is now paid. None if it has no such refund."""
+        its = [each for each in await self.journal.since(since) if each.card == card and each.tells_of_money]
+        if not its or its[-1].refund != "manual":
+            return None
+        owed = [each for entry in its for each in entry.movements or () if each.status == "manual"]
+        paid = tuple(each.model_copy(update={"status": "settled"}) for each in owed)
+        now = {"at": time.time(), "event": PAID_BY_HAND, "user": user, "trace_id": trace_id}
+        marks = tuple(each for each in its[-1].marks if each == AMOUNT_UNKNOWN)
+        return its[-1].model_copy(update=now | {"movements": paid or None, "marks": marks})
 
     async def _openings(self, start: float) -> dict[tuple[str | None, str | None], AuditEntry]:
         entries = await self.journal.since(start - LONGEST_RETURN_SECONDS)
@@ -123,7 +136,9 @@ def _derived(entry: AuditEntry, details: Details | None) -> Sequence[Movement] |
         return None
     if any(each.kind == "invoiced" for each in change.movements):
         return None
-    return with_status(change.movements, entry.refund)
+    is_first = entry.event == Event.EXECUTED  # a later entry is only about what goes back
+    its = (each for each in change.movements if is_first or each.kind in ("refunded", "credited"))
+    return with_status(its, entry.refund)
 
 
 def _row(
@@ -163,7 +178,7 @@ def _activity(entries: Sequence[AuditEntry], start: float, end: float) -> Activi
     activity = Activity()
     offered = {each.card: each.at for each in entries if each.event == Event.PROPOSED}
     approvals = {each.card: each for each in entries if each.event == Event.APPROVED}
-    settled = {each.card for each in entries if each.event == Event.REFUND_SETTLED}
+    settled = {each.card for each in entries if each.event in (Event.REFUND_SETTLED, PAID_BY_HAND)}
     for entry in (each for each in entries if start <= each.at < end):
         activity.events[entry.event] += entry.in_batch != "whole"
         offered_at = entry.offered_at or offered.get(entry.card)

@@ -9,7 +9,7 @@ from typing import cast
 from pydantic import BaseModel
 from redis.asyncio import Redis
 
-from bot.approvals.audit import AuditEntry
+from bot.approvals.audit import PAID_BY_HAND, AuditEntry
 from bot.config.policy import DAY, PolicyFile
 from bot.reports.concerns import DEALT_WITH, Concern, concerns_of, is_in_progress, searches, unpaid_refund
 from bot.reports.journal import Journal
@@ -94,7 +94,7 @@ class WatchList:
         return watched
 
     def _note(self, watched: Watched, entry: AuditEntry) -> None:
-        if entry.event == REFUND_DEALT_WITH:
+        if entry.event in (REFUND_DEALT_WITH, PAID_BY_HAND):
             watched.unpaid.pop(entry.card or "", None)
         elif entry.event == CHASED:
             watched.chased[f"{entry.order_id} {entry.reference}"] = (

@@ -104,7 +104,7 @@ async def test_a_batch_counts_each_order_once_and_erasure_keeps_the_money(desk, 
     assert [(each["name"], each["refunded"]) for each in report["by_reason"]] == [("not known", "99.00")]
 
 
-async def test_the_part_of_a_refund_that_is_paid_by_hand_stands_apart(desk, bots, shop):
+async def test_the_part_of_a_refund_that_is_paid_by_hand_stands_apart_until_it_is_paid(desk, bots, shop):
     data = small_shop()
     data["users"][CUSTOMER]["payment_methods"]["cash"] = {"source": "cash", "id": "cash", "manual": True}
     data["orders"][PENDING]["payment_history"] = [
@@ -116,7 +116,42 @@ async def test_the_part_of_a_refund_that_is_paid_by_hand_stands_apart(desk, bots
 
     report = await figures(bots)
 
-    assert (report["refunded"], report["refund_by_hand"]) == ("45.00", "15.00")
+    assert (report["refunded"], report["refund_by_hand"], report["cases_finished"]) == ("45.00", "15.00", 0)
+
+    home = await desk.opens_home(AGENT)
+    assert "A refund of $15.00 must be paid by hand" in home.all_text
+    value = home.buttons["desk_follow_up"]["value"]
+    await asyncio.gather(*(desk.slack.click(AGENT, home, "desk_follow_up", value=value) for _ in "12"))
+    await desk.settled()
+    report = await figures(bots)
+
+    assert (report["refunded"], report["refund_by_hand"], report["cases_finished"]) == ("60.00", "0.00", 1)
+    assert [(each["name"], each["refunded"]) for each in report["by_reason"]] == [
+        ("no longer needed", "60.00")
+    ]
+    assert "To follow up" not in home.all_text and await bots.stores.audit.verify()
+
+
+@pytest.mark.parametrize(
+    ("ending", "status", "on_the_second_day"),
+    [("refund_settled", "settled", "20.00"), ("refund_failed", "failed", "0.00")],
+)
+async def test_a_refund_counts_on_the_day_that_it_settles(bots, ending, status, on_the_second_day):
+    async def happens(day, event, status):
+        at = datetime(2026, 3, day, 12, tzinfo=ZoneInfo("UTC")).timestamp()
+        moved = (Movement(kind="refunded", amount=Decimal(20), status=status),)
+        entry = AuditEntry(
+            at=at, event=event, trace_id="", card="a", customer="", currency="USD", movements=moved
+        )
+        await bots.stores.audit.append(entry, event)
+
+    await happens(2, "executed", "sent")
+    assert (await figures(bots, "2026-03-02", "2026-03-02"))["refund_pending"] == "20.00"
+    await happens(9, ending, status)
+
+    days = [await figures(bots, day, day) for day in ("2026-03-02", "2026-03-09")] + [await figures(bots)]
+    assert [each["refunded"] for each in days] == ["0.00", on_the_second_day, on_the_second_day]
+    assert {each["refund_pending"] for each in days} == {"0.00"}
 
 
 async def test_days_are_the_shops_and_currencies_stay_apart(bots):
@@ -181,3 +216,30 @@ def test_periods_as_people_type_them(words, days):
 def test_a_period_that_cannot_be_is_refused(words):
     with pytest.raises(Refusal):
         period_in(words, ZoneInfo("UTC"))
+
+
+@pytest.mark.parametrize(
+    "day",
+    [
+        "2026-03-01",
+        " 2026/3/1 ",
+        "20260301",
+        "1 March 2026",
+        "Mar 1st, 2026",
+        "2026年3月1日",
+        "2026\u201303\u201301",
+    ],
+)
+def test_a_day_as_people_write_it(day):
+    assert str(between(day, day, ZoneInfo("UTC"))) == "2026-03-01 (UTC)"
+
+
+def test_yesterday_is_a_day():
+    assert between("Yesterday", "yesterday", ZoneInfo("UTC")) == period_in("yesterday", ZoneInfo("UTC"))
+
+
+@pytest.mark.parametrize("day", ["03/04/2026", "01.03.26", "2026-03", "2026111", "March 2026", "-"])
+def test_a_day_that_could_be_several_is_refused_by_name(day):
+    with pytest.raises(Refusal) as refusal:
+        between(day, None, ZoneInfo("UTC"))
+    assert day in refusal.value.reason

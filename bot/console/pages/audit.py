@@ -11,7 +11,7 @@ from aiohttp import web
 from pydantic import ValidationError
 from redis.asyncio import Redis
 
-from bot.approvals.audit import TRAIL, AuditEntry, Tampered
+from bot.approvals.audit import PAID_BY_HAND, TRAIL, AuditEntry, Tampered
 from bot.approvals.audit_report import COLUMNS, Selection, as_cell, rows
 from bot.approvals.record import Event
 from bot.console.site import SITE, Problem, Site, whole_number
@@ -26,7 +26,7 @@ MOST_SCANNED = 20_000
 _BATCH = 500
 _OTHER_EVENTS = (
     *("rules_changed", "document_changed", "taken_over", "hand_off_closed", "ticket_closed"),
-    *(CHASED, REFUND_DEALT_WITH, "customer_erased", "contact_erased"),
+    *(CHASED, PAID_BY_HAND, REFUND_DEALT_WITH, "customer_erased", "contact_erased"),
 )
 
 

@@ -16,7 +16,7 @@ from bot.inbox.queue import Inbox
 from bot.inbox.running_job import RunningJob
 from bot.inbox.ui_actions import ActionId, UiAction, lane_of
 from bot.locale import say
-from bot.reports.concerns import CHASE, Concern
+from bot.reports.concerns import CHASE, DEALT_WITH, Concern
 from bot.reports.reporter import Reporter
 from bot.reports.watch import CHASED, REFUND_DEALT_WITH, Watched, WatchList
 from bot.slack.client.api import SlackRefused
@@ -76,29 +76,31 @@ class FollowUps:
     async def take_step(self, work: RunningJob, ui_action: UiAction) -> str:
         """Returns what to tell the person."""
         concerns = (await self.watch_list.load()).concerns
-        if (concern := next((each for each in concerns if each.key == ui_action.value), None)) is None:
+        concern = next((each for each in concerns if each.key == ui_action.value), None)
+        if concern is None or concern.step not in (CHASE, DEALT_WITH):
             return say("That is no longer open.")
-        is_chase, told = (
-            concern.step == CHASE,
-            say("The refund of order {order} is marked as paid.", order=concern.order_id),
-        )
-        if is_chase:
-            told = say(
-                "Ticket {ticket} chases order {order}.",
-                ticket=await self._chase(concern, ui_action),
-                order=concern.order_id,
-            )
         entry = AuditEntry(
             at=time.time(),
-            event=CHASED if is_chase else REFUND_DEALT_WITH,
+            event=CHASED,
             trace_id=work.trace_id,
             user=ui_action.user,
             order_id=concern.order_id,
-            card=None if is_chase else concern.about,
-            reference=concern.about if is_chase else None,
             customer="",
         )
-        await self.audit.append(entry, self._once_a_day(concern))
+        if concern.step == CHASE:
+            ticket = await self._chase(concern, ui_action)
+            told = say("Ticket {ticket} chases order {order}.", ticket=ticket, order=concern.order_id)
+            await self.audit.append(
+                entry.model_copy(update={"reference": concern.about}), self._once_a_day(concern)
+            )
+        else:
+            # A failed refund is paid by a new one, which counts by itself.
+            paid = await self.reporter.paid_by_hand(
+                concern.about, concern.since or 0, ui_action.user, work.trace_id
+            )
+            cleared = entry.model_copy(update={"event": REFUND_DEALT_WITH, "card": concern.about})
+            await self.audit.append(paid or cleared, f"watch {concern.key}")
+            told = say("The refund of order {order} is marked as paid.", order=concern.order_id)
         await self.inbox.put(LANE, Watch(), once=work.trace_id)
         return told
 
