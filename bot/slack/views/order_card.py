@@ -16,6 +16,8 @@ from tools.lookups.tracking import tracking_url
 from tools.lookups.views import ItemView, OrderSummary, OrderView, RefundView, ReturnView
 from tools.rules.ledger import earlier_refunds
 
+_IN_A_ROW = 5  # Slack folds a longer row away behind a count
+
 
 def order_card(
     view: OrderView, order: Order | None = None, tools: Collection[str] = (), outlook: str = ""
@@ -62,7 +64,7 @@ def order_card(
         buttons.append(look_button(say("Track"), "track", view.order_id))
     if "get_customer" in tools:
         buttons.append(look_button(say("Customer"), "customer", view.order_id))
-    blocks += [actions(*buttons)] if buttons else []
+    blocks += [actions(*buttons[at : at + _IN_A_ROW]) for at in range(0, len(buttons), _IN_A_ROW)]
     return content(f"{escape(title)}: {status}, {escape(view.total)}", blocks)
 
 
