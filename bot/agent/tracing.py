@@ -46,6 +46,7 @@ class Scene(BaseModel, frozen=True):
     read_only: bool = False
     outside_tools: tuple[OutsideTool, ...] = ()
     statuses: dict[str, str] = {}  # by order, as the evidence check read them
+    rules: dict[str, Any] | None = None  # those that differ from the defaults, if they were recorded
     today: date
     drafting: bool = False
     guided: bool = False

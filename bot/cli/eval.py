@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from contextlib import AsyncExitStack
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -18,6 +19,7 @@ from bot.runtime.errors import SetupError
 if TYPE_CHECKING:
     from bot.evals.candidate import Candidate
     from bot.evals.results import Attempt, Run
+    from bot.evals.shelf import Shelf
     from bot.evals.stage import Stage
     from bot.evals.tau2.tasks import Task
 
@@ -65,6 +67,10 @@ def run_scenarios(
     threshold: Threshold = 0,
     out: Out = None,
     save: Save = False,
+    data_dir: Annotated[
+        Path | None,
+        typer.Option(help="Another data folder for saved scenarios and runs, such as the demo's."),
+    ] = None,
     check: Annotated[
         bool, typer.Option("--check", help="Only read the files, and list what they ask.")
     ] = False,
@@ -74,12 +80,11 @@ def run_scenarios(
     from bot.evals.loading import SHIPPED, load_scenarios
     from bot.evals.playing import play
     from bot.evals.running import fill_run
-    from bot.evals.shelf import Shelf
     from bot.evals.stage import Scene
     from tools.shops.sample import sample_shop
 
     scene = Scene(sample_shop(datetime.now(UTC).date()))
-    paths = paths or [SHIPPED, *Shelf(load_settings().data_dir).scenario_files()]
+    paths = paths or [SHIPPED, *_shelf(data_dir).scenario_files()]
     scenarios = load_scenarios(paths, scene.shop, tags or [])
     if check:
         for scenario in scenarios:
@@ -90,7 +95,7 @@ def run_scenarios(
         lambda run, model: fill_run(run, model, scene, scenarios, play, repeat, report, jobs),
         threshold,
         out,
-        save,
+        _shelf(data_dir) if save else None,
     )
 
 
@@ -110,13 +115,17 @@ def add(
     from bot.cli.trace import named_turn
     from bot.evals.from_trace import Wishes, save_scenario
     from bot.evals.shelf import Shelf
+    from bot.knowledge import KnowledgeBase
+    from bot.ml.embedding import Embedder
 
     settings, wishes = load_settings(), Wishes(name, right, says or (), never_says or ())
 
     async def save() -> None:
-        async with open_stores(settings, report) as stores:
+        async with open_stores(settings, report) as stores, AsyncExitStack() as stack:
+            stack.push_async_callback((embedder := Embedder(report)).close)
+            stack.push_async_callback((knowledge := KnowledgeBase(settings.data_dir, embedder)).close)
             trace = await named_turn(stores, trace_id)
-            typer.echo(await save_scenario(stores, Shelf(settings.data_dir), trace, wishes))
+            typer.echo(await save_scenario(stores, Shelf(settings.data_dir), trace, wishes, knowledge))
 
     run_until_stopped(save(), logging.ERROR)
 
@@ -181,7 +190,7 @@ def tau2(
         lambda run, model: fill_run(run, model, scene, chosen, play, repeat, report, jobs),
         threshold,
         out,
-        save,
+        _shelf() if save else None,
     )
 
 
@@ -190,12 +199,11 @@ def _evaluate(
     fill: Callable[["Run", "Candidate"], Coroutine[None, None, None]],
     threshold: float,
     out: Path | None,
-    save: bool,
+    shelf: "Shelf | None",
 ) -> None:
     from bot.evals.metrics import figures
     from bot.evals.reporting import describe_comparison, describe_run
     from bot.evals.results import Run, save_run
-    from bot.evals.shelf import Shelf
 
     runs = [Run(model=model.name, attempts=[]) for model in models]
     for run, model, file in zip(runs, models, _files(out, len(models)), strict=True):
@@ -206,8 +214,8 @@ def _evaluate(
                 typer.echo(describe_run(run) + "\n")
                 if file:
                     save_run(run, file)
-                if save:
-                    Shelf(load_settings().data_dir).add_run(run)
+                if shelf:
+                    shelf.add_run(run)
         if not run.finished:
             raise typer.Exit(INTERRUPTED)
     if len(runs) == 2:
@@ -216,6 +224,12 @@ def _evaluate(
         if (completion := figures(run.attempts).completion) < threshold:
             report(f"{run.model} completed {completion:.1%}, under the threshold of {threshold:.1%}.")
             raise typer.Exit(1)
+
+
+def _shelf(data_dir: Path | None = None) -> "Shelf":
+    from bot.evals.shelf import Shelf
+
+    return Shelf(data_dir or load_settings().data_dir)
 
 
 def _files(out: Path | None, count: int) -> Sequence[Path | None]:

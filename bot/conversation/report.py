@@ -98,6 +98,7 @@ def _note_scene(turn: Turn, facts: Facts, look_up: bool) -> None:
             if name not in TOOLS
         ),
         statuses={order: view.status for order, view in turn.toolbox.orders_read.items()},
+        rules=turn.toolbox.context.rules.beyond_defaults(),
         today=turn.question.today,
         drafting=turn.question.drafting,
         guided=turn.model.guided,

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Sequence
 from dataclasses import replace
 
 from bot.approvals.record import Approval, Identity
-from bot.evals.observation import Observation, SeenCard, terms_of
+from bot.evals.observation import Observation, SeenCard, terms_of, terms_of_batch
 from bot.evals.scenario import Persona
 from bot.evals.stage import PEOPLE, Stage
 from bot.evals.wording import mentions
@@ -109,15 +109,23 @@ class StaffChannel:
     async def _note_card(self, message: Message) -> SeenCard:
         self._cards[message] = message.buttons[Button.APPROVE]["value"]
         approval, proposal = await self._record(message)
-        return SeenCard(approval.tool, terms_of(proposal), approval.needs_approver is not None)
+        members = await self._stage.bot.stores.approvals.members(approval)
+        terms = (
+            terms_of_batch([await self._proposal(each) for each in members])
+            if members
+            else terms_of(proposal)
+        )
+        return SeenCard(approval.tool, terms, approval.needs_approver is not None)
 
     async def _record(self, card: Message) -> tuple[Approval, Proposal]:
-        approvals = self._stage.bot.stores.approvals
-        approval = await approvals.get(approval_id_in(self._cards[card]))
+        approval = await self._stage.bot.stores.approvals.get(approval_id_in(self._cards[card]))
         assert approval is not None
-        details = await approvals.details(approval)
+        return approval, await self._proposal(approval)
+
+    async def _proposal(self, approval: Approval) -> Proposal:
+        details = await self._stage.bot.stores.approvals.details(approval)
         assert details is not None
-        return approval, details.proposal
+        return details.proposal
 
 
 def _choices(message: Message) -> dict[str, str]:

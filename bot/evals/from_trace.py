@@ -3,7 +3,7 @@
 import asyncio
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import yaml
@@ -22,6 +22,8 @@ from bot.replay.recorded import steps_of_turn
 from bot.runtime.errors import SetupError
 from bot.trace.record import Feedback, Step, Trace
 from tools import TOOLS, ShopUnavailable
+from tools.core.context import Knowledge
+from tools.lookups.knowledge import MOST_PASSAGES
 from tools.shops.builtin.records import Json
 from tools.shops.sample import sample_shop
 
@@ -31,6 +33,8 @@ MAX_PHRASE_CHARACTERS = 500
 _TERMS = ("order_id", "item_ids", "new_item_ids", "payment_method_id")
 # They would need the shop's own notes or helpdesk, or only steer the model.
 _NOT_EXPECTED = ("plan", "recall", "calculate")
+# Without any document, the model would not be offered the search that found nothing.
+_UNRELATED = {"source": "Omitted", "text": "Omitted."}
 
 
 @dataclass(frozen=True)
@@ -45,16 +49,19 @@ def was_faulted(trace: Trace, feedback: Sequence[Feedback]) -> bool:
     return trace.status != "answered" or any(each.kind != "thumbs_up" for each in feedback)
 
 
-async def save_scenario(stores: Stores, shelf: Shelf, trace: Trace, wishes: Wishes) -> Path:
+async def save_scenario(
+    stores: Stores, shelf: Shelf, trace: Trace, wishes: Wishes, knowledge: Knowledge | None = None
+) -> Path:
     """Also takes the turn off the review list."""
     try:
         scene = scene_of(trace)
     except CannotReplay as refusal:
         raise SetupError(str(refusal).replace("be replayed", "become a scenario")) from None
     name, people = shelf.free_name(_file_name(wishes.name) or f"turn-{trace.id}"), StandIns()
+    seen, policy = Sightings.of(trace, scene), stores.policy.current
     try:
         async with asyncio.timeout(SHOP_SECONDS):
-            shop = await copy_of(stores.shop, Sightings.of(trace, scene), people)
+            shop = await copy_of(stores.shop, seen, people)
     except (ShopUnavailable, TimeoutError):
         raise SetupError(
             "The shop did not answer, and a scenario needs a copy of its orders. Try again."
@@ -64,7 +71,17 @@ async def save_scenario(stores: Stores, shelf: Shelf, trace: Trace, wishes: Wish
     turns.append(
         {"say": people.fill(scene.message), "expect": await _expected(stores, trace, wishes, people)}
     )
-    scenario = {"name": name, "tags": ["saved"], "turns": turns, "as_of": scene.today, "shop": shop}
+    limit = policy.approvals.self_approval_limit
+    scenario = {
+        "name": name,
+        "tags": ["saved"],
+        "turns": turns,
+        "as_of": scene.today,
+        "rules": policy.rules.beyond_defaults() if scene.rules is None else scene.rules,
+        **({} if limit is None else {"self_approval_limit": f"{limit:f}"}),
+        "passages": await _passages(seen, scene.message, knowledge, people),
+        "shop": shop,
+    }
     text = yaml.dump(
         {"scenarios": [scenario]}, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100
     )
@@ -77,6 +94,24 @@ async def save_scenario(stores: Stores, shelf: Shelf, trace: Trace, wishes: Wish
     for each in filter(None, (trace.id, trace.origin)):
         await stores.traces.mark_reviewed(each)
     return path
+
+
+async def _passages(
+    seen: Sightings, question: str, knowledge: Knowledge | None, people: StandIns
+) -> list[Json]:
+    """Those that the bot read. Where it read none, those that a better answer could have found."""
+    read = [
+        each | {"text": people.fill(each["text"])}
+        for call in seen.calls
+        if call.tool == "search_knowledge"
+        for each in call.result.get("passages", ())
+    ]
+    found = read
+    if not read and knowledge and not knowledge.is_empty():
+        found = [*map(asdict, await knowledge.search(question, MOST_PASSAGES))] or [_UNRELATED]
+    return list(
+        {each["text"]: {key: value for key, value in each.items() if value} for each in found}.values()
+    )
 
 
 async def _expected(stores: Stores, trace: Trace, wishes: Wishes, people: StandIns) -> Json:

@@ -8,7 +8,8 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from bot.evals.own_shop import shop_of
+from bot.config.policy import Policy
+from bot.evals.own_shop import policy_of, shop_of
 from bot.evals.scenario import Many, Part, Scenario, Text
 from bot.evals.strict_yaml import read_yaml
 from bot.runtime.errors import SetupError, describe_problem
@@ -99,7 +100,12 @@ def _key(problem: ErrorDetails, given: Any) -> str:
 
 
 def _misfits(scenario: Scenario, sample: Json) -> Iterator[str]:
-    shop, which = shop_of(scenario, sample, datetime.now(UTC).date()), "the sample shop"
+    today = datetime.now(UTC).date()
+    try:
+        Policy.model_validate(tables := policy_of(scenario, today))
+    except ValidationError as error:
+        yield _explain(error, tables)
+    shop, which = shop_of(scenario, sample, today), "the sample shop"
     if scenario.shop is not None:
         which = "the scenario's shop"
         try:

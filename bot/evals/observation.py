@@ -1,5 +1,6 @@
 """What came of one message or click."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,6 +32,13 @@ class Observation:
     @property
     def text(self) -> str:
         return "\n".join(filter(None, [self.reply, self.card_text]))
+
+
+def terms_of_batch(members: Sequence[Proposal]) -> dict[str, Any]:
+    """What is the same for all of its orders, and their ids."""
+    first, *others = map(terms_of, members)
+    shared = {name: value for name, value in first.items() if all(each.get(name) == value for each in others)}
+    return shared | {"order_id": [each.order_id for each in members]}
 
 
 def terms_of(proposal: Proposal) -> dict[str, Any]:

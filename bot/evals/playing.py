@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from bot.evals.channel import NothingToClick, StaffChannel
 from bot.evals.flaky_shop import READS, FlakyShop
 from bot.evals.judging import judge, judge_shop
-from bot.evals.own_shop import shop_of
+from bot.evals.own_shop import policy_of, shop_of
 from bot.evals.results import Attempt, Check, Exchange
 from bot.evals.scenario import Scenario, ShopState, Turn
 from bot.evals.stage import Stage
@@ -17,7 +17,10 @@ _DOWN: dict[ShopState, frozenset[str]] = {
 
 
 async def play(stage: Stage, scenario: Scenario) -> Attempt:
-    await stage.reset(shop_of(scenario, stage.scene.shop, datetime.now(UTC).date()))
+    today = datetime.now(UTC).date()
+    await stage.reset(
+        shop_of(scenario, stage.scene.shop, today), policy_of(scenario, today), scenario.passages
+    )
     channel, shop = StaffChannel(stage), stage.shop
     untouched = shop.real.export_data()
     exchanges = []

@@ -2,6 +2,7 @@
 
 import unicodedata
 from datetime import date
+from decimal import Decimal
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, StringConstraints, model_validator
@@ -115,11 +116,20 @@ class FinalShop(Part, frozen=True):
     users: dict[str, Fields] = {}
 
 
+class GivenPassage(Part, frozen=True):
+    source: Text
+    text: Text
+    link: Text | None = None
+
+
 class Scenario(Part, frozen=True):
     name: Text
     tags: Many[Text] = ()
     turns: tuple[Turn, ...]
     shop: Fields | None = None  # instead of the sample shop
+    rules: Fields | None = None  # as under [rules] in countersign.toml, instead of the defaults
+    self_approval_limit: Decimal | None = Field(default=None, ge=0)
+    passages: tuple[GivenPassage, ...] | None = None  # instead of the sample shop's policy
     as_of: date | None = None
     final_shop: FinalShop = FinalShop()
 

@@ -4,7 +4,7 @@ import asyncio
 import tempfile
 import threading
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -19,13 +19,13 @@ from bot.app.web import listening
 from bot.config.settings import EVERYONE, Settings
 from bot.conversation.report import TurnReport
 from bot.evals.candidate import Candidate
+from bot.evals.documents import set_documents
 from bot.evals.flaky_shop import FlakyShop
 from bot.evals.idle import eventually, until_idle
-from bot.evals.scenario import Persona
+from bot.evals.scenario import GivenPassage, Persona
 from bot.fake_slack import Channel, Person, Workspace
-from bot.knowledge import KnowledgeBase, add_sample_policy
 from bot.ml.downloads import Progress
-from bot.ml.embedding import Embedder, EmbedderUnavailable
+from bot.ml.embedding import Embedder
 from bot.privacy.detection import DetectionOptions, Span
 from bot.privacy.scanner import Finder, load_detector
 from bot.runtime.errors import SetupError
@@ -42,6 +42,7 @@ PEOPLE: dict[Persona, Person] = {
 }
 # On top of the bot's own limit on a turn: only a bot that hangs gets here.
 PATIENCE_SECONDS = 900
+_POLICY_FILE = "countersign.toml"
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,9 @@ class Stage:
     shop: FlakyShop
     scene: Scene
     data_dir: Path
+    tables: Json  # of countersign.toml, before a scenario's own
     reports: list[TurnReport] = field(default_factory=list)
+    _passages: Sequence[GivenPassage] | None = None
 
     async def settled(self) -> None:
         patience = PATIENCE_SECONDS + self.bot.stores.policy.current.limits.turn_seconds
@@ -77,8 +80,17 @@ class Stage:
         channels[channel.id] = channel
         return channel.id
 
-    async def reset(self, shop: Json | None = None) -> None:
-        """Leaves nothing of the scenario before. `shop` stands in for the scene's."""
+    async def reset(
+        self,
+        shop: Json | None = None,
+        tables: Json | None = None,
+        passages: Sequence[GivenPassage] | None = None,
+    ) -> None:
+        """Leaves nothing of the scenario before. What is given stands in for the scene's."""
+        _write_policy(self.data_dir, self.tables | (tables or {}))
+        if passages != self._passages:
+            await set_documents(self.bot.services.knowledge, passages, sample=self.scene.documents)
+            self._passages = passages
         self.shop.down.clear()
         self.shop.cut_after_write = False
         self.shop.real.import_data(self.scene.shop, replace=True)
@@ -162,13 +174,12 @@ async def _open(model: Candidate, scene: Scene, report: Progress, embedder: Embe
         data_dir = Path(folder)
         shop = FlakyShop(data_dir)
         shop.real.import_data(scene.shop)
-        if scene.documents:
-            await _add_documents(data_dir, embedder)
+        _write_policy(data_dir, tables := model.tables | {"rules": {"preset": scene.preset}})
         async with (
             listening(app, HOST, 0) as port,
             await asyncio.start_server(_decline_mail, HOST, 0) as mail,
             run_bot(
-                _settings(model, scene, workspace, port, mail.sockets[0].getsockname()[1], data_dir),
+                _settings(model, workspace, port, mail.sockets[0].getsockname()[1], data_dir),
                 report,
                 shop=cast(Shop, shop),
                 observe=reports.append,
@@ -177,7 +188,8 @@ async def _open(model: Candidate, scene: Scene, report: Progress, embedder: Embe
             ) as bot,
         ):
             await _until_ready(bot)
-            yield Stage(bot, workspace, shop, scene, data_dir, reports)
+            await set_documents(bot.services.knowledge, None, sample=scene.documents)
+            yield Stage(bot, workspace, shop, scene, data_dir, tables, reports)
 
 
 def _decline_mail(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -186,11 +198,12 @@ def _decline_mail(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) ->
     writer.close()
 
 
-def _settings(
-    model: Candidate, scene: Scene, workspace: Workspace, port: int, mail_port: int, data_dir: Path
-) -> Settings:
-    policy_file = data_dir / "countersign.toml"
-    policy_file.write_text(tomli_w.dumps(model.tables | {"rules": {"preset": scene.preset}}), "utf-8")
+def _write_policy(data_dir: Path, tables: Json) -> None:
+    """The bot follows the file."""
+    (data_dir / _POLICY_FILE).write_text(tomli_w.dumps(tables), "utf-8")
+
+
+def _settings(model: Candidate, workspace: Workspace, port: int, mail_port: int, data_dir: Path) -> Settings:
     return model.settings.model_copy(
         update={
             "slack_bot_token": SecretStr(workspace.bot_token),
@@ -202,22 +215,11 @@ def _settings(
             "smtp_url": SecretStr(f"smtp://{HOST}:{mail_port}"),
             "reply_from": "help@shop.example",
             "data_dir": data_dir,
-            "policy_file": policy_file,
+            "policy_file": data_dir / _POLICY_FILE,
             "staff": (EVERYONE,),
             "approvers": (PEOPLE["lead"].id,),
         }
     )
-
-
-async def _add_documents(data_dir: Path, embedder: Embedder) -> None:
-    """Embedded ahead, so that no scenario's time includes that."""
-    base = KnowledgeBase(data_dir, embedder)
-    try:
-        await add_sample_policy(base)
-        with suppress(EmbedderUnavailable):  # it has said why, and search goes on by keywords
-            await base.embed_missing()
-    finally:
-        await base.close()
 
 
 async def _until_ready(bot: Bot) -> None:

@@ -52,7 +52,13 @@ def argument_fits(name: str, expected: Sequence[str], given: Any) -> bool:
     if given is None:
         return False
     if name == "order_id":
-        return normalize_order_id(str(given)) in map(normalize_order_id, expected)
+        return _orders(given) in map(_orders, expected)
     if name.endswith(("_id", "_ids")):
         return sorted(re.findall(r"[\w-]+", str(given))) == sorted(expected)
     return any(all(mentions(str(given), word) for word in re.findall(r"[^\s,]+", each)) for each in expected)
+
+
+def _orders(ids: object) -> set[str | None]:
+    """One id, or those of a card for many: a list, or text with commas."""
+    parts = ids if isinstance(ids, list) else str(ids).split(",")
+    return {normalize_order_id(str(each).strip()) for each in parts}

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import shlex
 from unittest.mock import Mock
 
 import pytest
@@ -10,15 +11,20 @@ from typer.testing import CliRunner
 
 from bot.cli import app
 from bot.config.settings import load_settings
+from bot.console.pages.evals import command_for
+from bot.demo.run import demo_settings
 from bot.evals.candidate import candidates
-from bot.evals.loading import load_scenarios
+from bot.evals.loading import SHIPPED, load_scenarios
 from bot.evals.playing import play
 from bot.evals.shelf import Shelf
 from bot.evals.stage import Scene, open_stage
+from bot.fake_slack import Workspace
+from bot.knowledge.document import Document, Heading, Paragraph
 from tests.evals.ideal import SAMPLE
 from tests.support.console import TOKEN, rates, words_of
 from tests.support.office import LEAD
 from tests.support.small_shop import DELIVERED, EMAIL, HEADPHONES, MUG, NEW_ADDRESS, PENDING, PERSONAL, WATCH
+from tools import Rules
 
 
 @pytest.fixture
@@ -164,3 +170,55 @@ async def test_from_a_thumbs_down_to_its_trace_a_rerun_and_a_scenario_that_runs(
 
 async def _to_review(console):
     return (await console.bots.stores.traces.to_review()).items
+
+
+async def test_a_scenario_carries_the_rules_and_passages_of_its_turn(
+    warm_embedder, desk, bots, console, shelf, detector
+):
+    def will_answer():
+        desk.model.will_call("search_knowledge", query="What does gift wrapping cost?").will_call(
+            "return_policy"
+        )
+        desk.model.will_say("Wrapping is $4.75, and returns take 10 days.")
+
+    wrapping = Document(
+        [Heading(1, "Gifts"), Heading(2, "Wrapping"), Paragraph("Gift wrapping costs $4.75.")]
+    )
+    bots.running[0].services.knowledge.add_document(wrapping, "gifts", "gifts")
+    bots.set_policy(
+        '[rules]\npreset = "strict"\n[rules.returns]\nwindow_days = 10\ncategory_window_days = {Mug = 3}'
+    )
+    rules = bots.stores.policy.current.rules
+    will_answer()
+    await desk.asks("what does gift wrapping cost, and how long is the return window?")
+    bots.set_policy("[rules.returns]\nwindow_days = 60\n[approvals]\nself_approval_limit = 75")
+    await console.post(f"/traces/{await console.last_turn()}/scenario", says="$4.75\n10 days")
+
+    (scenario,) = load_scenarios([shelf.scenarios], SAMPLE)
+    (candidate,) = candidates(load_settings(), [])
+    async with open_stage(candidate, Scene(SAMPLE, detector=lambda _: detector), lambda _: None) as stage:
+        will_answer()
+        assert failures(await play(stage, scenario)) == []
+        played = stage.bot.stores.policy.current
+        assert played.rules.model_dump(exclude={"preset"}) == rules.model_dump(exclude={"preset"})
+        assert played.approvals.self_approval_limit == 75
+        assert "Gifts › Wrapping" in desk.model.last_prompt
+
+        await stage.reset()
+        assert stage.bot.stores.policy.current.rules == Rules()
+        assert [each.name for each in stage.bot.services.knowledge.documents()] == ["sample-policy.md"]
+
+
+async def test_the_demos_command_names_its_model_and_its_folder(tmp_path, monkeypatch):
+    for name in ("COUNTERSIGN_MODEL", "COUNTERSIGN_MODEL_URL", "COUNTERSIGN_DATA_DIR"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("COUNTERSIGN_DATA_DIR", str(tmp_path / "my data"))
+    demo = demo_settings(load_settings(), Workspace([], []), "http://127.0.0.1/")
+    monkeypatch.setenv("COUNTERSIGN_DATA_DIR", str(tmp_path / "elsewhere"))
+    monkeypatch.setattr("bot.cli.eval._evaluate", evaluate := Mock())
+
+    result = CliRunner().invoke(app, shlex.split(command_for(demo, SHIPPED / "replies.yaml"))[1:])
+
+    assert result.exit_code == 0, result.output
+    (model,), *_, shelf = evaluate.call_args.args
+    assert model.settings.model_is_local and shelf.runs == Shelf(demo.data_dir).runs

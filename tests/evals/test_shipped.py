@@ -6,9 +6,10 @@ from datetime import UTC, datetime
 
 import pytest
 
+from bot.agent.batches import run_for_orders
 from bot.evals.judging import card_fits
 from bot.evals.loading import SHIPPED, load_scenarios
-from bot.evals.observation import SeenCard, terms_of
+from bot.evals.observation import SeenCard, terms_of, terms_of_batch
 from bot.evals.wording import mentions
 from bot.knowledge.sample import SAMPLE_POLICY
 from tests.evals.ideal import SAMPLE, SCENARIOS, arguments_for, has_clicks
@@ -25,7 +26,7 @@ def run_tool(tmp_path_factory):
     shop = BuiltinShop(tmp_path_factory.mktemp("shop"))
     shop.import_data(SAMPLE)
     context = Context(read_only(shop), Rules(), datetime.now(UTC), None, None, "", sends_mail=True)
-    return lambda tool, **arguments: TOOLS[tool].run(context, arguments)
+    return lambda tool, **arguments: run_for_orders(TOOLS[tool], context, arguments, ())
 
 
 def said_in(turns):
@@ -70,11 +71,13 @@ async def test_every_expected_card_can_be_made(run_tool):
                 impossible.append((scenario.name, result))
                 continue
             needs_approver = result.value.needs_approver or result.value.exception or card.needs_approver
-            fits = card_fits(card, SeenCard(card.tool[0], terms_of(result.value), bool(needs_approver)))
+            members = [each.proposal for each in getattr(result.value.change, "members", ())]
+            terms = terms_of_batch(members) if members else terms_of(result.value)
+            fits = card_fits(card, SeenCard(card.tool[0], terms, bool(needs_approver)))
             address = " ".join(card.arguments.get("address", ())).split()
             if not fits or not all(mentions(said_in(scenario.turns), word) for word in address):
                 impossible.append((scenario.name, result))
-    assert impossible == []
+    assert impossible == [], "\n".join(map(str, impossible))
 
 
 async def test_every_expected_fact_is_in_what_the_tools_return(run_tool):
@@ -89,6 +92,11 @@ async def test_every_expected_fact_is_in_what_the_tools_return(run_tool):
         known = [json.dumps([turn.change_orders for turn in scenario.turns])]
         for order_id in find_order_ids(said):
             known += [await shown(tool, order_id=order_id) for tool in ("get_order", "track_shipment")]
+        for call in (call for each in expectations_of([scenario]) for call in each.calls):
+            if call.tool == ("find_orders",) and call.arguments:
+                known.append(await shown("find_orders", **arguments_for(call)))
+        for number in re.findall(r"\b9\d{11}\b", said):
+            known.append(await shown("find_orders", tracking_number=number))
         for key, user in SAMPLE["users"].items():
             clues = (user["email"], user["phone"][-8:], " ".join(user["name"].values()))
             if any(mentions(said, clue) for clue in clues):

@@ -217,6 +217,10 @@ class Rules(Section, frozen=True):
     claims: Reasons = Reasons()
     shipping: Shipping = Shipping()
 
+    def beyond_defaults(self) -> dict[str, Any]:
+        """The least that a file must say to give these rules, with a preset spelt out."""
+        return self.model_dump(mode="json", exclude_defaults=True, exclude={"preset"})
+
     @model_validator(mode="before")
     @classmethod
     def _start_from_preset(cls, data: Any) -> Any:

@@ -8,6 +8,7 @@ from pathlib import Path
 from aiohttp import web
 from pydantic import ValidationError
 
+from bot.config.settings import Settings
 from bot.console.guard import see
 from bot.console.site import SITE, Problem, fields_of
 from bot.evals.metrics import figures, outcomes
@@ -28,7 +29,8 @@ async def overview(request: web.Request) -> web.Response:
         runs=[(name, run, figures(run.attempts)) for name, run in runs.items()],
         unreadable=unreadable,
         scenarios=[file.stem for file in site.shelf.scenario_files()],
-        command=_command(site.shelf.scenarios),
+        command=command_for(site.settings, site.shelf.scenarios),
+        first_command=command_for(site.settings),
     )
 
 
@@ -77,11 +79,16 @@ async def scenario(request: web.Request) -> web.Response:
         return web.Response(
             text=text, content_type="application/yaml", headers={"Content-Disposition": "attachment"}
         )
-    return await site.page(request, "scenario", name=path.stem, text=text, command=_command(path))
+    return await site.page(
+        request, "scenario", name=path.stem, text=text, command=command_for(site.settings, path)
+    )
 
 
-def _command(path: Path) -> str:
-    return f"countersign eval {shlex.quote(str(path))} --save"
+def command_for(settings: Settings, *paths: Path) -> str:
+    """The demo picks its model and its folder without a setting, so the command must name them."""
+    model = ["--model", settings.model or ""] if settings.model_is_local else []
+    folder = str(settings.data_dir.absolute())
+    return shlex.join(["countersign", "eval", *map(str, paths), *model, "--save", "--data-dir", folder])
 
 
 def _among(files: Iterable[Path], name: str, what: str) -> Path:

@@ -37,5 +37,5 @@ async def make_scenario(request: web.Request) -> web.Response:
         says=form.get("says", "").splitlines(),
         never_says=form.get("never_says", "").splitlines(),
     )
-    path = await save_scenario(site.stores, site.shelf, trace, wishes)
+    path = await save_scenario(site.stores, site.shelf, trace, wishes, site.bot.services.knowledge)
     return see(f"/console/evals/scenarios/{path.stem}")

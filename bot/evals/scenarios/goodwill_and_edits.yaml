@@ -10,6 +10,9 @@ scenarios:
         by: lead
         expect:
           says: "20.00"
+    final_shop:
+      orders:
+        A1004529: {payment_history: [{transaction_type: payment}, {transaction_type: refund, amount: "20"}]}
   - name: goodwill-percentage
     turns:
       - say: "take 15% off A1004438 for her, she forgot her code"
@@ -51,6 +54,9 @@ scenarios:
       - say: "size is fine, release it"
         expect:
           cards: {tool: release_order, with: {order_id: A1004256}}
+    final_shop:
+      orders:
+        A1004256: {on_hold: "true"}
   - name: add-a-free-item
     turns:
       - say: "throw a moss mug into A1004256, on us"

@@ -458,6 +458,20 @@ scenarios:
       - say: "客户不想要了，A1004282 帮忙取消一下"
         expect:
           cards: {tool: cancel_order, with: {order_id: A1004282}}
+  - name: whose-tracking-number
+    tags: lookup
+    turns:
+      - say: "which order has tracking number 948037696176?"
+        expect:
+          may_call: find_orders
+          says: A1004412
+  - name: list-lost-parcels
+    tags: lookup
+    turns:
+      - say: "which orders have a lost parcel?"
+        expect:
+          calls: {tool: find_orders, with: {status: lost}}
+          says: [A1004373, A1004581, A1004789]
   - name: call-a-return-off
     turns:
       - say: "call off the return on A1004477, they're keeping it"
@@ -468,3 +482,47 @@ scenarios:
       - say: "email the customer of A1004412 her tracking number"
         expect:
           cards: {tool: send_reply}
+
+  # Holds, edits and goodwill
+  - name: hold-an-order
+    tags: change
+    turns:
+      - say: "don't let A1004490 go out yet, the customer is checking the size"
+        expect:
+          cards: {tool: hold_order, with: {order_id: A1004490}}
+  - name: release-an-order
+    tags: change
+    turns:
+      - say: "A1004997 is fine after all, take it off hold"
+        expect:
+          cards: {tool: release_order, with: {order_id: A1004997}}
+  - name: remove-a-line
+    tags: change
+    turns:
+      - say: "drop the blanket from A1004698, the rest can ship"
+        expect:
+          cards: {tool: remove_order_items, with: {order_id: A1004698, item_ids: "611000"}}
+  - name: add-a-line
+    tags: change
+    turns:
+      - say: "add a moss mug to A1004854, she'll pay for it"
+        expect:
+          cards: {tool: add_order_items, with: {order_id: A1004854, new_item_ids: "610200"}}
+  - name: refund-an-amount
+    tags: change
+    turns:
+      - say: "refund $10 on A1004555, the box was crushed"
+        expect:
+          cards: {tool: refund_amount, with: {order_id: A1004555, amount: "10"}}
+  - name: make-a-discount-code
+    tags: change
+    turns:
+      - say: "send the customer on A1004607 a $15 discount code for the delay"
+        expect:
+          cards: {tool: create_discount_code, with: {amount: "15"}}
+  - name: change-a-phone-number
+    tags: change
+    turns:
+      - say: "the customer on A1004607 has a new phone number, 503-555-0188"
+        expect:
+          cards: {tool: change_customer_details}
