@@ -13,6 +13,7 @@ import pytest
 from redis.asyncio import Redis
 
 from bot.evals.idle import eventually
+from tests.slack.test_catch_up import caught_up, unheard
 from tests.support.mail import open_mail
 from tests.support.office import AGENT, LEAD, SUPPORT, free_port
 from tests.support.process import countersign, running
@@ -173,6 +174,24 @@ async def test_an_acknowledged_message_is_answered_after_a_kill(office, environm
         await office.settled()
     pieces.put_nowait(None)
     assert [reply.text for reply in thread.replies] == ["From the second try."]
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("how", ["terminate", "kill"])
+async def test_what_was_written_while_it_was_stopped_is_answered_once(office, environment, tmp_path, how):
+    environment |= {"SLACK_APP_TOKEN": office.slack.app_token}
+    office.slack.retry_delays = ()
+    async with serving(environment, tmp_path) as process:
+        known = await office.starts("hello there")
+        await office.slack.until(lambda: known.replies, 60)
+        getattr(process, how)()
+        await process.wait()
+    await unheard(office, SUPPORT, "and then?", known)
+    mention = await unheard(office, SUPPORT, "@Countersign a new one")
+    for _start in range(2):
+        async with serving(environment, tmp_path):
+            await caught_up(office)
+        assert [len(known.replies), len(mention.replies)] == [2, 1]
 
 
 @pytest.mark.faults
