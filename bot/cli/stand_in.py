@@ -33,7 +33,6 @@ async def _run(port: int) -> None:
         personas=[each.id for each in people],
         suggestions=["/cs help"],
         status=lambda: None if workspace.connections else "Waiting for `countersign serve`",
-        shop_rows=lambda: asyncio.sleep(0, []),
     )
     async with listening(app, _HOST, port, "--port"):
         typer.echo(

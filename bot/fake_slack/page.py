@@ -33,7 +33,7 @@ def attach_page(
     personas: Sequence[str],
     suggestions: Sequence[str],
     status: Callable[[], str | None],
-    shop_rows: Callable[[], Awaitable[list[dict[str, str]]]],
+    shop_rows: Callable[[], Awaitable[list[dict[str, str]]]] | None = None,
     console_url: str | None = None,
     trace_url: Callable[[Message], str | None] = lambda message: None,
     ticket_channel: str | None = None,
@@ -59,7 +59,7 @@ class _Page:
     personas: list[str]
     suggestions: list[str]
     status: Callable[[], str | None]
-    shop_rows: Callable[[], Awaitable[list[dict[str, str]]]]
+    shop_rows: Callable[[], Awaitable[list[dict[str, str]]]] | None  # without, the page shows no shop
     console_url: str | None
     trace_url: Callable[[Message], str | None]
     ticket_channel: str | None  # with one, the page shows a helpdesk, whose routes its host adds
@@ -86,7 +86,7 @@ class _Page:
         return web.Response(text=text)
 
     async def serve_shop(self, request: web.Request) -> web.Response:
-        return web.json_response(await self.shop_rows())
+        return web.json_response(await self.shop_rows() if self.shop_rows else [])
 
     async def serve_feed(self, request: web.Request) -> web.StreamResponse:
         asked_for = request.query.get("as", "")
@@ -126,7 +126,7 @@ class _Page:
 
     async def _push(self, feed: web.WebSocketResponse, user_id: str) -> None:
         setting = {"personas": self.personas, "suggestions": self.suggestions, "console": self.console_url}
-        setting |= {"ticketChannel": self.ticket_channel}
+        setting |= {"ticketChannel": self.ticket_channel, "hasShop": self.shop_rows is not None}
         sent = ""
         with contextlib.suppress(ConnectionError):
             while True:

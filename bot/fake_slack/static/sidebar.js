@@ -38,9 +38,9 @@ export function updateSidebar(node, state, { place, shopChanges, go }) {
     heading("App"),
     entry(HOME, "open-home", icon("home"), "Home"),
     ...state.channels.filter((channel) => channel.direct).map(conversation),
-    heading("Behind the scenes"),
+    ...(state.hasShop || state.ticketChannel || state.console ? [heading("Behind the scenes")] : []),
     ...(state.ticketChannel ? [entry(HELPDESK, "open-helpdesk", icon("reply"), "Helpdesk")] : []),
-    entry(SHOP, "open-shop", icon("shop"), "Shop", shopChanges),
+    ...(state.hasShop ? [entry(SHOP, "open-shop", icon("shop"), "Shop", shopChanges)] : []),
     ...(state.console ? [{ key: "console", draw: consoleLink }] : []),
   ]);
 }
