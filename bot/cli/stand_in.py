@@ -32,7 +32,7 @@ async def _run(port: int) -> None:
         workspace,
         personas=[each.id for each in people],
         suggestions=["/cs help"],
-        status=lambda: None if workspace.connections else "Waiting for `countersign serve`",
+        status=lambda: None if workspace.connections else "No bot is connected yet: run countersign serve",
     )
     async with listening(app, _HOST, port, "--port"):
         typer.echo(

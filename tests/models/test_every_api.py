@@ -66,9 +66,8 @@ async def test_the_calls_of_a_reply_that_is_not_whole_are_not_used(provider, con
 
 @pytest.mark.parametrize("text", ["<html>proxy</html>", "[]", "null", '{"choices": []}', '{"error": "oops"}'])
 async def test_a_body_that_is_no_reply_is_a_plain_failure(provider, connect, api, text):
-    provider.will(
-        web.Response(text=text), web.Response(text=f"data: {text}", content_type="text/event-stream")
-    )
+    tries = (web.Response(text=f"data: {text}", content_type="text/event-stream") for _ in range(3))
+    provider.will(web.Response(text=text), *tries)  # a garbled stream is asked for again
     model = connect(model_api=api)
     for _ in range(2):
         with pytest.raises(ModelUnavailable, match="could not be read"):

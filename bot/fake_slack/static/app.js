@@ -123,7 +123,9 @@ function showMenu(open) {
 
 function renderBanner() {
   const banner = part("banner");
-  const warming = state?.status && [state.status, h("span", {}, h("code", {}, "/cs"), " already works.")];
+  // A page with a shop is the demo's, whose bot runs while its models load.
+  const meanwhile = state?.hasShop && h("span", {}, h("code", {}, "/cs"), " already works.");
+  const warming = state?.status && (meanwhile ? [state.status, meanwhile] : state.status);
   const content = h("div", {}, connected ? warming : "The workspace is not answering. Trying again…");
   // Redrawing the same words would have a screen reader say them again.
   if (content.textContent !== banner.textContent) fill(banner, content);
