@@ -57,6 +57,7 @@ class History:
             "bot_id": author.bot_id or message.through_app,
             "app_id": message.from_bot and APP_ID,
             "thread_ts": message.thread_ts,
+            "subtype": message.broadcast and "thread_broadcast",
             "parent_user_id": parent and parent.user,
             "blocks": message.blocks,
             "files": message.files,

@@ -35,6 +35,7 @@ class Message(Surface):
     metadata: Json | None = None
     edited_ts: str | None = None
     deleted: bool = False
+    broadcast: bool = False  # a reply that the channel shows too
     steps: list[Json] = field(default_factory=list)  # a stream's tasks, each a title and a status
     streams_until: float = 0
     replaced_blocks: list[Json] = field(default_factory=list)  # those of its earlier versions

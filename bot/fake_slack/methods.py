@@ -114,6 +114,7 @@ class Methods:
         content = content_from(arguments)
         content = replace(content, text=content.text[:LONGEST_TEXT])
         message = self.posting.draft(BOT.id, channel.id, content, self.find.thread(channel, arguments))
+        message.broadcast = bool(message.thread_ts) and flag(arguments, "reply_broadcast")
         self.delivery.send_in_background(self.posting.post(message))
         return {"channel": channel.id, "ts": message.ts, "message": self.history.json(message)}
 

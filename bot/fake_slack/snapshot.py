@@ -71,6 +71,7 @@ def _message(message: Message) -> Json:
         "ts": message.ts,
         "channel": message.channel,
         "thread": message.thread_ts,
+        "broadcast": message.broadcast,
         "user": message.user,
         "text": message.text,
         "blocks": message.blocks,

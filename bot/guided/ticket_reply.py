@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from bot.guided.action import Case
+from bot.guided.action import Case, Step
 from bot.guided.actions import TRACK
 from bot.guided.draft import draft_reply
 from bot.guided.request import Request
-from bot.guided.wording import paragraphs
+from bot.guided.wording import bullets, paragraphs
 from bot.locale import say, worded
 from bot.memory.records import Message
 from bot.models.protocol import FOR_STAFF, Reply
@@ -21,8 +21,8 @@ def propose_reply(request: Request, case: Case, so_far: Reply, messages: Sequenc
         return
     if (cards := [step for step in steps if step.status == "pending"]) and not so_far.text:
         text = paragraphs(
-            say("Hello,"),
-            *(worded(OPERATIONS[c.tool].done.filled(order=c.result.get("order_id") or "")) for c in cards),
+            _greeting(steps),
+            *map(_news_of, cards),
             say("If you have any other questions, just reply to this message."),
         )
         case.call(SEND_REPLY, text=text, solve=True)
@@ -30,3 +30,13 @@ def propose_reply(request: Request, case: Case, so_far: Reply, messages: Sequenc
         text = draft_reply(case, messages)
         if not text.startswith(FOR_STAFF):
             case.call(SEND_REPLY, text=text)
+
+
+def _greeting(steps: Sequence[Step]) -> str:
+    names = [step.result["name"] for step in steps if step.tool == "get_order" and step.status == "ok"]
+    return say("Hello {name},", name=names[0]) if names else say("Hello,")
+
+
+def _news_of(card: Step) -> str:
+    done = worded(OPERATIONS[card.tool].done.filled(order=card.result.get("order_id") or ""))
+    return f"{done}\n{bullets(card.result.get('items', ()))}".strip()

@@ -5,7 +5,7 @@ import { fill, h, sync } from "./dom.js";
 import { avatar } from "./icons.js";
 import { drawMessage } from "./message.js";
 import { Scroller } from "./scroller.js";
-import { channelIcon, channelName } from "./sidebar.js";
+import { HELPDESK, channelIcon, channelName } from "./sidebar.js";
 
 export class ChannelPane {
   #actions;
@@ -29,13 +29,14 @@ export class ChannelPane {
     );
     this.#scroller.update(key, this.#items(channel, state));
     this.#composer.update(key, `Message ${channelName(channel)}`, state);
-    sync(this.#chips, state.suggestions.map((text) => this.#chip(text, channel, state)));
+    const chips = channel.id === state.ticketChannel ? [] : state.suggestions.map((text) => this.#chip(text, channel, state));
+    sync(this.#chips, state.ticketChannel ? [this.#ticketChip(), ...chips] : chips);
   }
 
   #items(channel, state) {
     const here = state.messages.filter((message) => message.channel === channel.id);
     const item = (message) => {
-      const replies = here.filter((other) => other.thread === message.ts && !other.ephemeral);
+      const replies = here.filter((other) => other.thread === (message.thread ?? message.ts) && !other.ephemeral);
       const thread = {
         count: replies.length,
         users: [...new Set(replies.map((reply) => reply.user))],
@@ -47,8 +48,13 @@ export class ChannelPane {
     };
     return [
       { key: "intro", data: channel, draw: () => drawIntro(channel, state) },
-      ...here.filter((message) => !message.thread).map(item),
+      ...here.filter((message) => !message.thread || message.broadcast).map(item),
     ];
+  }
+
+  #ticketChip() {
+    const attributes = { type: "button", onclick: () => this.#actions.go(HELPDESK) };
+    return { key: HELPDESK, data: HELPDESK, draw: () => h("button.chip", attributes, "Write a ticket as a customer") };
   }
 
   #chip(text, channel, state) {
@@ -67,7 +73,8 @@ export class ChannelPane {
 function drawIntro(channel, state) {
   const bot = state.people[state.bot].name;
   const start = channel.direct ? "Ask about an order in plain words" : ["Mention ", h("span.mention", {}, `@${bot}`), " with a request"];
-  const advice = [start, ", or type ", h("code", {}, "/cs help"), ". Nothing in the shop changes until a person approves it."];
+  const how = channel.id === state.ticketChannel ? "Each ticket from the helpdesk gets a thread here" : [start, ", or type ", h("code", {}, "/cs help")];
+  const advice = [how, ". Nothing in the shop changes until a person approves it."];
   return h(
     "div.intro",
     {},

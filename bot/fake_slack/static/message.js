@@ -10,7 +10,7 @@ import { mrkdwn } from "./mrkdwn.js";
 /** `thread` is `{count, users, lastTs, waiting}` in a channel, and null inside a thread. */
 export function drawMessage(message, thread, state, actions) {
   const author = state.people[message.user];
-  const openThread = () => actions.go(message.channel, message.ts);
+  const openThread = () => actions.go(message.channel, message.thread ?? message.ts);
   const target = { channel: message.channel, ts: message.ts };
   const onAct = (what) => actions.attempt("click", { ...target, ...what });
   const content = message.blocks.length

@@ -30,7 +30,7 @@ class TicketMessages:
         await self.pipeline.handle(_TicketRequest(self, work, message))
 
     async def give_up(self, work: RunningJob, message: TicketMessage) -> None:
-        text = say("Something went wrong on my side, and I had to set this aside. Please ask again.")
+        text = say("Something went wrong on my side, and I set this aside. Please answer it in the helpdesk.")
         failed = Answer(messages=(notice(text, trace_line(work.trace_id)),))
         await self.delivery.deliver(work, message.incoming, failed, step="given-up")
         if recorded := work.recorded("result"):

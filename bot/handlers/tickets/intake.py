@@ -120,7 +120,10 @@ class TicketIntake:
         if place is not None and await self.access_check.is_internal(place.channel):
             with suppress(SlackRefused):
                 follow_up = await self._post_of(ticket, new, say("New message on ticket {ticket}"))
-                return place, await self.outbox.post(work, "follow-up", place, follow_up)
+                # Nobody follows a thread that the bot began, and it may be days up the channel.
+                return place, await self.outbox.post(
+                    work, "follow-up", place, follow_up, also_in_channel=True
+                )
         try:
             await self.access_check.require_internal(channel)
             opening = await self._post_of(ticket, new, say("Ticket {ticket}"))

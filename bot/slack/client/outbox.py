@@ -64,18 +64,22 @@ class Outbox:
         self.extras = Extras(api)
         self._paces: defaultdict[str, _Pace] = defaultdict(_Pace)
 
-    async def post(self, work: RunningJob, step: str, place: Place, content: Content) -> str:
+    async def post(
+        self, work: RunningJob, step: str, place: Place, content: Content, *, also_in_channel: bool = False
+    ) -> str:
         """Returns the message's ts. Raises SlackRefused when the bot can't write there."""
         if ts := await self.posted(work, step, place):
             return ts
         await self.turn(place.channel)
-        return await self.send(work, step, place, content)
+        return await self.send(work, step, place, content, also_in_channel=also_in_channel)
 
     async def turn(self, channel: str) -> None:
         """Waits until the channel has room for a post. The wait can be cancelled."""
         await self._paces[channel].turn()
 
-    async def send(self, work: RunningJob, step: str, place: Place, content: Content) -> str:
+    async def send(
+        self, work: RunningJob, step: str, place: Place, content: Content, *, also_in_channel: bool = False
+    ) -> str:
         """The last step of `post`: only after `posted` has found nothing, and with a `turn`."""
         await work.record(step)
         try:
@@ -85,6 +89,7 @@ class Outbox:
                 thread_ts=place.thread_ts,
                 text=content.text,
                 blocks=marked(content, work, step).blocks,
+                **({"reply_broadcast": True} if also_in_channel else {}),
                 parse="none",
                 **_NO_UNFURL,
             )

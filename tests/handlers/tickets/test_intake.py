@@ -38,7 +38,7 @@ async def test_a_follow_up_joins_the_thread_and_an_auto_reply_does_not(customers
 
     desk.model.will_say("The customer asks about the box.")
     await customers.write_again(ticket, "Do I need the box?")
-    assert "Do I need the box?" in thread.replies[-2].all_text
+    assert "Do I need the box?" in thread.replies[-2].all_text and thread.replies[-2].broadcast
     assert "asks about the box" in thread.answer and "return the mug" in desk.model.last_prompt
     assert len(openings(desk)) == 1
     kept = (desk.model.seen + await desk.everything_in_redis() + capsys.readouterr().err).lower()

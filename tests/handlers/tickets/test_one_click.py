@@ -4,6 +4,7 @@ import pytest
 
 from bot.evals.idle import eventually
 from tests.support.gorgias import open_gorgias
+from tests.support.guided import ScriptedEngine, scripted_model
 from tests.support.office import AGENT
 from tests.support.small_shop import DELIVERED, MUG, PENDING
 from tests.support.tickets import TAG, thread_of
@@ -31,6 +32,22 @@ async def test_one_click_opens_the_return_sends_the_reply_and_solves_the_ticket(
     assert (solved.state, [each.text for each in solved.comments]) == ("solved", [ASKED, REPLY])
     assert (await shop.get_order(DELIVERED)).status == "return requested"
     assert len(desk.model.requests) == 3  # our own comment started no turn
+
+
+@pytest.mark.parametrize(
+    ("asked", "told"),
+    [
+        (ASKED, f"Hello Ingrid Okafor,\n\nA return is open for order {DELIVERED}.\n- Mug"),
+        (f"Please cancel {PENDING}, I ordered it by mistake. I paid $60.", "is cancelled"),
+    ],
+)
+async def test_the_local_models_reply_confirms_the_change(customers, desk, bots, shop, asked, told):
+    await bots.stop()
+    await bots.start(model=scripted_model(ScriptedEngine()))
+    ticket, thread = await customers.write(asked)
+    await desk.clicks(AGENT, thread.card)
+    read = await customers.helpdesk.read_ticket(ticket)
+    assert told in read.comments[-1].text and read.is_solved and len(shop.writes) == 1
 
 
 @pytest.fixture(params=[open_zendesk, open_gorgias])
