@@ -19,7 +19,7 @@ def flattened(schema: Json) -> Json:
     flat = {name: schema[name] for name in _KEPT_AT_THE_TOP if name in schema}
     flat |= {"type": "object", "properties": properties} | ({"required": required} if required else {})
     moved: Json = {}
-    flat = _mended(flat, schema, moved)
+    flat = dict(_mended(flat, schema, moved))
     return flat | {"$defs": _typed(flat, "$defs", dict) | moved} if moved else flat
 
 
