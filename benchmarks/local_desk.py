@@ -98,7 +98,7 @@ async def open_desk(model, detector, folder):
     scanner.vocabulary = frozenset(await shop.vocabulary())
     knowledge = KnowledgeBase(folder, Embedder(lambda _: None))
     await add_sample_policy(knowledge)
-    await knowledge.embed_missing()
+    await knowledge.get_ready()
     context = Context(shop, Rules(), now, BuiltinHelpdesk(folder), colleagues, "", knowledge, colleagues)
     try:
         yield lambda: Thread(model, scanner, context)

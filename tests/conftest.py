@@ -71,6 +71,7 @@ def embedder():
 
     loaded = Embedder(lambda _: None)
     asyncio.run(loaded.start())
+    asyncio.run(loaded.start_reranker())
     return loaded
 
 

@@ -18,7 +18,6 @@ from tools.lookups.knowledge import MOST_PASSAGES
 
 if TYPE_CHECKING:
     from bot.knowledge import KnowledgeBase
-    from bot.ml.embedding import Embedder
 
 app = typer.Typer(help="Add, list and search the shop's policies and FAQs.", no_args_is_help=True)
 
@@ -78,7 +77,7 @@ def search(words: Annotated[list[str], typer.Argument(metavar="QUERY")]) -> None
 
 async def _add(files: Sequence[tuple[Path | str, str]], link: str | None) -> None:
     problems = []
-    async with _opened() as (base, _):
+    async with _opened() as base:
         for path, name in files:
             try:
                 if isinstance(path, Path):
@@ -103,7 +102,7 @@ async def _sync_help_center(locale: str | None) -> None:
     from tools.helpdesks.zendesk import configured_zendesk
     from tools.model.helpdesk import HelpdeskRefused, HelpdeskUnavailable
 
-    async with _opened() as (base, _):
+    async with _opened() as base:
         try:
             async with aclosing(configured_zendesk(read_only=True, patience_seconds=120)) as zendesk:
                 locale, articles = await zendesk.public_articles(locale)
@@ -118,7 +117,7 @@ async def _sync_help_center(locale: str | None) -> None:
 
 
 async def _list() -> None:
-    async with _opened() as (base, _):
+    async with _opened() as base:
         documents = base.documents()
     table = Table("Name", "Passages", "Added", "From", box=None)
     for column in table.columns:
@@ -129,7 +128,7 @@ async def _list() -> None:
 
 
 async def _remove(name: str) -> None:
-    async with _opened() as (base, _):
+    async with _opened() as base:
         by_origin = {each.origin: each.name for each in base.documents()}
         if name not in by_origin.values():
             name = by_origin.get(str(await asyncio.to_thread(Path(name).resolve)), name)
@@ -139,13 +138,9 @@ async def _remove(name: str) -> None:
 
 
 async def _search(query: str) -> None:
-    from bot.ml.embedding import EmbedderUnavailable
-
-    async with _opened() as (base, embedder):
+    async with _opened() as base:
         if base.is_empty():
             raise SetupError(_NO_DOCUMENTS)
-        with suppress(EmbedderUnavailable):
-            await embedder.start()
         await _embed(base)
         passages = await base.search(query, MOST_PASSAGES)
     shown = ("\n".join(filter(None, [each.source, each.link, each.text])) for each in passages)
@@ -160,11 +155,11 @@ async def _embed(base: "KnowledgeBase") -> None:
             _say(f"Indexed {done} of {total} passages")
 
     with suppress(EmbedderUnavailable):  # the embedder has said why, and the bot catches up later
-        await base.embed_missing(report)
+        await base.get_ready(report)
 
 
 @asynccontextmanager
-async def _opened() -> AsyncIterator[tuple["KnowledgeBase", "Embedder"]]:
+async def _opened() -> AsyncIterator["KnowledgeBase"]:
     from bot.knowledge import KnowledgeBase
     from bot.ml.embedding import Embedder
 
@@ -172,7 +167,7 @@ async def _opened() -> AsyncIterator[tuple["KnowledgeBase", "Embedder"]]:
     try:
         base = KnowledgeBase(load_settings().data_dir, embedder)
         try:
-            yield base, embedder
+            yield base
         finally:
             await base.close()
     except StorageError as error:

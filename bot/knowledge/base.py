@@ -9,10 +9,11 @@ from pathlib import Path
 
 import structlog
 
+from bot.knowledge.abroad import with_other_countries
 from bot.knowledge.document import Document, Unreadable
 from bot.knowledge.formats import read_document
 from bot.knowledge.keywords import keywords, without_particulars
-from bot.knowledge.meaning import MeaningIndex, packed, texts_to_embed, word_support
+from bot.knowledge.meaning import MeaningIndex, packed, parts_of, texts_to_embed, word_support
 from bot.knowledge.ranking import Candidate, fitting, keyword_coverage, shortlist
 from bot.knowledge.splitting import Section, as_markdown, split
 from bot.knowledge.store import Snapshot, Store, StoredDocument
@@ -101,6 +102,12 @@ class KnowledgeBase:
             await asyncio.to_thread(self._store.put_vectors, self._embedder.name, vectors)
             report(start + len(vectors), len(missing))
 
+    async def get_ready(self, report: Callable[[int, int], None] = lambda done, total: None) -> None:
+        """Wait until search is at its best. Raises `EmbedderUnavailable`."""
+        await self._embedder.start()
+        await self.embed_missing(report)
+        await self._embedder.start_reranker()
+
     def warm_up(self) -> None:
         """If there are documents, begin to load the model and to embed them, in the background."""
         with self._store.snapshot() as snapshot:
@@ -116,6 +123,7 @@ class KnowledgeBase:
         if not any(map(str.isalnum, query)) or self.is_empty():
             return []
         self.warm_up()
+        query = await asyncio.to_thread(with_other_countries, query, self._is_named)
         length = limit + _SPARE_CANDIDATES
         try:
             candidates = await self._by_meaning(query, length)
@@ -134,8 +142,7 @@ class KnowledgeBase:
 
     async def _catch_up(self, revision: int) -> None:
         try:
-            await self._embedder.start()
-            await self.embed_missing()
+            await self.get_ready()
             self._embedded_revision = revision
         except EmbedderUnavailable:
             return  # the embedder has said why; the next search tries again
@@ -151,7 +158,18 @@ class KnowledgeBase:
         for each in await asyncio.to_thread(self._shortlist, query, question, length):
             said = await self._embedder.embed_words(f"{each.section.heading}\n{each.section.text}")
             candidates.append(replace(each, support=word_support(asked, said)))
-        return candidates
+        try:
+            return [await self._reranked(query, each) for each in candidates]
+        except EmbedderUnavailable:
+            return candidates
+
+    async def _reranked(self, query: str, candidate: Candidate) -> Candidate:
+        heading, parts = candidate.section.heading, parts_of(candidate.section.text)
+        return replace(candidate, relevance=await self._embedder.relevance(query, heading, parts))
+
+    def _is_named(self, name: str) -> bool:
+        with self._store.snapshot() as snapshot:
+            return bool((words := keywords(name)) and snapshot.matches(" ".join(words)))
 
     def _shortlist(self, query: str, question: Vectors | None, length: int) -> list[Candidate]:
         words = list(dict.fromkeys(keywords(query)))[:_MOST_KEYWORDS]

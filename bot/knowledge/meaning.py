@@ -19,10 +19,14 @@ _SCALE = 200  # keeps parts of up to 0.63; those of this model stay well below
 
 def texts_to_embed(heading: str, text: str) -> list[str]:
     """The model compares sentence with sentence, and one fact gets lost in the vector of a whole passage."""
+    return list(dict.fromkeys(filter(None, [f"{heading}\n{text}".strip(), heading, *parts_of(text)])))
+
+
+def parts_of(text: str) -> list[str]:
+    """Its sentences, joined if they are many."""
     parts = [sentence for sentence in sentences(text) if len(sentence) >= _SHORTEST_SENTENCE]
     step = max(1, math.ceil(len(parts) / _MOST_SENTENCES))
-    parts = [" ".join(parts[start : start + step]) for start in range(0, len(parts), step)]
-    return list(dict.fromkeys(filter(None, [f"{heading}\n{text}".strip(), heading, *parts])))
+    return [" ".join(parts[start : start + step]) for start in range(0, len(parts), step)]
 
 
 def packed(vectors: Vectors) -> bytes:

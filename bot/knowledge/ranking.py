@@ -9,6 +9,7 @@ from bot.knowledge.splitting import Section
 
 # Set on the tuning questions of tests/knowledge/calibration.py.
 _FITS = 0.4
+_FITS_RERANKED = 0.034
 _FITS_BY_KEYWORDS = 0.4
 _BEHIND_THE_BEST = 0.12
 
@@ -22,13 +23,17 @@ class Candidate:
     coverage: float
     similarity: float | None  # none while the passage has no vectors, or the model is not ready
     support: float | None = None
+    relevance: float | None = None  # none unless the reranker is ready, and reads the language
 
     @property
     def margin(self) -> float:
         """By how much the passage fits; below zero it does not."""
         if self.similarity is None or self.support is None:
             return (self.coverage - _FITS_BY_KEYWORDS) / 2
-        margin = 0.4 * self.similarity + 0.6 * self.support + 0.1 * self.coverage - _FITS
+        if self.relevance is None:
+            margin = 0.4 * self.similarity + 0.6 * self.support + 0.1 * self.coverage - _FITS
+        else:
+            margin = 0.022 * self.relevance + 0.32 * self.support - _FITS_RERANKED
         # The model knows nothing of codes and brand names, so holding every keyword is enough.
         return max(margin, 0) if math.isclose(self.coverage, 1) else margin
 

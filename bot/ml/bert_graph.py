@@ -26,6 +26,18 @@ class LayerNames(NamedTuple):
     output_norm: str
 
 
+BERT = LayerNames(
+    query="attention.self.query",
+    key="attention.self.key",
+    value="attention.self.value",
+    attention_output="attention.output.dense",
+    attention_norm="attention.output.LayerNorm",
+    expand="intermediate.dense",
+    contract="output.dense",
+    output_norm="output.LayerNorm",
+)
+
+
 class BertGraph:
     """The graph's input is one text's token `ids`. Each method adds nodes and returns its output's name."""
 

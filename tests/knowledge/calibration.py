@@ -36,7 +36,7 @@ async def measure(embedder, folder, question_set, on_miss=lambda *_: None, docum
         base = KnowledgeBase(folder / name, embedder)
         await base.add_file(DOCUMENTS[name])
         if not isinstance(embedder, AbsentEmbedder):
-            await base.embed_missing()
+            await base.get_ready()
         for _, _, question, answer in (row for row in questions if row[:2] == [question_set, name]):
             found = await base.search(question, MOST_PASSAGES)
             right = [answer in f"{passage.source} {passage.text}" for passage in found]

@@ -1,4 +1,5 @@
 import sqlite3
+import threading
 from contextlib import closing
 from copy import copy
 
@@ -28,6 +29,49 @@ async def test_the_sample_policy_answers_with_its_source_or_says_that_it_does_no
     for question in ("is there a zebra discount?", "[name]", '"* OR (', "???"):
         assert await ask(base, question) == Empty("I found nothing about that in the shop's documents.")
     assert all(b"zebra" not in file.read_bytes() for file in (tmp_path / "data").iterdir())
+
+
+async def test_a_passage_on_a_near_subject_is_no_answer(base):
+    await add_sample_policy(base)
+    await base.get_ready()
+
+    for question in ("do we price match?", "is shipping insurance available?"):
+        assert await base.search(question, 3) == []
+    for question in ("do we ship to Canada?", "can we deliver to new zealand"):
+        assert "All other countries" in (await base.search(question, 3))[0].text
+
+
+async def test_search_goes_by_meaning_while_the_reranker_downloads(embedder, saved, tmp_path, monkeypatch):
+    arrived = threading.Event()
+    monkeypatch.setattr("bot.ml.embedding.loader.PATIENCE_SECONDS", 0)
+    monkeypatch.setattr("bot.ml.embedding.embedder.prepared_reranker", lambda _: arrived.wait(60))
+    waiting = Embedder(print)
+    waiting._encoder = embedder._encoder
+    base = KnowledgeBase(tmp_path / "data", waiting)
+    await base.add_file(saved("parcels.txt", "A lost parcel is replaced."))
+    await base.embed_missing()
+
+    assert len(await base.search("what if the package goes missing?", 3)) == 1
+    await base.close()
+    arrived.set()
+
+
+@pytest.mark.parametrize(
+    ("question", "is_read"),
+    [
+        ("do we take paypal", True),
+        ("is there a restocking fee", True),
+        ("Kann ich mit PayPal bezahlen?", False),
+        ("Wie lange ist die Garantie?", False),
+        ("¿Se puede devolver un regalo?", False),
+        ("Quelle est la durée de la garantie ?", False),
+        ("Is retourneren gratis?", False),
+        ("qual o prazo do reembolso", False),
+        ("PayPal 可以吗", False),
+    ],
+)
+async def test_only_english_is_reranked(embedder, question, is_read):
+    assert (await embedder.relevance(question, "Payment", ["We accept cards."]) is not None) is is_read
 
 
 def test_the_sample_policy_agrees_with_the_default_rules():

@@ -9,7 +9,7 @@ import pytest
 
 from bot.ml import conversion
 from bot.ml.downloads import DownloadFailed
-from bot.ml.embedding import Embedder, EmbedderUnavailable
+from bot.ml.embedding import Embedder, EmbedderUnavailable, loader
 from bot.ml.embedding import embedder as loading
 from bot.ml.embedding.assets import prepared_model
 from bot.runtime.errors import SetupError
@@ -33,7 +33,7 @@ async def test_words_are_put_together_from_their_pieces(embedder):
 
 async def test_callers_do_not_wait_for_a_slow_download_which_goes_on(embedder, monkeypatch):
     arrived = threading.Event()
-    monkeypatch.setattr(loading, "PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(loader, "PATIENCE_SECONDS", 0.05)
     monkeypatch.setattr(loading, "prepared_model", lambda say: arrived.wait(20) and prepared_model(say))
     slow = Embedder(print)
 
@@ -49,7 +49,7 @@ async def test_a_failure_is_reported_once_and_tried_again_later(monkeypatch):
         raise DownloadFailed("There is no connection.")
 
     monkeypatch.setattr(loading, "prepared_model", offline)
-    monkeypatch.setattr(loading, "RETRY_SECONDS", 0.3)
+    monkeypatch.setattr(loader, "RETRY_SECONDS", 0.3)
     broken = Embedder((said := []).append)
 
     for pause, reports in ((0, 1), (0, 1), (0.35, 2)):

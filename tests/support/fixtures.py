@@ -26,7 +26,7 @@ async def shop(tmp_path):
 @pytest.fixture
 def warm_embedder(embedder, monkeypatch):
     """The bot's own would still be loading when a test asks it."""
-    for method in ("embed", "embed_words"):
+    for method in ("embed", "embed_words", "relevance"):
         monkeypatch.setattr(Embedder, method, staticmethod(partial(getattr(Embedder, method), embedder)))
     return embedder
 

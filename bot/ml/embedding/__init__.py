@@ -1,5 +1,6 @@
-"""Sentences as vectors, from a small multilingual model that runs in this process."""
+"""Sentences as vectors, and how well they answer a question, from small models in this process."""
 
-from bot.ml.embedding.embedder import Embedder, EmbedderUnavailable, Vectors
+from bot.ml.embedding.embedder import Embedder, Vectors
+from bot.ml.embedding.loader import EmbedderUnavailable
 
 __all__ = ["Embedder", "EmbedderUnavailable", "Vectors"]

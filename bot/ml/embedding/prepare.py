@@ -6,20 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from bot.ml.bert_graph import BertGraph, LayerNames
+from bot.ml.bert_graph import BERT, BertGraph
 from bot.ml.embedding.assets import DIMENSIONS, GRAPH, TOKENIZER
 
 _LAYERS, _HEADS = 12, 12
-_BERT = LayerNames(
-    query="attention.self.query",
-    key="attention.self.key",
-    value="attention.self.value",
-    attention_output="attention.output.dense",
-    attention_norm="attention.output.LayerNorm",
-    expand="intermediate.dense",
-    contract="output.dense",
-    output_norm="output.LayerNorm",
-)
 
 
 def prepare(weights: Path, tokenizer: Path, folder: Path) -> None:
@@ -31,7 +21,7 @@ def prepare(weights: Path, tokenizer: Path, folder: Path) -> None:
     positions = graph.weights["embeddings.position_embeddings.weight"] + first_type
     hidden = graph.add_positions(_words_in_eight_bits(graph), positions, "embeddings.LayerNorm")
     for layer in range(_LAYERS):
-        hidden = graph.transform(hidden, f"encoder.layer.{layer}", _BERT, _HEADS)
+        hidden = graph.transform(hidden, f"encoder.layer.{layer}", BERT, _HEADS)
     graph.save(folder / GRAPH, "meanings", [1, "tokens", DIMENSIONS])
 
 
