@@ -23,4 +23,4 @@ async def set_documents(
         name = f"passage {number}"
         base.add_document(Document([*above, Paragraph(passage.text)], title, passage.link), name, name)
     with suppress(EmbedderUnavailable):  # it has said why, and search goes on by keywords
-        await base.embed_missing()
+        await base.get_ready()

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from bot.guided.action import CANNOT, Action, Case, Interruption, Utterance, tool_call
-from bot.guided.actions import ACTIONS, ORDER, OTHER, TICKET
+from bot.guided.actions import ACTIONS, ORDER, OTHER, POLICY, TICKET
+from bot.guided.actions.policy import or_from_documents
 from bot.guided.chooser import Chooser
 from bot.guided.draft import draft_reply
 from bot.guided.engine import Engine
@@ -97,7 +98,8 @@ class GuidedModel:
                 if prompt.drafting:
                     reply = Reply(text=draft_reply(case, prompt.messages))
                 else:
-                    reply = await _carry_out(request, case)
+                    is_general = not (in_hand or prompt.for_ticket or request.pieces) and request.turns == 1
+                    reply = await (_answer_generally if is_general else _carry_out)(request, case)
                     if prompt.for_ticket:
                         propose_reply(request, case, reply, prompt.messages)
             except Interruption as interruption:
@@ -106,6 +108,18 @@ class GuidedModel:
 
     async def close(self) -> None:
         await self._engine.close()
+
+
+async def _answer_generally(request: Request, case: Case) -> Reply:
+    """For a message that no order or customer came before."""
+    if any(task.action is POLICY or task.action.kind == "talk" for task in request.tasks):
+        return await _carry_out(request, case)
+    own_steps = [step for step in case.steps if step.tool != "search_knowledge"]
+    try:
+        reply = await _carry_out(request, replace(case, steps=own_steps))
+    except Interruption as interruption:
+        reply = interruption.reply
+    return reply if reply.calls else or_from_documents(reply, case)
 
 
 async def _carry_out(request: Request, case: Case) -> Reply:

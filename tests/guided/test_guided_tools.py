@@ -104,3 +104,8 @@ async def test_no_two_actions_ask_the_same_question(chinese):
     with speaking(CHINESE if chinese else ENGLISH):
         questions = [action.wording(question) for action in ACTIONS for question in action.asks]
     assert len(set(questions)) == len(questions)
+
+
+async def test_a_general_question_that_sounds_like_a_request_gets_its_passage(new_thread):
+    assert "> We accept Visa" in (await new_thread().says("can I pay with PayPal?")).text
+    assert (await new_thread().says("where is the order?")).calls == []

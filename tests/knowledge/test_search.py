@@ -51,7 +51,7 @@ async def test_search_goes_by_meaning_while_the_reranker_downloads(embedder, sav
     await base.add_file(saved("parcels.txt", "A lost parcel is replaced."))
     await base.embed_missing()
 
-    assert len(await base.search("what if the package goes missing?", 3)) == 1
+    assert len(await base.search("包裹丢了怎么办", 3)) == 1
     await base.close()
     arrived.set()
 
@@ -83,7 +83,7 @@ def test_the_sample_policy_agrees_with_the_default_rules():
 
 
 async def test_most_questions_are_answered_or_left_alone_as_they_should_be(embedder, tmp_path):
-    counts = await measure(embedder, tmp_path, "unseen", documents=("bikes", "tea"))
+    counts = await measure(embedder, tmp_path, "wider", documents=("bikes", "tea"))
     assert counts["found"] >= 13  # of 17
     assert counts["quiet"] >= 7  # of 12
 
