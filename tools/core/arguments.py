@@ -21,7 +21,7 @@ def _order_id(text: str) -> str:
 def _as_list(value: object) -> object:
     """Models often send one id, or several with commas, in place of a list."""
     if isinstance(value, str | int):
-        return [part.strip(" []'\"") for part in str(value).split(",")]
+        return [part.strip(" []'\"") for part in str(value).replace("，", ",").split(",")]
     return value
 
 
