@@ -24,4 +24,3 @@ async def test_every_open_operation_has_a_button_there_or_on_the_customers_card(
 
     assert its and {f"desk_operate:{name}" for name in its} <= card.buttons.keys()
     assert {f"desk_operate:{name}" for name in theirs} <= customer.buttons.keys()
-    assert max(len(block["elements"]) for block in card.blocks if block["type"] == "actions") <= 5

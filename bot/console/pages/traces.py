@@ -74,7 +74,7 @@ def _reasons(trace: Trace) -> list[tuple[str, str]]:
             "needs_approver": "It needs an approver",
         } | ({"reason": f"A rule {step.status} it"} if step.kind == "rule" else {})
         found += [(label, str(step.data[name])) for name, label in labels.items() if step.data.get(name)]
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys((label, text[:1].upper() + text[1:]) for label, text in found))
 
 
 @routes.get("/traces/{id}/export")

@@ -76,7 +76,8 @@ class Home:
         below = await self._for_approvers() if await self.lookups.access_check.is_approver(user, HOME) else []
         watched = await self.follow_ups.watch_list.load()
         room = min(MOST_WATCHED, MOST_BLOCKS - len(blocks) - len(below))
-        await self.screens.home(user, [*blocks, *watch_blocks(watched, room), *below])
+        stuck = watch_blocks(watched, max(room - 1, 3))
+        await self.screens.home(user, [*blocks, *([DIVIDER] if stuck and room > 3 else []), *stuck, *below])
         await self.follow_ups.refresh_for(user, watched, news, page)
 
     async def _decision(self, approval: Approval, user: str) -> list[Block]:

@@ -93,7 +93,7 @@ class Card:
         proposal = self.details.proposal
         cells, wide = _rows(proposal)
         lines = [
-            *wide,
+            *(f"{each}\n" for each in wide),
             *self._cautions(self.details),
             *self._setbacks(at_home=True),
             "",

@@ -16,7 +16,7 @@ from tools.lookups.tracking import tracking_url
 from tools.lookups.views import ItemView, OrderSummary, OrderView, RefundView, ReturnView
 from tools.rules.ledger import earlier_refunds
 
-_IN_A_ROW = 5  # Slack folds a longer row away behind a count
+_IN_A_ROW = 25  # Slack's limit, which plug-ins could pass
 
 
 def order_card(
