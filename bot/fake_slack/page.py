@@ -125,8 +125,13 @@ class _Page:
         await asyncio.gather(*(feed.close() for feed in self.feeds))
 
     async def _push(self, feed: web.WebSocketResponse, user_id: str) -> None:
-        setting = {"personas": self.personas, "suggestions": self.suggestions, "console": self.console_url}
-        setting |= {"ticketChannel": self.ticket_channel, "hasShop": self.shop_rows is not None}
+        setting = {
+            "personas": self.personas,
+            "suggestions": self.suggestions,
+            "console": self.console_url,
+            "ticketChannel": self.ticket_channel,
+            "hasShop": self.shop_rows is not None,
+        }
         sent = ""
         with contextlib.suppress(ConnectionError):
             while True:

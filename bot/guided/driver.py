@@ -13,7 +13,7 @@ from bot.guided.request import Request
 from bot.guided.routing import tasks_of, understand
 from bot.guided.shares import divided
 from bot.guided.thread import is_in_chinese, turns_of
-from bot.guided.ticket_reply import propose_reply
+from bot.guided.ticket_reply import is_only_talk, left_to_staff, propose_reply
 from bot.guided.wording import paragraphs
 from bot.locale import CHINESE, ENGLISH, say, speaking, worded
 from bot.memory.records import Note
@@ -97,6 +97,8 @@ class GuidedModel:
             try:
                 if prompt.drafting:
                     reply = Reply(text=draft_reply(case, prompt.messages))
+                elif prompt.for_ticket and is_only_talk(request):
+                    reply = Reply(text=left_to_staff())
                 else:
                     is_general = not (in_hand or prompt.for_ticket or request.pieces) and request.turns == 1
                     reply = await (_answer_generally if is_general else _carry_out)(request, case)

@@ -14,6 +14,15 @@ from tools import OPERATIONS
 from tools.core.abilities import SEND_REPLY
 
 
+def is_only_talk(request: Request) -> bool:
+    """The usual answers to that are worded for staff, and would pass over the customer's message."""
+    return not request.unsure_of and all(task.action.kind == "talk" for task in request.tasks)
+
+
+def left_to_staff() -> str:
+    return say("I prepared nothing from this message. Tell me what to do, or answer it in the helpdesk.")
+
+
 def propose_reply(request: Request, case: Case, so_far: Reply, messages: Sequence[Message]) -> None:
     """Only where all of the request was met: by cards, or by news of the parcel."""
     steps = [step for step in case.steps if step.tool != SEND_REPLY]

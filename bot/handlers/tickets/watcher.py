@@ -100,7 +100,8 @@ class TicketWatcher:
             if await self.inbox.put(
                 f"ticket:{self.settings.helpdesk}:{job.ticket_id}", job, once=str(noticed)
             ):
-                await redis.pipeline().incr(minute).expire(minute, 120).execute()
+                await redis.incr(minute)
+                await redis.expire(minute, 120)
 
     async def _tell(self, news: TicketsHeld, after_seconds: float = 0) -> None:
         """Once for as long as the cause lasts, and again each day."""

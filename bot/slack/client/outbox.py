@@ -89,7 +89,7 @@ class Outbox:
                 thread_ts=place.thread_ts,
                 text=content.text,
                 blocks=marked(content, work, step).blocks,
-                **({"reply_broadcast": True} if also_in_channel else {}),
+                reply_broadcast=also_in_channel or None,
                 parse="none",
                 **_NO_UNFURL,
             )

@@ -50,6 +50,16 @@ async def test_the_local_models_reply_confirms_the_change(customers, desk, bots,
     assert told in read.comments[-1].text and read.is_solved and len(shop.writes) == 1
 
 
+async def test_the_local_model_leaves_to_staff_what_it_has_no_template_for(customers, desk, bots):
+    await bots.stop()
+    await bots.start(model=scripted_model(ScriptedEngine()))
+    ticket, thread = await customers.write(ASKED, subject="Return")
+    for text in ("Never mind, I will keep it.", "Thanks! Do I need the original box?"):
+        await customers.write_again(ticket, text)
+        assert "I prepared nothing from this message" in thread.answer
+    assert not any(each.buttons for each in thread.cards)
+
+
 @pytest.fixture(params=[open_zendesk, open_gorgias])
 async def outside(request, watching, monkeypatch):
     async with request.param(monkeypatch) as running:
