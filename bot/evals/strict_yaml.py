@@ -12,7 +12,8 @@ _ID_AS_COMMENT = re.compile(r"[ \t]*#[^\s#]")
 _FIXES = {
     r"found character '\t' that cannot start any token": "YAML takes no tabs; indent with spaces",
     "mapping values are not allowed here": (
-        "a colon is out of place; quote text that has one, and check the indentation and the line above"
+        "a colon is out of place; quote text that has one, and check the indentation, "
+        "the line above, and for no-break spaces"
     ),
 }
 

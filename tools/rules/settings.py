@@ -26,7 +26,7 @@ from tools.values.text import Text, _
 
 def _one_message(value: object, handler: ValidatorFunctionWrapHandler) -> object:
     try:
-        return handler(value)
+        return handler(int(value) if isinstance(value, str) and value.strip().isdecimal() else value)
     except ValueError:
         raise ValueError('give a number of days from 0 to 3650, or "unlimited"') from None
 

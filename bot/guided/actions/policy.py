@@ -12,6 +12,7 @@ from tools.values.text import _
 
 _QUOTED_PASSAGES = 2
 _ABOUT_RETURNS = pattern(r"return\w*|(?:go|come|send|sent|take|bring) (?:\S+ ){0,3}back|exchang\w+|refund\w*")
+_MAY_ONE = pattern(r"(?:can|could|may) (?:i|we)")  # reads as a polite request, but with no order it asks
 _ABOUT_ONE_CASE = pattern(
     r"(?:can|could|would|will) you|(?:where(?:.s| is| are)|status)\b.*\b(?:order|parcel|package|refund|it)"
 )
@@ -44,7 +45,7 @@ def or_from_documents(reply: Reply, case: Case) -> Reply:
     question = case.request
     if (
         "search_knowledge" not in case.tools
-        or not question.is_question
+        or not (question.is_question or _MAY_ONE.match(question.own))
         or question.order_ids
         or question.placeholders(*PEOPLE)
         or any(step.status in ("ok", "pending") for step in case.steps if step.tool != "search_knowledge")

@@ -31,7 +31,7 @@ def with_tables(lines: Iterable[str]) -> list[str]:
     for _, group in groupby(lines, lambda line: line.partition(": ")[0]):
         written = list(group)
         rows = [dict(re.findall(r"([^:;]+): (.*?)(?:; (?=[^:;]+: )|$)", line)) for line in written]
-        labels = list(max(rows, key=len))
+        labels = [*max(rows, key=len)]
         cells = [[row.get(label, "") for label in labels] for row in rows]
         if len(rows) > 1 and len(labels) > 1 and [label_row(labels, row) for row in cells] == written:
             table = [

@@ -49,3 +49,7 @@ def test_the_examples_in_the_docs_are_valid():
 
     assert examples
     assert all(Rules.model_validate(tomllib.loads(example)["rules"]) != Rules() for example in examples)
+
+
+def test_days_may_be_in_quotes():
+    assert Rules.model_validate({"returns": {"window_days": "60"}}).returns.window_days == 60

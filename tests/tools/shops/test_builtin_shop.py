@@ -12,6 +12,7 @@ import pytest
 from tests.support.counter import NOW, ORDER, item, order, payment, shop_data, user
 from tools import SUGGESTIONS, ShopRefused, StorageError, Transfer, find_order_ids, sample_shop
 from tools.shops.builtin import BuiltinShop, ShopDataError, read_shop_file
+from tools.shops.builtin.importing import check_shop
 
 APPLY_IN_ANOTHER_PROCESS = """
 import asyncio, pathlib, sys
@@ -144,7 +145,8 @@ def test_a_bad_import_names_the_record_and_changes_nothing(counter, data, messag
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"", "not JSON"),
+        (b"", "is empty"),
+        (b"```json\n{}\n```", "Markdown"),
         (b'{"a": NaN}', "NaN"),
         (b'{"a": 1,\n}', "line 2"),
         (b'{"a": "\xe9"}', "not UTF-8"),
@@ -205,3 +207,8 @@ async def test_the_sample_shop_has_every_state_and_suits_its_suggestions(counter
     assert (await counter.ok("find_customer", email=SUGGESTIONS[4].split()[-1])).orders
     mug = (await counter.ok("get_order", order_id=claiming[0])).items[0].item_id
     await counter.ok("replace_items", order_id=claiming[0], item_ids=[mug], reason="smashed")
+
+
+def test_a_currency_and_a_date_that_are_clear_are_read_as_typed():
+    shop = check_shop(shop_data(order(placed_at="2026/03/04"), currency=" usd"))
+    assert (shop.currency, f"{shop.orders[ORDER].placed_at:%d %b}") == ("USD", "04 Mar")

@@ -49,6 +49,10 @@ def read_shop_file(path: Path) -> Any:
             f"The file is not UTF-8 (at byte {error.start}). Save it as UTF-8. {_NO_EXPORT}"
         ) from error
     except json.JSONDecodeError as error:
+        if not error.doc.strip():
+            raise ShopDataError("The file is empty.") from error
+        if error.doc.lstrip().startswith("```"):
+            raise ShopDataError("The file is in a Markdown block. Remove the lines with ```.") from error
         advice = "" if error.doc.lstrip().startswith("{") else f" {_NO_EXPORT}"
         raise ShopDataError(
             f"The file is not JSON: {error.msg} (line {error.lineno}, column {error.colno}).{advice}"

@@ -39,7 +39,7 @@ def _moment(value: object, info: ValidationInfo) -> datetime:
     One without an offset is in the zone that validation is given as its context.
     """
     try:
-        moment = datetime.fromisoformat(value if isinstance(value, str) else "")
+        moment = datetime.fromisoformat(value.strip().replace("/", "-") if isinstance(value, str) else "")
     except ValueError:
         raise ValueError("must be an ISO date such as 2026-03-14 or 2026-03-14T09:30:00Z") from None
     if not 1970 <= moment.year < 3000:
@@ -230,7 +230,7 @@ class CaseRecord(Record):
 
 
 class ShopRecord(Record):
-    currency: str = "USD"
+    currency: Annotated[str, AfterValidator(lambda code: code.strip().upper())] = "USD"
     time_zone: Annotated[str, AfterValidator(_known_zone)] = "UTC"
     products: dict[str, ProductRecord]
     users: dict[str, UserRecord]
