@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import time
 from importlib import import_module
 from pathlib import Path
 from typing import Any, get_args, get_origin
@@ -100,7 +101,7 @@ def environment() -> Iterator[Sequence[str]]:
 def shown(value: object) -> str:
     if isinstance(value, tuple) and value and isinstance(value[0], BaseModel):
         return "examples"
-    text = json.dumps(value, default=float)
+    text = json.dumps(value, default=lambda each: str(each) if isinstance(each, time) else float(each))
     return "" if text in ("null", "[]", "{}", '""') else f"`{text.removesuffix('.0')}`"
 
 
