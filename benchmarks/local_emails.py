@@ -1,6 +1,6 @@
 """What the guided driver makes of customers' emails that ask for several things, on the sample shop.
 
-    python -m benchmarks.local_emails [FILE] [--embedder-only] [--shortcut]
+    python -m benchmarks.local_emails [FILE] [--embedder-only | --no-models] [--shortcut]
     python -m benchmarks.local_emails --orders
 
 FILE is TOML, like benchmarks/local_messages/emails.toml. A request is a tool (`a|b`: either), an order id,
@@ -93,6 +93,7 @@ async def main():
     )
     parser.add_argument("--orders", action="store_true", help="print the sample shop's orders")
     parser.add_argument("--embedder-only", action="store_true", help="as while the language model loads")
+    parser.add_argument("--no-models", action="store_true", help="as while the embedding model loads")
     parser.add_argument("--shortcut", action="store_true", help='as "Ask Countersign" sends a message')
     options = parser.parse_args()
     if options.orders:
@@ -100,7 +101,10 @@ async def main():
     emails = tomllib.loads(options.file.read_text("utf-8"))["email"]
     model = local_model("local", Embedder(quiet), quiet)
     try:
-        await (model.learn_examples() if options.embedder_only else model.start())
+        if options.embedder_only or options.no_models:
+            await model.learn_examples(by_meaning=options.embedder_only)
+        else:
+            await model.start()
         await score(emails, model, options.shortcut)
     finally:
         await model.close()

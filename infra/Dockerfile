@@ -6,6 +6,9 @@ COPY pyproject.toml constraints.txt README.md ./
 COPY bot bot
 COPY tools tools
 RUN python -m venv /opt/venv && /opt/venv/bin/pip install --no-cache-dir -c constraints.txt .
+# Only the local model and the embedded Redis need these. --build-arg LOCAL=true keeps them.
+ARG LOCAL=false
+RUN [ "$LOCAL" = true ] || /opt/venv/bin/pip uninstall --yes xllamacpp gguf py-rattler
 # The downloaded weights are not needed once they are converted.
 RUN /opt/venv/bin/countersign download && rm -rf /opt/cache/countersign/hub && chmod -R a+rX /opt/cache
 

@@ -73,7 +73,7 @@ async def run_bot(
         scanner = Scanner(lambda: detector(scrubber_progress), lambda: stores.policy.current.privacy)
         model_progress = warmup.expect(MODEL)
         if embedder is None:
-            embedder = Embedder(report)
+            embedder = Embedder(model_progress, download_after=lambda: warmup.started(SCRUBBER))
             stack.push_async_callback(embedder.close)
         model = model or build_model(
             settings,

@@ -4,10 +4,13 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from bot.guided.action import Action
 from bot.guided.engine import ChatMessage, Engine
 from bot.guided.likeness import Likeness, generic
 from bot.guided.words import Words
+from bot.ml.embedding import Vectors
 from bot.models.protocol import ModelUnavailable
 from tools.values.text import _
 
@@ -50,7 +53,8 @@ class Chooser:
         }
 
     async def rank(self, words: Words) -> list[tuple[Action, float, str]]:
-        return (await self.learned()).rank(words, (await self._engine.embed([generic(words.own)]))[0])
+        likeness = self._likeness or await self.learn(by_meaning=True)
+        return likeness.rank(words, (await self._meanings([generic(words.own)], likeness.by_meaning))[0])
 
     async def choose(self, words: Words) -> Verdict:
         if known := self._verdicts.get(text := generic(words.own)):
@@ -60,6 +64,8 @@ class Chooser:
             a: example for a, score, example in ranked[:_SHORTLIST] if score > ranked[0][1] - _CLEAR_LEAD
         }
         verdict = Verdict(ranked[0][0], list(close), is_a_guess=len(close) > 1)
+        if self._likeness and not self._likeness.by_meaning:
+            verdict = replace(verdict, is_a_guess=True)
         if verdict.is_a_guess and self.has_model:
             verdict = await self._ask(text, close)
         verdict = replace(verdict, is_familiar=ranked[0][1] >= _FAMILIAR)
@@ -70,15 +76,16 @@ class Chooser:
 
     async def warm(self) -> None:
         await self._ask("hello", {action: action.examples[0] for action in self._actions[:1]})
-        self.has_model = True
+        self.has_model, self._verdicts = True, {}
 
-    async def learned(self) -> Likeness:
-        if self._likeness is None:
-            meanings = await self._engine.embed(
-                [text for action in self._actions for text in action.examples]
-            )
-            self._likeness = await asyncio.to_thread(Likeness, self._actions, meanings)
+    async def learn(self, *, by_meaning: bool) -> Likeness:
+        """Until the embedding model is there, spelling and cues alone tell the examples apart."""
+        meanings = await self._meanings([text for a in self._actions for text in a.examples], by_meaning)
+        self._likeness, self._verdicts = await asyncio.to_thread(Likeness, self._actions, meanings), {}
         return self._likeness
+
+    async def _meanings(self, texts: Sequence[str], wanted: bool) -> Vectors:
+        return await self._engine.embed(texts) if wanted else np.zeros((len(texts), 0), np.float32)
 
     async def _ask(self, text: str, nearest_examples: dict[Action, str]) -> Verdict:
         chat = [self._opening]

@@ -39,13 +39,15 @@ class GuidedModel:
         self._progress, self._usable = progress, usable
         self._chooser = chooser or Chooser(engine, ACTIONS)
 
-    async def learn_examples(self) -> None:
+    async def learn_examples(self, *, by_meaning: bool = True) -> None:
         """From then on it answers, with buttons where it would have asked the language model."""
         self._chooser.has_model = False
-        await self._chooser.learned()
+        await self._chooser.learn(by_meaning=by_meaning)
         self._usable()
 
     async def start(self) -> None:
+        if not self._engine.can_embed:
+            await self.learn_examples(by_meaning=False)
         await self.learn_examples()
         try:
             await self._engine.start()

@@ -23,6 +23,10 @@ class Engine(Protocol):
     @property
     def name(self) -> str: ...
 
+    @property
+    def can_embed(self) -> bool:
+        """`embed` would not have to wait for a download."""
+
     async def start(self) -> None: ...
 
     async def choose(self, chat: Sequence[ChatMessage], options: Sequence[str]) -> Completion:

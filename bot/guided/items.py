@@ -188,7 +188,7 @@ class Selection:
             if "with" in before[-2:] and not _STAYS.search(part):  # "doesn't pair with her phone"
                 continue
             is_a_thing = not before or before[-1] in _DETERMINERS or _GOES_BACK.search(before[-1])
-            fits = self._by_name(phrase) or (await self._by_meaning(phrase) if is_a_thing else [])
+            fits = self._by_name(phrase) or (await self._by_meaning(phrase) if is_a_thing and self.engine.can_embed else [])
             if fits and not _contradicts(fits, phrase):
                 fits = narrowed(fits, part)
                 mentions.append(_Mention(fits, _units(before, phrase, words, fits)))

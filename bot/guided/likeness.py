@@ -32,7 +32,7 @@ def generic(message: str) -> str:
 class Likeness:
     def __init__(self, actions: Sequence[Action], meanings: Vectors) -> None:
         """`meanings` has a vector for each example of each action, in order."""
-        self._actions = actions
+        self._actions, self.by_meaning = actions, bool(meanings.size)
         self._examples = [(text, action) for action in actions for text in action.examples]
         messages = [_as_typed(text) for text, _ in self._examples]
         holding = np.count_nonzero([_spelling(words) for words in messages], axis=0)

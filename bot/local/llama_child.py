@@ -16,6 +16,7 @@ import sys
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -133,6 +134,8 @@ def serve(name: str) -> None:
         print(json.dumps(fields), file=channel, flush=True)
 
     requests = _Requests()
+    if not find_spec("xllamacpp"):  # before gigabytes are downloaded for it
+        return send(error="llama.cpp is not installed. Build the server's image with --build-arg LOCAL=true.")
     try:
         weights = gguf_file(name, lambda sentence: send(progress=sentence))
         send(progress="Loading the language model")

@@ -19,6 +19,10 @@ class LocalEngine(LlamaEngine):
         super().__init__(child.command("bot.local.llama_child", name), progress, shown)
         self._embedder = embedder
 
+    @property
+    def can_embed(self) -> bool:
+        return self._embedder.is_at_hand
+
     async def embed(self, texts: Sequence[str]) -> Vectors:
         await self._embedder.start()  # waits for it to load, the first time
         return await self._embedder.embed(texts)

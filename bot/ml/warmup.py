@@ -1,6 +1,7 @@
 """The slow parts start in the background, so that Slack is acknowledged and `/cs` works in the meantime."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Awaitable, Callable
 
 import structlog
@@ -18,6 +19,7 @@ class Warmup:
         self._report = report
         self._under_way: dict[str, str] = {}
         self._usable: set[str] = set()
+        self._started: defaultdict[str, asyncio.Event] = defaultdict(asyncio.Event)
         self._failures: dict[str, str] = {}
 
     def expect(self, part: str) -> Progress:
@@ -25,7 +27,9 @@ class Warmup:
         self._under_way[part] = f"Loading the {part}"
 
         def progress(sentence: str) -> None:
-            if self._under_way.get(part, sentence) != sentence:
+            if part not in self._under_way:
+                self._report(sentence)
+            elif self._under_way[part] != sentence:
                 self._under_way[part] = sentence
                 self._failures.pop(part, None)
                 self._report(sentence)
@@ -46,6 +50,10 @@ class Warmup:
             await asyncio.sleep(RETRY_SECONDS)
         self._failures.pop(part, None)
         del self._under_way[part]
+        self._started[part].set()
+
+    async def started(self, part: str) -> None:
+        await self._started[part].wait()
 
     def usable(self, part: str) -> None:
         """The part can take work, while the rest of it loads and its progress is shown."""

@@ -160,6 +160,7 @@ class ScriptedEngine:
     """
 
     name = "scripted"
+    can_embed = True
 
     def __init__(self, choice=None, same_meaning=None):
         self.choice, self.same_meaning, self.chats = choice, same_meaning or {}, []
@@ -197,7 +198,7 @@ class ScriptedChooser:
     def __init__(self, engine):
         self._engine = engine
 
-    async def learned(self):
+    async def learn(self, *, by_meaning):
         pass
 
     async def warm(self):

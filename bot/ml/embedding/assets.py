@@ -4,12 +4,19 @@ from pathlib import Path
 
 from bot.ml.catalogue import EMBEDDING_MODEL, RERANKING_MODEL
 from bot.ml.conversion import converted_model
-from bot.ml.downloads import Progress
+from bot.ml.downloads import Progress, cache_dir
 
 NAME = "multilingual-minilm-int8-1"  # count up whenever the vectors would differ
 DIMENSIONS = 384
 GRAPH, TOKENIZER = "sentences.onnx", "sentencepiece.bpe.model"
 RERANKER_GRAPH, VOCABULARY = "relevance.onnx", "vocab.txt"
+
+
+def is_prepared() -> bool:
+    try:
+        return (cache_dir() / NAME).is_dir()
+    except OSError:  # `prepared_model` names the cause
+        return False
 
 
 def prepared_model(progress: Progress) -> Path:

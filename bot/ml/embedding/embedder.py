@@ -1,7 +1,7 @@
 """The two models that search uses. Each is loaded on first use."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bot.ml.downloads import Progress
-from bot.ml.embedding.assets import DIMENSIONS, NAME, prepared_model, prepared_reranker
+from bot.ml.embedding.assets import DIMENSIONS, NAME, is_prepared, prepared_model, prepared_reranker
 from bot.ml.embedding.loader import Loader
 
 if TYPE_CHECKING:
@@ -22,17 +22,32 @@ Vectors: TypeAlias = NDArray[np.float32]
 class Embedder:
     name = NAME
 
-    def __init__(self, progress: Progress) -> None:
+    def __init__(
+        self, progress: Progress, download_after: Callable[[], Awaitable[None]] | None = None
+    ) -> None:
+        """Downloads wait for `download_after`, so that a more urgent one has the line to itself."""
+        after = None if is_prepared() else download_after
         self._encoder = Loader(
             prepared_model,
             _encoder,
             progress,
             name="embedding model",
             without_it="Searching by keywords only.",
+            after=after,
         )
         self._reranker = Loader(
-            prepared_reranker, _reranker, progress, name="reranker", without_it="Searching less sharply."
+            prepared_reranker,
+            _reranker,
+            progress,
+            name="reranker",
+            without_it="Searching less sharply.",
+            after=after,
         )
+
+    @property
+    def is_at_hand(self) -> bool:
+        """`start` would not have to download anything."""
+        return is_prepared()
 
     async def start(self) -> None:
         """Wait until it can embed, however long the download takes."""

@@ -3,7 +3,7 @@
 import asyncio
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -30,6 +30,7 @@ class Loader(Generic[Model]):
         *,
         name: str,
         without_it: str,
+        after: Callable[[], Awaitable[None]] | None = None,
     ) -> None:
         self._prepare, self._load, self._progress = prepare, load, progress
         self._name, self._without_it = name, without_it
