@@ -16,6 +16,7 @@ from typing import Any, Literal, NoReturn, TypeVar
 from pydantic import BaseModel
 
 from bot.guided.engine import Engine
+from bot.guided.names import names_any
 from bot.guided.questions import Question
 from bot.guided.thread import Step, Turn
 from bot.guided.wording import paragraphs
@@ -34,7 +35,7 @@ _LONGEST_LABEL = 75
 V = TypeVar("V", bound=BaseModel)
 UNNAMED = re.compile("(?!)")  # the cue of an action that only its examples make known
 CANNOT = _("I can't do that here.")
-_MOST_BUTTONS = 10
+_MOST_BUTTONS, _MOST_FORMS = 10, 3
 # What tells two calls of a tool apart. Free text does not, as it may come back scrubbed differently.
 _SUBJECTS = ("order_id", "product_id", "customer", "email", "phone", "name")
 
@@ -52,7 +53,6 @@ class Action:
     fate: str = ""  # completes "Which items should …?"
     topic: str = ""  # in the list of what the bot can help with
     asks: tuple[Question, ...] = ()
-    states: tuple[str, ...] = ("",)  # how the statuses begin of the orders that it usually suits
     covers: tuple[str, ...] = ()  # actions whose words are part of asking for this one
     amends: Callable[[Words, Turn], bool] | None = None  # whether a message corrects that turn's call
 
@@ -167,18 +167,21 @@ class Case:
         order_id: str | None = None,
     ) -> NoReturn:
         """Each of `answers` becomes a button."""
-        if self.among_others and self.action.kind == "write" and (order_id := order_id or self._order_id):
+        order_id = order_id or (next(iter(self.request.order_ids), None) if self.among_others else None)
+        if self.among_others and self.action.kind == "write" and order_id:
             self.form(order_id, before)
         asking = self.action.wording(question) + ("\n" if after.startswith("- ") else " ") + after
         buttons = [self.action.button(order_id, answer) for answer in answers[:_MOST_BUTTONS]]
         text = paragraphs(before, asking.strip())
         raise Interruption(Reply(text=text, choices=buttons, asks=(self.action.name, question.name)))
 
-    def offer(self, *actions: Action, before: str = "", order_id: str | None = None) -> NoReturn:
+    def offer(
+        self, *actions: Action, before: str = "", order_id: str | None = None, as_forms: bool = False
+    ) -> NoReturn:
         """Leave it to staff whether to do a thing, or which of several."""
         if not (possible := [action for action in actions if self.can(action)]):
             self.finish(before or worded(CANNOT))
-        wants_forms = self.among_others or any(action.opens_form for action in possible)
+        wants_forms = as_forms or self.among_others or any(action.opens_form for action in possible)
         if order_id and wants_forms and all(action.kind == "write" for action in possible):
             replace(self, action=possible[0], doubts=possible).form(order_id, before)
         first, question = possible[0], Question.ACTION if possible[1:] else Question.CONFIRM
@@ -193,6 +196,9 @@ class Case:
         if order and order.status != "ok":
             self.finish(order.refusal)
         known, buttons = order.result if order else {"customer": subject}, []
+        if not filled.get("item_ids"):
+            named = [i for i in known.get("items", ()) if names_any(self.request.own, [i["name"]])]
+            filled["item_ids"] = [i["item_id"] for i in named] if len(named) == 1 else []
         actions = dict.fromkeys([self.action, *self.doubts])
         for tool in dict.fromkeys(tool for action in actions for tool in action.tools if tool in self.tools):
             if (operation := OPERATIONS[tool]).about == "customer":
@@ -200,14 +206,12 @@ class Case:
             elif order and tool in known.get("open_now", [tool]):
                 buttons.append(Choice(f"{worded(operation.button)} · {subject}", f"{tool} {subject}", filled))
         request = say("Request: {deed}", deed=self.action.deed) + (f" ({subject})." if order else ".")
-        if not buttons:
-            self.finish(f"{request} {say('The state of the order, or the rules, do not allow that.')}")
-        text = f"{request} {say('Open the form to check it and fill in the rest.')} {before}".strip()
-        raise Interruption(Reply(text=text, choices=buttons))
-
-    @property
-    def _order_id(self) -> str | None:
-        return next(iter(self.request.order_ids), None)
+        if not any(button.text.split()[0] in self.action.tools for button in buttons):
+            request += " " + say("The state of the order, or the rules, do not allow that.")
+        if order and self.doubts[1:] and buttons and not self.action.cue.search(self.text):
+            request = say("A request about {order} may mean one of these.", order=subject)
+        advice = say("Open the form to check it and fill in the rest.") if buttons else ""
+        raise Interruption(Reply(text=f"{request} {advice} {before}".strip(), choices=buttons[:_MOST_FORMS]))
 
     def finish(self, text: str) -> NoReturn:
         raise Interruption(Reply(text=text))

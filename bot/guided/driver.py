@@ -20,7 +20,6 @@ from bot.memory.records import Note
 from bot.models.protocol import ModelUnavailable, Prompt, Reply, Usage
 from bot.runtime.errors import SetupError
 from tools import find_order_ids
-from tools.lookups.views import OrderView
 
 _MOST_ORDERS = 8
 
@@ -127,7 +126,6 @@ async def _answer_generally(request: Request, case: Case) -> Reply:
 
 
 async def _carry_out(request: Request, case: Case) -> Reply:
-    request = _by_the_orders_state(request, case)
     replies = [
         await _run(replace(case, action=task.action, said=task.said, doubts=task.doubts))
         for task in request.tasks
@@ -140,22 +138,10 @@ async def _carry_out(request: Request, case: Case) -> Reply:
     # A task that found no order has a question of its own open.
     found_its_order = not request.tasks or any(step.status == "ok" for step in case.steps)
     if offered and found_its_order and not choices and not case.among_others:
-        case.offer(*offered, before=text, order_id=_only_order(case))
+        case.offer(*offered, before=text, order_id=_only_order(case), as_forms=len(offered) > 1)
     if not (text or any(step.status == "pending" for step in case.steps)):
         text = worded(CANNOT)
     return Reply(text=text, choices=choices, asks=next((reply.asks for reply in replies if reply.asks), None))
-
-
-def _by_the_orders_state(request: Request, case: Case) -> Request:
-    """Of several changes that a message may mean, those that its order is in a state for."""
-    order_ids = case.request.order_ids
-    if request.tasks or len(request.unsure_of) < 2 or len(order_ids) != 1 or "get_order" not in case.tools:
-        return request
-    status = case.read(OrderView, "get_order", order_id=order_ids[0]).status
-    possible = [action for action in request.unsure_of if status.startswith(action.states)]
-    if request.is_plain and len(possible) == 1:
-        return Request.to(possible[0], case.said)
-    return replace(request, unsure_of=possible or request.unsure_of)
 
 
 async def _run(case: Case) -> Reply:

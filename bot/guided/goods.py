@@ -31,50 +31,35 @@ def with_offer_of_exception(case: Case, order: OrderView, refusal: str) -> str:
 
 
 async def which_items(
-    case: Case,
-    order: OrderView,
-    on_the_card: Sequence[str] = (),
-    *,
-    or_everything: bool = False,
-    or_none: bool = False,
+    case: Case, order: OrderView, on_the_card: Sequence[str] = (), *, or_everything: bool = False
 ) -> list[str]:
     """`or_everything` is for a lost parcel, where naming no item means all of them."""
     items = merged(order.items)
-    returned = Counter(item_id for earlier in order.returns for item_id in earlier.item_ids)
-    spent = [item.item_id for item in items if returned[item.item_id] >= item.quantity]
-    selection = Selection(items, case.engine, spent, chosen=dict(Counter(on_the_card)))
+    everything = Counter({item.item_id: item.quantity for item in items})
+    everything -= Counter(item_id for earlier in order.returns for item_id in earlier.item_ids)
+    found = Selection(items, case.engine, everything, Counter(on_the_card))
     for said in case.said:
-        is_answer = said.answers in (Question.ITEMS, Question.QUANTITY) or said.words.clicked
-        await selection.read(ABOUT_MONEY.sub(" ", _about(order, said.words)), is_answer=is_answer)
+        if clicked := [i for i in items if said.words.clicked and said.words.own.endswith(item_label(i))]:
+            found.chosen[clicked[0].item_id] = 1
+            found.missed_something, found.is_unclear = False, clicked[0].quantity > 1
+        else:
+            await found.read(ABOUT_MONEY.sub(" ", _about(order, said.words)))
     for text in _other_sources(case):
-        if selection.is_blank:
-            await selection.read(text)
-            selection.missed_something = False
-
-    if selection.is_blank and not on_the_card and (or_everything or sum(i.quantity for i in items) == 1):
-        await selection.read("everything")
-    if or_none:
-        return selection.item_ids
-    if len(unclear := selection.undecided) == 1:
-        has = say("{order} has {item}.", order=order.order_id, item=item_line(unclear[0]))
-        counts = [str(count + 1) for count in range(unclear[0].quantity)]
-        case.ask(Question.QUANTITY, before=has, answers=counts, order_id=order.order_id)
-    if unclear:
-        _ask_which(case, order, unclear, say("More than one item fits."))
-    if selection.missed_something:
-        problem = say("I could not match all of that to the items of {order}.", order=order.order_id)
-        _ask_which(case, order, items, problem)
-    if not selection.chosen:
-        _ask_which(case, order, items, "" if order.status == "delivered" else status_line(order))
-    return selection.item_ids
-
-
-def _ask_which(case: Case, order: OrderView, items: Sequence[ItemView], why: str) -> None:
-    answers = [item_label(item) for item in items]
-    if len(items) == len(merged(order.items)) > 1:
-        answers.append("everything")
-    listed = bullets(map(item_line, items))
-    case.ask(Question.ITEMS, before=why, after=listed, answers=answers, order_id=order.order_id)
+        if not (found.chosen or found.is_unclear or found.missed_something):
+            await found.read(text)
+            found.missed_something = False
+    if found.is_unclear:
+        case.form(order.order_id, item_ids=list(found.chosen.elements()))
+    if not (found.chosen or found.missed_something) and (or_everything or everything.total() == 1):
+        found.chosen = everything
+    if found.missed_something or not found.chosen:
+        why = "" if order.status == "delivered" else status_line(order)
+        if found.missed_something:
+            why = say("I could not match all of that to the items of {order}.", order=order.order_id)
+        answers = [*map(item_label, items), *(["everything"] if items[1:] else [])]
+        listed = bullets(map(item_line, items))
+        case.ask(Question.ITEMS, before=why, after=listed, answers=answers, order_id=order.order_id)
+    return list(found.chosen.elements())
 
 
 def _about(order: OrderView, words: Words) -> str:

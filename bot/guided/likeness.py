@@ -26,7 +26,9 @@ _STAND_INS = {"ORDER": "#A1000000"} | {k: f"[{k}_1]" for k in ("EMAIL", "PHONE",
 def generic(message: str) -> str:
     """Ids say nothing about the action, and every digit costs a token."""
     text = PLACEHOLDER.sub(r"\1", without_order_ids(message, "ORDER"))
-    return " ".join(re.sub(r"<\|.*?\|>", " ", text).split())[:_LONGEST_MESSAGE]
+    return " ".join(re.sub(r"<\|.*?\|>|\b(?:[Mm]y )?[Oo]rder(?= ORDER)", " ", text).split())[
+        :_LONGEST_MESSAGE
+    ]
 
 
 class Likeness:

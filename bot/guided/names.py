@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from difflib import SequenceMatcher
 
 from bot.guided.spelling import is_slip_of
 from bot.guided.words import PLACEHOLDER, without_order_ids
@@ -47,7 +46,6 @@ _SYNONYMS = {
     "phone": "smartphone",
     "bike": "bicycle",
 }
-_TYPO_LIKENESS = 0.86
 
 
 def tokens(text: str) -> list[str]:
@@ -70,13 +68,8 @@ def name_words(name: str) -> list[str]:
 
 def is_in_name(word: str, name: Sequence[str]) -> bool:
     word = singular(word)
-    if word in name or _SYNONYMS.get(word) in name or word == "".join(name):
-        return True
-    return any(
-        is_slip_of(word, part)
-        or (len(word) > 4 and SequenceMatcher(None, word, part).ratio() >= _TYPO_LIKENESS)
-        for part in name
-    )
+    is_a_slip = any(is_slip_of(word, part) for part in name)
+    return word in name or _SYNONYMS.get(word) in name or word == "".join(name) or is_a_slip
 
 
 def thing_words(text: str) -> list[str]:

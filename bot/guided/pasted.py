@@ -18,7 +18,7 @@ _ADDRESSES_THE_BOT = pattern(
 _QUOTE_MARK = re.compile(r"^[ \t]*(?:>|&gt;) ?|```|\"", re.MULTILINE)
 _HEADER = re.compile(
     r"^\W*(?:from|to|cc|date|sent|subject):.*$|\A.*?\b(?:wrote|writes|says|reads):|^-+ ?forwarded.*$"
-    r"|^(?:hi|hello|dear|hey)\b[^,.!\n]{0,30}(?:[,!]|$)",
+    r"|^(?:hi|hello|dear|hey)\b[^,.!\n\d]{0,20}(?:[,!]|$)",
     re.IGNORECASE | re.MULTILINE,
 )
 _ENDS = re.compile(
@@ -26,7 +26,9 @@ _ENDS = re.compile(
     r"|^-- ?$|^sent from|^\W*on .{5,80} wrote:|^-+ ?original|^(?:>|&gt;)",
     re.IGNORECASE | re.MULTILINE,
 )
-_POSTSCRIPT = re.compile(r"^p\.? ?s\b.*", re.IGNORECASE | re.MULTILINE)
+_POSTSCRIPT = re.compile(
+    r"^(?:p\.? ?s|also|oh|one (?:more|last)|by the way|btw)\b.*", re.IGNORECASE | re.MULTILINE
+)
 # A customer who asks whether they can is asking for it.
 _ASKS_LEAVE = pattern(r"(?:can|could|may) i(?: please| still| also)?|is it possible to")
 

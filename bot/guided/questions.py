@@ -12,7 +12,6 @@ class Question(Enum):
     WHOSE = _("Whose order should I {verb}?")
     CUSTOMER = _("For which customer should I {deed}?")
     ITEMS = _("Which items should {fate}?")
-    QUANTITY = _("How many should {fate}?")
     REASON = _("Why should I {deed}?")
     ADDRESS = _("What is the new address?")
     DEFAULT_ADDRESS = _("What is the new default address?")
@@ -25,4 +24,4 @@ class Question(Enum):
 
 
 ABOUT_AN_ORDER = (Question.ORDER, Question.WHOSE)
-ABOUT_ITEMS = (*ABOUT_AN_ORDER, Question.ITEMS, Question.QUANTITY)
+ABOUT_ITEMS = (*ABOUT_AN_ORDER, Question.ITEMS)

@@ -20,7 +20,6 @@ class Request:
     unsure_of: Sequence[Action] = ()  # to offer as buttons, not to do
     turns: int = 1  # how many of the latest turns it spans
     pieces: Sequence[Piece] = ()  # if it may hold several requests
-    is_plain: bool = False  # it does ask for one of `unsure_of`, so the order's state may settle which
 
     @classmethod
     def to(cls, action: Action, said: Sequence[Utterance], unsure_of: Sequence[Action] = ()) -> "Request":

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.guided.action import Action, Utterance
-from bot.guided.actions import ACTIONS, FIND, LEAVE, NOTED, ORDER, OTHER, POLICY, REPORT, TRACK
+from bot.guided.actions import ACTIONS, FIND, LEAVE, NOTED, ORDER, POLICY, REPORT, TRACK
 from bot.guided.answers import as_answer
 from bot.guided.chooser import Chooser, Verdict
 from bot.guided.follow_ups import follow_up
 from bot.guided.pasted import adopted, gives_orders, is_handed_over, speaks_for_itself
-from bot.guided.reasons import DISLIKE, FAULT
+from bot.guided.reasons import FAULT
 from bot.guided.request import Request, Task
 from bot.guided.shares import Share, pieces_of, prevailing
 from bot.guided.subject import ANOTHER_ORDER
@@ -19,20 +19,17 @@ from tools.lookups.tracking import possible_tracking_numbers
 
 # With no word that names the change, these mean that it may be over already, or not be wanted.
 _DOUBT = pattern(r"already|been|cancell?ed|changed(?! \w+ mind)|leave|keep\w*|yesterday|might|maybe")
-_UNWANTED = pattern(
-    r"no longer (?:want|need)s?|(?:doesn't|does not|don't) (?:want|need) (?:\S+ ){1,3}any ?more"
-)
 _NO_OBSTACLE = pattern(
     r"(?:has|is)(?:n't| not) (?:been )?(?:shipped|gone out|left|moved)|not (?:yet )?shipped|not needed"
     r"|(?:doesn't|don't|does not) (?:want|need) (?:it|them|this|the)|not (?:happy|as described)"
 )
-_CONTRAST = pattern(r"(?<=\w )not(?= (?:the |an? )?\w+\W*$)|instead of|rather than")
 _REMEDY = pattern(r"send|ship|money|pay|credit|new one|instead")
 _ABOUT_A_CASE = pattern(r"she|he|her|his|my|their|customer|order|parcel|package|it|this|that|refund|delivery")
 _CONDITION = pattern(
     r"if(?! (?:\w+ )?(?:possible|can|could|not)\b)|unless|otherwise|or|provided|as long as|in case"
 )
 _CLOSE = 0.25  # in score, to the likeliest
+_MOST_DOUBTS = 5  # the order's state rules out some more
 _REFERS_BACK = pattern(r"it|this|that|them|these|those|she|he|her|his|the|still")
 
 
@@ -67,24 +64,17 @@ async def tasks_of(share: Share, chooser: Chooser) -> list[Task]:
     words = share.words
     asked = list(dict.fromkeys(head.action for head in share.heads if head.action))
     changes = prevailing([action for action in asked if action.has_effect], words)
-    ranked = await chooser.rank(words)
-    close = [a for a, score, _ in ranked[:3] if a.kind == "write" and score > ranked[0][1] - _CLOSE]
+    (likeliest, best, _), *_ = ranked = await chooser.rank(words)
     action = changes[0] if changes else REPORT if REPORT in asked else asked[-1]
-    doubts = list(dict.fromkeys([*changes, *close] if changes or action in (OTHER, REPORT) else close))
-    is_named = words.stance(action.cue) >= Stance.MENTIONED and not _is_conditional(words)
-    is_likely = ranked[0][0] is action or ranked[0][0].name in action.covers or not ranked[0][0].has_effect
-    if (
-        share.is_plain
-        and is_named
-        and is_likely
-        and len(changes) == 1
-        and not any(a.opens_form for a in close)
-    ):
-        doubts = []
-    said = [
-        [Utterance(replace(words, own=f"{without_order_ids(words.own, 'it')}. {each}"))]
-        for each in share.order_ids
-    ]
+    is_named = words.stance(action.cue) >= Stance.MENTIONED
+    likely = [(a, score) for a, score, _ in ranked if a.kind == "write"][:_MOST_DOUBTS]
+    close = [a for a, score in likely if score > best - _CLOSE or not (is_named or action.kind != "write")]
+    is_likely = likeliest is action or likeliest.name in action.covers or not likeliest.has_effect
+    is_sure = is_named and is_likely and len(changes) == 1 and not any(a.opens_form for a in close)
+    is_sure = is_sure and share.is_plain and not _is_conditional(words)
+    doubts = [] if is_sure else list(dict.fromkeys([*changes, *close]))
+    own = without_order_ids(words.own, "it")
+    said = [[Utterance(replace(words, own=f"{own}. {each}"))] for each in share.order_ids]
     if ANOTHER_ORDER.search(words.own) and not words.order_ids:
         said = []
     return [Task(action, each, doubts) for each in said or [[Utterance(words)]]]
@@ -193,9 +183,7 @@ class _Reading:
             return Request.to(read, self._said, () if read is POLICY else offered)
         if (likeliest := self._verdict.shortlist[0]).kind == "read":  # it costs nothing, so do it and offer
             return Request.to(likeliest, self._said, [change] if self._has_a_case else ())
-        candidates = [action for action in self._verdict.shortlist if action.has_effect]
-        is_plain = all(a.kind == "write" for a in self._verdict.shortlist) and not self._is_in_doubt()
-        return Request(unsure_of=candidates, is_plain=is_plain and not words.pasted)
+        return Request(unsure_of=[action for action in self._verdict.shortlist if action.has_effect])
 
     def _is_named(self, action: Action) -> bool:
         return self._stances[action] >= (Stance.MENTIONED if action.has_effect else Stance.ASKED_ABOUT)
@@ -209,6 +197,5 @@ class _Reading:
             return True
         if FAULT.search(text) and self._chosen.fate and not _REMEDY.search(text):  # there are several
             return True
-        for harmless in (_UNWANTED, _NO_OBSTACLE, DISLIKE, FAULT, _CONTRAST):
-            text = harmless.sub("", text)
+        text = FAULT.sub("", _NO_OBSTACLE.sub("", text))
         return bool(self._words.is_question or NEGATION.search(text) or _DOUBT.search(text))

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from bot.guided.action import Action
-from bot.guided.actions import ACTIONS, CANCEL, COMPLETE, CUSTOMER, ORDER, OTHER, REPORT, TRACK
+from bot.guided.actions import ACTIONS, ADDRESS, CANCEL, COMPLETE, CUSTOMER, ORDER, OTHER, REPORT, TRACK
 from bot.guided.chooser import Chooser
+from bot.guided.follow_ups import only_points
 from bot.guided.names import names_any
 from bot.guided.pasted import as_request
 from bot.guided.reasons import FAULT
@@ -14,10 +15,13 @@ from bot.guided.words import Stance, Words, pattern
 from tools import find_order_ids
 
 _MOST_PIECES = 80
-_LIKELY, _POSSIBLE = 0.4, 0.2  # scores from which staff's words, and a customer's, may ask for a change
-_BREAK = re.compile(r"(?<=[.!?;])(?= )|(?=\n)|(?<=[,:])(?= )|(?= (?:and|but|plus|as well as|[-–—]) )")
+# Scores from which a clause may ask for a change: that of staff, a customer, and a customer who asks.
+_LIKELY, _POSSIBLE, _CONCEIVABLE = 0.4, 0.28, 0.12
+_BREAK = re.compile(r"(?<=[.!?;])(?= )|(?=\n)|(?<=[,:])(?= [^[])|(?= (?:and|but|plus|as well as|[-–—]) )")
 _WRAPPED = re.compile(r"(?<=[\w,]) *\n(?=[a-z#\[])")
 _ENDS_A_SENTENCE = re.compile(r"[.!?;]$")
+_LIST_ENTRY = re.compile(r"(?i) (?:and |plus |as well as )?(?:the|my|her|his|an?|both|one|two|order|#)")
+_VERB = pattern(r"i|we|you|is|are|was|were|ha[sd]|have|should|must|can|could|needs?|came|arrived|\w+n't")
 _ASKING = pattern(
     r"please|(?:can|could|would|will) (?:you|i|we)|i(?:'d| \w+){0,2} (?:like|want|need|expect|prefer)"
 )
@@ -63,10 +67,13 @@ async def pieces_of(words: Words, chooser: Chooser) -> list[Piece]:
     """Empty unless several pieces ask for something."""
     texts = [""]
     for part in _BREAK.split(_WRAPPED.sub(" ", words.own if words.is_chinese else words.typed)):
-        is_a_lead_in = (
-            len(texts[-1].split()) < 3 and not find_order_ids(texts[-1]) and not part.startswith("\n")
+        last = texts[-1]
+        is_a_lead_in = len(last.split()) < 3 and (last.endswith(":") or not find_order_ids(last))
+        is_listed = _LIST_ENTRY.match(part) and not any(
+            cue.search(part) for cue in (_VERB, FAULT, *(a.cue for a in ACTIONS if a.has_effect))
         )
-        if (is_a_lead_in and not _ENDS_A_SENTENCE.search(texts[-1])) or len(texts) == _MOST_PIECES:
+        goes_on = not (part.startswith("\n") or _ENDS_A_SENTENCE.search(last))
+        if (goes_on and (is_a_lead_in or is_listed)) or len(texts) == _MOST_PIECES:
             texts[-1] += part
         else:
             texts.append(part)
@@ -85,15 +92,20 @@ async def _asked_in(words: Words, chooser: Chooser, by_customer: bool) -> Action
     """A form too many costs less than a customer's request that nobody sees."""
     (likeliest, score, _), *_ = ranked = await chooser.rank(words)
     least = Stance.ASKED_ABOUT if by_customer else Stance.CONSIDERED
-    if named := prevailing([a for a in ACTIONS if a.has_effect and words.stance(a.cue) >= least], words):
+    if by_customer:  # "from now on" in their words asks for no note
+        ranked.sort(key=lambda each: each[0].kind == "errand")
+    changes = [a for a in ACTIONS if a.has_effect and not (by_customer and a.takes_any_text)]
+    if named := prevailing([a for a in changes if words.stance(a.cue) >= least], words):
         return likeliest if likeliest.opens_form and named[0].name in likeliest.covers else named[0]
-    if words.rules_out(likeliest.cue) or len(words.own.split()) < 2:
+    if by_customer and words.placeholders("ADDRESS"):
+        return ADDRESS
+    if words.rules_out(likeliest.cue) or only_points(words) or len(words.own.split()) < 2:
         return None
     if FAULT.search(words.own) and not _ASKING.search(words.own):
         return REPORT
     is_further = _FURTHER.search(words.own) and words.own.count(" ") > 3
     is_asking = words.is_question or _ASKING.search(words.own) or is_further
-    enough = _POSSIBLE if by_customer and (is_asking or words.order_ids) else _LIKELY
+    enough = (_CONCEIVABLE if is_asking or words.order_ids else _POSSIBLE) if by_customer else _LIKELY
     if change := next((a for a, each, _ in ranked if a.has_effect and each >= max(enough, score / 2)), None):
         return change
     if is_asking and likeliest.kind != "talk":
@@ -116,7 +128,11 @@ def divided(words: Words, pieces: Sequence[Piece], goods: Goods) -> list[Share]:
             groups[-1] += since
         since = []
     groups[-1] += since
-    return [_share(words, group, goods) for group in groups]
+    shares = [_share(words, group, goods) for group in groups]
+    # Goods with no verb of their own may belong to the request beside them: "The lamp too."
+    vague = [s for s in shares if not any(a.cue.search(s.words.own) for a in ACTIONS if a.has_effect)]
+    unsettled = {each for s in vague if _named(s.heads, names) for each in s.order_ids}
+    return [replace(s, is_plain=s.is_plain and unsettled.isdisjoint(s.order_ids)) for s in shares]
 
 
 def _is_new(group: Sequence[Piece], since: Sequence[Piece], names: set[str]) -> bool:

@@ -32,19 +32,10 @@ _SHORTHAND = {
     "without": "w/o",
     "because": "bc cuz coz b/c",
     "want to": "wanna",
-    "don't": "dont",
-    "doesn't": "doesnt",
-    "didn't": "didnt",
-    "hasn't": "hasnt",
-    "isn't": "isnt",
-    "wasn't": "wasnt",
-    "haven't": "havent",
-    "aren't": "arent",
-    "shouldn't": "shouldnt",
-    "won't": "wont",
-    "can't": "cant",
 }
+_NEGATED = "do does did has is was have are should wo ca"
 _MEANT = {short: word for word, shorts in _SHORTHAND.items() for short in shorts.split()}
+_MEANT |= {f"{v}nt": f"{v}n't" for v in _NEGATED.split()}
 _DECIDING = """
 return cancel refund exchange replace replacement address change tracking parcel package status order orders
 payment paypal default ticket escalate manager remember policy warranty shipping shipment delivery complete

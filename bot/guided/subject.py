@@ -5,17 +5,16 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from bot.guided.action import Case
-from bot.guided.names import names_any
+from bot.guided.names import names_any, thing_words, tokens
 from bot.guided.questions import Question
 from bot.guided.thread import latest_steps
 from bot.guided.wording import bullets, candidates_text, order_line
-from bot.guided.words import PEOPLE, Stance, Words, pattern, without_order_ids
+from bot.guided.words import NEGATION, PEOPLE, Stance, Words, pattern, without_order_ids
 from bot.locale import say
 from tools import find_order_ids
 from tools.lookups.views import CandidatesView, CustomerView, OrderSummary, OrderView
 
 _NEWEST = pattern(r"latest|newest|most recent|last (?:order|parcel|package|purchase)")
-_OLDEST = pattern(r"oldest|earliest")
 ANOTHER_ORDER = pattern(r"(?:other|another|different) (?:\w+ )?order")
 _ANOTHER_CUSTOMER = pattern(r"(?:other|another|different|new|next) (?:customer|client|caller)|someone else")
 _EVERY = pattern(r"both|all|every one|each")
@@ -44,7 +43,7 @@ def which_orders(case: Case, *, likely: Collection[str] = ()) -> list[str]:
     if named := named_orders(case):
         return named
     focus = _focus(case)
-    elsewhere = any(cue.search(case.text) for cue in (_NEWEST, _OLDEST, ANOTHER_ORDER))
+    elsewhere = _NEWEST.search(case.text) or ANOTHER_ORDER.search(case.text)
     if focus.order_ids and not elsewhere and not _names_someone_else(case, focus):
         if len(focus.order_ids) == 1 or case.action.kind == "read" or _EVERY.search(case.text):
             return list(focus.order_ids)
@@ -111,35 +110,34 @@ def _objects_of(case: Case, words: Words) -> list[str]:
     return [_one_of(case, words.order_ids)]
 
 
+def _picked(answer: Words | None, lines: Sequence[str]) -> int | None:
+    """The line of our list that an answer points to, by its place or by words that only it has."""
+    if not answer or NEGATION.search(answer.own):
+        return None
+    if answer.ordinal is not None:
+        return answer.ordinal if answer.ordinal < len(lines) else None
+    said = {*thing_words(answer.own), *answer.placeholders("ADDRESS")}
+    shared = [len(said & {*tokens(line), *Words(line).placeholders("ADDRESS")}) for line in lines]
+    return shared.index(max(shared)) if shared.count(max(shared)) == 1 else None
+
+
 def _one_of(case: Case, order_ids: Sequence[str]) -> str:
-    if len(order_ids) == 1:
-        return order_ids[0]
-    answer = case.answer_to(Question.ORDER)
-    if not answer or answer.ordinal is None or answer.ordinal >= len(order_ids):
+    if (at := _picked(case.answer_to(Question.ORDER), order_ids) if order_ids[1:] else 0) is None:
         case.ask(Question.ORDER, after=bullets(order_ids), answers=order_ids)
-    return order_ids[answer.ordinal]
+    return order_ids[at]
 
 
 def _among(case: Case, orders: Sequence[OrderSummary], likely: Collection[str]) -> list[str]:
-    def narrowed(orders: Sequence[OrderSummary], text: str) -> Sequence[OrderSummary]:
-        orders = [o for o in orders if names_any(text, o.items)] or orders
-        orders = [o for o in orders if pattern(re.escape(o.status)).search(text)] or orders
-        return orders[:1] if _NEWEST.search(text) else orders[-1:] if _OLDEST.search(text) else orders
-
-    orders = narrowed(orders, case.said[0].words.text)
-    orders = [order for order in orders if order.status.startswith(tuple(likely))] or orders
-    for said in case.said:
-        # An answer that names the customer came before the list, so it does not point into it.
-        if said.answers is Question.ORDER and not said.words.placeholders(*PEOPLE):
-            if _EVERY.search(said.words.own):
-                return [order.order_id for order in orders]
-            position = said.words.ordinal
-            if position is not None and position < len(orders) and not _NEWEST.search(said.words.own):
-                orders = [orders[position]]
-            orders = narrowed(orders, said.words.own)
-    if len(orders) > 1:
-        case.ask(Question.ORDER, after=bullets(map(order_line, orders)), answers=[o.order_id for o in orders])
-    return [orders[0].order_id]
+    orders = [o for o in orders if names_any(case.request.text, o.items)] or orders
+    orders = [o for o in orders if o.status.startswith(tuple(likely))] or orders
+    lines, answer = list(map(order_line, orders)), case.answer_to(Question.ORDER)
+    if answer and answer.placeholders(*PEOPLE):  # it came before the list, so it does not point into it
+        answer = None
+    if answer and _EVERY.search(answer.own):
+        return [order.order_id for order in orders]
+    if (at := _picked(answer, lines) if orders[1:] and not _NEWEST.search(case.text) else 0) is None:
+        case.ask(Question.ORDER, after=bullets(lines), answers=[o.order_id for o in orders])
+    return [orders[at].order_id]
 
 
 def _focus(case: Case) -> _Focus:
@@ -195,10 +193,10 @@ def _find(case: Case, identity: dict[str, str]) -> CustomerView:
     if "candidates" not in step.result:
         return CustomerView.model_validate(step.result)
     found = CandidatesView.model_validate(step.result)
-    if not answer or answer.ordinal is None or answer.ordinal >= len(found.candidates):
+    if (at := _picked(answer, [each.address or "" for each in found.candidates])) is None:
         emails = [each.email for each in found.candidates if each.email]
         case.ask(_who(case), before=found.ask, after=candidates_text(found), answers=emails)
-    return case.read(CustomerView, "get_customer", customer=found.candidates[answer.ordinal].customer)
+    return case.read(CustomerView, "get_customer", customer=found.candidates[at].customer)
 
 
 def _postcode(case: Case, answer: Words | None) -> str | None:

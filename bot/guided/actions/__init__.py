@@ -26,5 +26,5 @@ ACTIONS = (
     *(REPORT, NOTED, HELLO, THANKS, LEAVE),
 )
 
-__all__ = ["ACTIONS", "CANCEL", "COMPLETE", "CUSTOMER", "FIND", "LEAVE", "NOTED", "ORDER",
+__all__ = ["ACTIONS", "ADDRESS", "CANCEL", "COMPLETE", "CUSTOMER", "FIND", "LEAVE", "NOTED", "ORDER",
            "OTHER", "POLICY", "REPORT", "TICKET", "TRACK"]  # fmt: skip

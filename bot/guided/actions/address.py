@@ -108,7 +108,6 @@ ADDRESS = Action(
     verb=_("redirect"),
     topic=_("Addresses"),
     asks=(*ABOUT_AN_ORDER, Question.ADDRESS),
-    states=("pending",),
     covers=("exchange", "replace"),
     cue=pattern(
         rf"{_CHANGE} (?:(?!default|account|profile|saved|main|primary|home)\S+ ){{0,4}}"

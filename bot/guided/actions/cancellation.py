@@ -42,8 +42,10 @@ async def _cancel(case: Case) -> str:
 
     looked_up = case.call_each("get_order", [{"order_id": order_id} for order_id in order_ids])
     orders = [OrderView.model_validate(step.result) for step in looked_up if step.status == "ok"]
-    if len(orders) == 1:
-        _confirm_if_only_a_part_is_named(case, orders[0])
+    for order in orders:  # who says "cancel the lamp" may not expect the rest of the order to go with it
+        is_a_part = order.items[1:] and names_any(case.request.own, [item.name for item in order.items])
+        if is_a_part and not case.said[1:] and order.status.startswith("pending"):
+            replace(case, doubts=[REMOVE]).form(order.order_id)
     reason = _reason(case)
     proposed = case.call_each("cancel_order", [{"order_id": o.order_id, "reason": reason} for o in orders])
     refusals = paragraphs(*(s.refusal for s in [*looked_up, *proposed] if s.status not in ("ok", "pending")))
@@ -61,14 +63,6 @@ def _pending_orders(case: Case) -> tuple[list[str], str]:
         f"{say('No card for these, as they are not pending:')}\n{others}" if others else "",
         "There are older orders that I could not see." if customer.older_orders else "",
     )
-
-
-def _confirm_if_only_a_part_is_named(case: Case, order: OrderView) -> None:
-    """Staff who say "cancel the lamp" may not expect the rest of the order to go with it."""
-    named = [item for item in order.items if names_any(case.request.own, [item.name])]
-    if named and order.items[1:] and not case.said[1:] and order.status.startswith("pending"):
-        unsure = replace(case, doubts=[REMOVE])
-        unsure.form(order.order_id, item_ids=[item.item_id for item in named])
 
 
 def _reason(case: Case) -> str:
@@ -90,7 +84,6 @@ CANCEL = Action(
     kind="write",
     tools=("cancel_order",),
     deed=_("cancel the order"),
-    states=("pending",),
     covers=("refund",),
     verb=_("cancel"),
     topic=_("Cancellations"),

@@ -15,7 +15,6 @@ from tools.values.text import _
 
 _DETAILED = 3
 _MOST_VARIANTS = 20
-_PRODUCT_ID = re.compile(r"\bproduct (?:id )?(\d{4,})", re.IGNORECASE)
 _ABOUT_THE_RANGE = pattern(
     r"stock|sell|carry|available|availability|prices?|costs?|much|many|how|any|search|find|products?"
     r"|variants?"
@@ -35,8 +34,6 @@ async def _show_products(case: Case) -> str:
 
 
 def _product_ids(case: Case) -> list[str]:
-    if by_id := _PRODUCT_ID.search(case.text):
-        return [by_id[1]]
     asked = case.said[-1].words
     query = " ".join(thing_words(_ABOUT_THE_RANGE.sub(" ", asked.own)))[:200]
     refers_back = asked.order_ids or not query or re.search(r"(?i)\b(?:it|this|that|them)\b", asked.own)
@@ -68,7 +65,7 @@ def _in_hand(case: Case) -> list[str]:
 
 def _text(product: ProductView, asked: str) -> str:
     wanted = wishes(re.sub(re.escape(product.name), " ", asked, flags=re.IGNORECASE), product.variants, {})
-    fits = fitting(asked, product.variants, wanted)
+    fits = fitting(product.variants, wanted)
     heading = say(
         "**{name}**, variants in stock: {count}", name=product.name, count=product.available_variants
     )

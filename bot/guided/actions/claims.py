@@ -89,7 +89,6 @@ REPLACE = Action(
     fate=_("be sent again"),
     topic=_("Damage and loss"),
     asks=(*ABOUT_ITEMS, Question.REASON),
-    states=_SHIPPED,
     covers=("track",),
     cue=pattern(
         r"replace|^replacement|re-?send|re-?ship|(?:send|ship) (?:\S+ ){1,4}again"
@@ -111,7 +110,6 @@ REFUND = Action(
     verb=_("refund"),
     fate=_("be refunded"),
     asks=(*ABOUT_ITEMS, Question.REASON),
-    states=_SHIPPED,
     covers=("track", "payment"),
     cue=pattern(
         r"(?:wants?|needs?|like|issue|give|process|do) (?:\w+ )?(?:a (?:full )?refund|(?:\w+ )?money back)"

@@ -20,7 +20,6 @@ COMPLETE = Action(
     deed=_("complete the return"),
     verb=_("complete the return of"),
     asks=ABOUT_AN_ORDER,
-    states=("return requested", "exchange requested"),
     covers=("return", "refund", "exchange", "replace", "payment", "track"),
     cue=pattern(
         r"(?:complete|finish|finali[sz]e|close(?: out)?|settle|wrap up|release) (?:\S+ ){0,3}"

@@ -82,7 +82,6 @@ URGE = Action(
     deed=_("chase the shipment"),
     verb=_("chase"),
     asks=ABOUT_AN_ORDER,
-    states=("pending", "shipped"),
     covers=("track",),
     cue=pattern(
         r"(?:urge|chase|expedite|rush|hurry|nudge|prioriti[sz]e|fast[- ]track)(?! (?:\w+ )?(?:refund|return))"

@@ -1,7 +1,6 @@
 """Changes that are known by their examples alone, and that staff finish in a form."""
 
 from bot.guided.action import UNNAMED, Action, Case
-from bot.guided.goods import which_items
 from bot.guided.questions import ABOUT_AN_ORDER, Question
 from bot.guided.subject import listed_orders, which_customer, which_order
 from bot.guided.words import pattern
@@ -27,9 +26,7 @@ async def _open_form(case: Case) -> str:
     if OPERATIONS[tool].about == "customer":
         case.form(which_customer(case).customer, **filled)
     if not (listed := listed_orders(case)):
-        order = which_order(case)
-        items = await which_items(case, order, or_none=True) if case.action is REMOVE else []
-        case.form(order.order_id, **filled, item_ids=items)
+        case.form(which_order(case).order_id, **filled)
     return case.propose(tool, order_id=listed, **filled)  # a form takes only one order
 
 

@@ -17,7 +17,6 @@ _KILOGRAMS = {"k": 1, "g": 0.001, "l": 0.45359, "p": 0.45359, "o": 0.02835}  # b
 _NUMBER = r"\d+(?:[.,]\d+)?"
 _WEIGHT = pattern(rf"({_NUMBER}) ?-?(kgs?|kilo(?:gram)?s?|g|grams?|lbs?|pounds?|oz|ounces?)")
 _IN_THE_US = re.compile(r"\b(?:US|(?i:the us|to us$|the states|usa))\b")
-_AFTER_TO = re.compile(r"\bto (?!ship|send|post|deliver|mail|know)([^\d?.]+)", re.IGNORECASE)
 
 
 async def _quote(case: Case) -> str:
@@ -77,9 +76,7 @@ def _named_place(case: Case) -> str | None:
         return case.read(OrderView, "get_order", order_id=order_ids[0]).address
     if taken_for_a_name := case.said[-1].words.placeholders("PERSON"):  # as "Jordan" or "Paris" may be
         return taken_for_a_name[0]
-    if answer := case.answer_to(Question.COUNTRY):
-        return answer.typed[:200]
-    return found[1].strip() if (found := _AFTER_TO.search(case.request.own)) else None
+    return answer.typed[:200] if (answer := case.answer_to(Question.COUNTRY)) else None
 
 
 def _amends(words: Words, _: Turn) -> bool:

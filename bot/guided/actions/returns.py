@@ -88,7 +88,6 @@ RETURN = Action(
     fate=_("go back"),
     topic=_("Returns"),
     asks=ABOUT_ITEMS,
-    states=("delivered", "partly"),
     covers=("refund", "payment"),
     cue=pattern(
         r"(?:start|open|process|create|prepare|raise|do|make|set up|wants?|needs?) (?:an?|the) (?:return|rma)"
