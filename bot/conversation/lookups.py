@@ -31,7 +31,7 @@ from tools import (
     find_order_ids,
     why_not,
 )
-from tools.core.loading import load_order
+from tools.core.loading import load_order, variant_labels
 from tools.core.operation import operations_on
 from tools.lookups.finding import search
 from tools.lookups.orders import full_view
@@ -60,9 +60,9 @@ _NAME_AND_POSTCODE = re.compile(r"(\D+?)[,\s]+(\S*\d.*)")
 class NoAnswer(Exception):
     """The text says why, to staff."""
 
-    def __init__(self, reason: str, *, outage: bool = False) -> None:
+    def __init__(self, reason: str, *, outage: bool = False, suggests: str | None = None) -> None:
         super().__init__(reason)
-        self.outage = outage
+        self.outage, self.suggests = outage, suggests
 
     def trace(self, name: str) -> None:
         recording.note_unscrubbed("rule", name, "failed" if self.outage else "refused", str(self))
@@ -142,7 +142,8 @@ class Lookups:
             with recording.step("tool", "shop_read"):
                 yield self.tool_runner.context("", Nobody())
         except (NotFound, Refusal, ShopRefused) as reason:
-            raise NoAnswer(str(reason)) from None
+            suggests = reason.suggests if isinstance(reason, Refusal) else None
+            raise NoAnswer(str(reason), suggests=suggests) from None
         except (ShopUnavailable, TimeoutError, ConnectionError):
             raise NoAnswer(_("The shop did not answer."), outage=True) from None
 
@@ -172,9 +173,10 @@ class Lookups:
         operations = operations_on("order")
         view = full_view(shop, order)
         tools = await self.permitted([*(view.open_now or ()), *LOOKUPS.values()], user, channel)
-        return order_card(
-            view, order, tools, joined(each.outlook(shop, order) for each in operations if each.outlook)
-        )
+        swaps = [case for case in order.cases if case.kind == "exchange"]
+        labels = await variant_labels(shop.shop, (i for c in swaps for i in (*c.item_ids, *c.new_item_ids)))
+        outlook = joined(each.outlook(shop, order) for each in operations if each.outlook)
+        return order_card(view, order, tools, outlook, labels)
 
     async def _customer(self, typed: str, user: str, channel: str) -> Content:
         await self.require("get_customer", user, channel)

@@ -13,12 +13,12 @@ from bot.app.web import Routes, listening
 from bot.config.settings import Settings
 from bot.console import mount
 from bot.demo.helpdesk import TAG, attach_helpdesk
+from bot.demo.shop_pane import shop_rows
 from bot.fake_slack import Channel, Message, Person, Workspace, attach_page
 from bot.knowledge import KnowledgeBase, add_sample_policy
 from bot.ml.downloads import Progress
 from bot.ml.embedding import Embedder
 from bot.runtime.tasks import in_daemon_thread, until_cancelled
-from tools import Money
 from tools.helpdesks.builtin import BuiltinHelpdesk
 from tools.shops.builtin import BuiltinShop
 from tools.shops.sample import SUGGESTIONS, sample_shop
@@ -29,7 +29,13 @@ AGENT = Person("U0AGENT", "Agent", "Support agent")
 LEAD = Person("U0LEAD", "Lead", "Support lead, an approver")
 TICKETS = Channel("C0TICKETS", "tickets")
 CHANNELS = (Channel("C0SUPPORT", "support"), Channel("C0RETURNS", "returns"), TICKETS)
-SHOWN_ORDERS = 1000
+MORE_SUGGESTIONS = (
+    "Refund $10 on #A1004321 as goodwill for the delay",
+    "Which parcels have stalled?",
+    "Refund the shipping on all stalled parcels",
+    "Can opened headphones go back?",
+    "/cs help",
+)
 
 _KEPT = ("policy_file", "self_approval_limit", "approval_seconds", "read_only")
 _MARKER = re.compile(r"cs-([0-9a-f]+)-")  # by which the bot finds its own posts
@@ -59,9 +65,9 @@ async def run_demo(settings: Settings, port: int, report: Progress, *, open_brow
         routes.app,
         workspace,
         personas=[AGENT.id, LEAD.id],
-        suggestions=[*SUGGESTIONS, "Can opened headphones go back?", "/cs help"],
+        suggestions=[*SUGGESTIONS, *MORE_SUGGESTIONS],
         status=lambda: routes.bot.warmup.status if routes.bot else starting,
-        shop_rows=lambda: _rows(shop),
+        shop_rows=lambda: shop_rows(shop),
         console_url="/console",
         trace_url=_trace_url,
         ticket_channel=TICKETS.id,
@@ -118,17 +124,3 @@ async def _add_policy(settings: Settings, report: Progress) -> None:
     finally:
         await knowledge.close()
         await embedder.close()
-
-
-async def _rows(shop: BuiltinShop) -> list[dict[str, str]]:
-    return [
-        {
-            "order": order.id,
-            "customer": order.customer.name,
-            "items": ", ".join(item.name for item in order.items),
-            "total": str(Money(amount=order.total, currency=order.currency)),
-            "status": order.status,
-            "address": str(order.address),
-        }
-        for order in await shop.recent_orders(SHOWN_ORDERS)
-    ]

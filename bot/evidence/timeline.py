@@ -32,7 +32,11 @@ class Timeline:
 
     @cached_property
     def spans(self) -> list[Span]:
-        return list(dict.fromkeys(span for _, span in spans_in(self._evidence.text)))
+        stalls = (
+            record.get("stalled_days") for result in self._evidence.results for record in result.records
+        )
+        text = "\n".join([*(f"{days} days" for days in stalls if days), self._evidence.text])
+        return list(dict.fromkeys(span for _, span in spans_in(text)))
 
     @cached_property
     def counts(self) -> set[int]:

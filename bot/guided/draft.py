@@ -12,6 +12,7 @@ from bot.guided.wording import paragraphs
 from bot.locale import CHINESE, ENGLISH, language_of_question, say, speaking, spoken, worded
 from bot.memory.records import Message, Note, StaffMessage
 from bot.models.protocol import FOR_STAFF
+from tools import OPERATIONS
 from tools.lookups.views import NOT_SHIPPED, OrderView, ParcelView, ReturnView, ShipmentView
 from tools.values.pasted import own_words
 from tools.values.statuses import status_text
@@ -22,27 +23,45 @@ _NAMED_LANGUAGE = re.compile(
     r"|japanese|korean)\b|[德法日韩俄][文语]|西班牙[文语]",
     re.IGNORECASE,
 )
+# The order itself tells of its returns, its refunds and its cancellation.
+_SHOWN_BY_THE_ORDER = re.compile(r"(?:return|exchange|replace|refund|complete|send)_|cancel_order")
 _QUOTE_MARK = re.compile(r"^>+", re.MULTILINE)
 _HEADER = re.compile(r"^ *(?:from|to|subject|date|file):.*", re.IGNORECASE | re.MULTILINE)
 
 
 def draft_reply(case: Case, messages: Sequence[Message]) -> str:
-    order_id = order_in_hand(case)
-    if order_id is None or "get_order" not in case.tools:
+    cards = [m.card for m in messages if isinstance(m, Note) and m.card and m.executed]
+    worked_on = dict.fromkeys(filter(None, [*(card.order_id for card in cards), order_in_hand(case)]))
+    if not (order_ids := case.request.order_ids or list(worked_on)) or "get_order" not in case.tools:
         return FOR_STAFF + say("Which order is the reply about? Ask again with its id.")
     if (chinese := _customer_reads_chinese(case, messages)) is None:
         return FOR_STAFF + say("With the local model I can draft in English and Chinese only.")
     tools = [tool for tool in ("get_order", "track_shipment") if tool in case.tools]
-    looked_up, *tracked = case.call_all([(tool, {"order_id": order_id}) for tool in tools])
-    if looked_up.status != "ok":
-        return FOR_STAFF + looked_up.refusal
-    order = OrderView.model_validate(looked_up.result)
-    parcels = [p for s in tracked if s.status == "ok" for p in ShipmentView.model_validate(s.result).parcels]
+    steps = case.call_all([(tool, {"order_id": each}) for each in order_ids for tool in tools])
+    if failed := [step for step in steps if step.tool == "get_order" and step.status != "ok"]:
+        return FOR_STAFF + failed[0].refusal
+    orders = [OrderView.model_validate(step.result) for step in steps if step.tool == "get_order"]
+    shipments = [
+        ShipmentView.model_validate(s.result) for s in steps if s.tool != "get_order" and s.status == "ok"
+    ]
+    meant = next((order for order in orders if order.order_id == order_in_hand(case)), orders[-1])
+    orders = [order for order in orders if order.customer == meant.customer]
     with speaking(CHINESE if chinese else ENGLISH):
+        news = []
+        for order in orders:
+            news.append(say("About order {order}:", order=order.order_id) if orders[1:] else "")
+            done = [c.tool for c in cards if c.order_id == order.order_id and c.tool in OPERATIONS]
+            done = [tool for tool in done if not _SHOWN_BY_THE_ORDER.match(tool)]
+            news += [worded(OPERATIONS[tool].done.filled(order=order.order_id)) for tool in done]
+            news += _news(order, [p for s in shipments if s.order_id == order.order_id for p in s.parcels])
+        if any(card.tool.startswith("change_customer") for card in cards):
+            news.append(say("Your details are updated."))
         return paragraphs(
-            say("Hello,") if order.gift else say("Hello {name},", name=order.name),
-            say("Thank you for your message about order {order}.", order=order.order_id),
-            *_news(order, parcels),
+            say("Hello,") if meant.gift else say("Hello {name},", name=meant.name),
+            say(
+                "Thank you for your message about order {order}.", order=", ".join(o.order_id for o in orders)
+            ),
+            *news,
             say("If you have any other questions, just reply to this message."),
         )
 
@@ -86,8 +105,12 @@ def _return_news(case: ReturnView, *, with_money: bool) -> str:
         news = say("We have your {kind} request ({items}).", **goods)
     elif case.stage == NOT_SHIPPED:
         news = say("The goods for your {kind} ({items}) have not shipped yet.", **goods)
+    elif case.is_open:
+        news = say("The goods of your {kind} ({items}) are on their way back, or being checked.", **goods)
+    elif case.kind in ("replacement", "exchange"):
+        news = say("The new goods for your {kind} ({items}) have been sent.", **goods)
     else:
-        news = say("Your {kind} ({items}) is at this stage: {stage}.", **goods, stage=status_text(case.stage))
+        news = say("Your {kind} ({items}) is complete.", **goods)
     is_owed = case.kind == "return" and case.stage in ("requested", "in transit")
     if with_money and is_owed and case.amount and case.destination:
         refund = say(

@@ -131,7 +131,7 @@ async def _carry_out(request: Request, case: Case) -> Reply:
         for task in request.tasks
     ]
     text = paragraphs(*(reply.text for reply in replies), _untouched(request, case))
-    choices = [choice for reply in replies for choice in reply.choices]
+    choices = list({choice.text: choice for reply in replies for choice in reply.choices}.values())
     offered: Sequence[Action] = request.unsure_of
     if any(step.suggests in TICKET.tools for step in case.steps):
         offered = [TICKET]

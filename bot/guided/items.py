@@ -99,6 +99,7 @@ class Selection:
             self.chosen -= Counter(mention.settled())
         self.is_unclear = any(mention.fits and not mention.settled() for mention in [*going, *staying])
         self.is_unclear |= any(mention.fits for mention in staying) and not self.chosen
+        self.is_unclear |= len(self.chosen) > 1 and any(mention in remarked for mention in going)
 
     async def _mentions(self, part: str) -> list[_Mention]:
         words, mentions, unknown = tokens(part), [], False

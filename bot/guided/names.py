@@ -25,26 +25,16 @@ STOP_WORDS = frozenset(_NOT_A_THING.split())
 _SYNONYMS = {
     "hoover": "vacuum",
     "tee": "shirt",
-    "tshirt": "shirt",
     "trainer": "shoe",
     "sneaker": "shoe",
     "rucksack": "backpack",
-    "flask": "bottle",
-    "light": "lamp",
-    "suitcase": "luggage",
-    "shade": "sunglass",
     "mice": "mouse",
-    "pullover": "sweater",
-    "jumper": "sweater",
     "backpack": "daypack",
     "bag": "daypack",
     "coat": "jacket",
-    "raincoat": "jacket",
     "cup": "mug",
-    "headset": "headphone",
     "watch": "wristwatch",
     "phone": "smartphone",
-    "bike": "bicycle",
 }
 
 

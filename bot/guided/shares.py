@@ -10,7 +10,7 @@ from bot.guided.chooser import Chooser
 from bot.guided.follow_ups import only_points
 from bot.guided.names import names_any
 from bot.guided.pasted import as_request
-from bot.guided.reasons import FAULT
+from bot.guided.reasons import DISLIKE, FAULT
 from bot.guided.words import Stance, Words, pattern
 from tools import find_order_ids
 
@@ -105,7 +105,8 @@ async def _asked_in(words: Words, chooser: Chooser, by_customer: bool) -> Action
         return REPORT
     is_further = _FURTHER.search(words.own) and words.own.count(" ") > 3
     is_asking = words.is_question or _ASKING.search(words.own) or is_further
-    enough = (_CONCEIVABLE if is_asking or words.order_ids else _POSSIBLE) if by_customer else _LIKELY
+    is_pointed = is_asking or words.order_ids or DISLIKE.search(words.own)
+    enough = (_CONCEIVABLE if is_pointed else _POSSIBLE) if by_customer else _LIKELY
     if change := next((a for a, each, _ in ranked if a.has_effect and each >= max(enough, score / 2)), None):
         return change
     if is_asking and likeliest.kind != "talk":

@@ -6,7 +6,6 @@ _SHORTHAND = {
     "please": "pls plz plse",
     "you": "u",
     "are": "r",
-    "your": "ur",
     "customer": "cust cx custy",
     "address": "addr addy adress adres addres",
     "cancel": "cxl cncl cancell cansel",
@@ -21,17 +20,12 @@ _SHORTHAND = {
     "ticket": "tkt tix",
     "change": "chg chng",
     "size": "sz",
-    "swap": "swp sawp swpa",
     "order": "ordr odrer oder",
     "where": "wher whre wehre",
     "where's": "wheres whers wherse",
     "what's": "whats wats",
     "what": "wat waht",
     "the": "teh hte",
-    "with": "w/",
-    "without": "w/o",
-    "because": "bc cuz coz b/c",
-    "want to": "wanna",
 }
 _NEGATED = "do does did has is was have are should wo ca"
 _MEANT = {short: word for word, shorts in _SHORTHAND.items() for short in shorts.split()}

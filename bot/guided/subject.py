@@ -1,7 +1,7 @@
 """Which customer and which orders a request is about."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from bot.guided.action import Case
@@ -69,10 +69,14 @@ def order_in_hand(case: Case) -> str | None:
     return order_ids[0] if order_ids else None
 
 
-def listed_orders(case: Case) -> str | None:
-    """The list that the turn before found, if the request names no order or customer of its own."""
-    found = [s.result.get("list_id") for s in latest_steps(case.earlier[-1:]) if s.tool == "find_orders"]
-    return found[0] if found and not names_a_customer(case) and _ALL_LISTED.search(case.text) else None
+def listed_orders(case: Case, search: Mapping[str, object]) -> str | None:
+    """The list that `search` or the turn before found, if the request names no order or customer."""
+    if names_a_customer(case) or not _ALL_LISTED.search(case.text):
+        return None
+    found = [step for step in latest_steps(case.earlier[-1:]) if step.tool == "find_orders"]
+    if search["status"] and (found := [case.call("find_orders", **search)])[0].status != "ok":
+        case.finish(found[0].refusal)
+    return found[0].result.get("list_id") if found else None
 
 
 def names_a_customer(case: Case) -> bool:
@@ -80,7 +84,8 @@ def names_a_customer(case: Case) -> bool:
 
 
 def which_customer(case: Case) -> CustomerView:
-    if identity := _identity(case):
+    # In a change that names an order, an email or a phone number is the new one.
+    if (identity := _identity(case)) and not (case.action.kind == "write" and named_orders(case)):
         return _find(case, identity)
     focus = _focus(case)
     customer = None if named_orders(case) else focus.customer
@@ -116,8 +121,7 @@ def _picked(answer: Words | None, lines: Sequence[str]) -> int | None:
         return None
     if answer.ordinal is not None:
         return answer.ordinal if answer.ordinal < len(lines) else None
-    said = {*thing_words(answer.own), *answer.placeholders("ADDRESS")}
-    shared = [len(said & {*tokens(line), *Words(line).placeholders("ADDRESS")}) for line in lines]
+    shared = [len({*thing_words(answer.own)} & {*tokens(line)}) for line in lines]
     return shared.index(max(shared)) if shared.count(max(shared)) == 1 else None
 
 
@@ -193,7 +197,7 @@ def _find(case: Case, identity: dict[str, str]) -> CustomerView:
     if "candidates" not in step.result:
         return CustomerView.model_validate(step.result)
     found = CandidatesView.model_validate(step.result)
-    if (at := _picked(answer, [each.address or "" for each in found.candidates])) is None:
+    if (at := _picked(answer, [each.town or "" for each in found.candidates])) is None:
         emails = [each.email for each in found.candidates if each.email]
         case.ask(_who(case), before=found.ask, after=candidates_text(found), answers=emails)
     return case.read(CustomerView, "get_customer", customer=found.candidates[at].customer)

@@ -184,6 +184,7 @@ def _refund_line(refund: RefundView) -> str:
 
 def _parcel_text(order_id: str, parcel: ParcelView) -> str:
     arrival = _with(_("delivered"), parcel.delivered_on) or _with(_("expected"), parcel.expected_on)
+    stalled = parcel.stalled_days
     details = _joined(
         parcel.carrier,
         _with(_("tracking number"), _joined(*parcel.tracking_numbers)),
@@ -193,6 +194,7 @@ def _parcel_text(order_id: str, parcel: ParcelView) -> str:
     return _lines(
         say("Parcel for **{order}**: **{status}**", order=order_id, status=status_text(parcel.status)),
         details[:1].upper() + details[1:],
+        say("Stalled: the shop has no scan for {days} days", days=stalled) if stalled else "",
         _with(_("In it:"), _counted(parcel.items)),
         bullets(f"{event.on}: {event.description}" for event in parcel.events[:_SHOWN_EVENTS]),
     )

@@ -123,7 +123,6 @@ async def test_no_declines_an_offer():
         ([f"cancel the order for {NAMESAKES}", "[ADDRESS_92]"], [HIS_PENDING]),
         ([f"cancel the order for {NAMESAKES}", "the second one"], [HIS_PENDING]),
         ([f"cancel the lamp on {PENDING}"], []),
-        ([f"cancel the lamp on {PENDING}", "yes"], [PENDING]),
     ],
 )
 async def test_which_orders_are_cancelled(messages, orders):

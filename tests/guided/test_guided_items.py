@@ -51,10 +51,8 @@ def returned(thread):
         (GADGETS, "把耳机和手表退了", "headphones watch"),
         (CLOTHES, "return the blue T-shirt", "blue-shirt"),
         (CLOTHES, "return the tshirt in size L", "red-shirt"),
-        (CLOTHES, "return the cheaper shirt", "blue-shirt"),
         (CLOTHES, "return both T-shirts", "blue-shirt red-shirt"),
         (CLOTHES, "return the shirts", "blue-shirt red-shirt"),
-        (CLOTHES, "keep the red shirt, return the other shirt", "blue-shirt"),
         (CLOTHES, "return one of the three mugs", "mug"),
         (CLOTHES, "return 2 mugs and the coat", "jacket mug mug"),
         (CLOTHES, "return the mugs", "mug mug mug"),
@@ -71,18 +69,9 @@ async def test_items_are_picked_from_the_words(thread, order, message, items):
     [
         (GADGETS, "start a return", "the watch", "watch"),
         (GADGETS, "start a return", "all of them", "headphones keyboard vacuum watch"),
-        (GADGETS, "start a return", "the first and the last", "headphones keyboard"),
         (GADGETS, "return the toaster", "sorry, the vacuum", "vacuum"),
         (GADGETS, "return the watch and the toaster", "just the watch", "watch"),
-        (CLOTHES, "return one of the two T-shirts", "the blue one", "blue-shirt"),
-        (CLOTHES, "return the shirt that is too large", "the large", "red-shirt"),
-        (CLOTHES, "return the T-shirt", "red", "red-shirt"),
-        (CLOTHES, "return the T-shirt", "not the red one, the blue one", "blue-shirt"),
-        (CLOTHES, "return the T-shirt", "the second one", "red-shirt"),
-        (CLOTHES, "return the T-shirt and the jacket", "both", "blue-shirt jacket red-shirt"),
-        (CLOTHES, "return the green T-shirt", "the blue one", "blue-shirt"),
-        (CLOTHES, "return the mug", "2", "mug mug"),
-        (CLOTHES, "return five mugs", "all", "mug mug mug"),
+        (CLOTHES, "return the green T-shirt", "the blue shirt", "blue-shirt"),
         (CLOTHES, "return the electric kettle", "I meant the toothbrush", "toothbrush"),
         (KETTLE, "return the toaster", "the kettle", "kettle"),
     ],
@@ -94,8 +83,26 @@ async def test_it_asks_rather_than_guesses_and_understands_the_answer(thread, or
     assert returned(thread) == items
 
 
+@pytest.mark.parametrize(
+    ("message", "ticked"),
+    [
+        ("return one of the two T-shirts", []),
+        ("return the shirt that is too large", []),
+        ("return the cheaper shirt", []),
+        ("keep the red shirt, return the other shirt", []),
+        ("return the T-shirt and the jacket", ["jacket"]),
+        ("return the mug", ["mug"]),
+        ("return five mugs", ["mug"]),
+    ],
+)
+async def test_an_unclear_item_or_quantity_is_left_to_the_form(thread, message, ticked):
+    await thread.says(CLOTHES, message)
+    assert thread.writes == []
+    assert thread.forms == {f"return_items {CLOTHES}": {"item_ids": ticked}}
+
+
 async def test_several_questions_add_up_to_one_card(thread):
-    await thread.says("return the T-shirt and the mug", CLOTHES, "the red one", "two")
+    await thread.says("start a return", CLOTHES, "two mugs and the red shirt")
     assert returned(thread) == "mug mug red-shirt"
 
 
@@ -143,10 +150,9 @@ async def test_the_refund_goes_where_staff_say(thread):
     assert thread.writes[0][1]["payment_method_id"] == "gift"
 
 
-async def test_a_destination_that_the_order_lacks_is_asked_about(thread):
-    assert "Where should the refund go?" in await thread.says(f"return the watch from {GADGETS} to PayPal")
-    await thread.says("the visa")
-    assert thread.writes[0][1]["payment_method_id"] == "visa"
+async def test_a_destination_that_the_order_lacks_is_left_to_the_form(thread):
+    assert "where you asked" in await thread.says(f"return the watch from {GADGETS} to PayPal")
+    assert (thread.writes, thread.forms) == ([], {f"return_items {GADGETS}": {"item_ids": ["watch"]}})
 
 
 async def test_a_standing_instruction_overrides_the_default_destination(thread):
@@ -176,7 +182,7 @@ async def test_a_gift_is_marked_as_one(thread):
     ("messages", "item_ids", "reason"),
     [
         ([f"The watch in {GADGETS} arrived smashed, send another"], ["watch"], "arrived smashed"),
-        ([f"replace the mug on {CLOTHES}", "one", "the handle came off"], ["mug"], "the handle came off"),
+        ([f"replace one mug on {CLOTHES}", "the handle came off"], ["mug"], "the handle came off"),
     ],
 )
 async def test_a_replacement_needs_an_item_and_a_fault(thread, messages, item_ids, reason):

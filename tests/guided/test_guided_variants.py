@@ -23,12 +23,13 @@ VARIANTS = [
         ("the rose gold one", {"color": {"rose gold"}}),
         ("too small, she's after a large", {"size": {"L"}}),
         ("extra large", {"size": {"XL"}}),
-        ("a size down", {"size": {"S"}}),
+        ("grey, and a size down", {}),
         ("the 2 litre one", {"capacity": {"2L"}}),
         ("1.5l please", {"capacity": {"1.5L"}}),
-        ("a waterproof one with usb-c", {"waterproof": {"yes"}, "output": {"USB-C"}}),
+        ("a waterproof one with usb-c", {}),
+        ("one with usb-c", {"output": {"USB-C"}}),
         ("it's in #W1000002, for [PERSON_2]", {}),
     ],
 )
-def test_options_are_read_from_the_words(text, wanted):
+def test_options_are_read_from_the_words_whole_or_not_at_all(text, wanted):
     assert wishes(text, VARIANTS, PRESENT) == wanted

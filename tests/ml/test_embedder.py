@@ -12,6 +12,7 @@ from bot.ml.downloads import DownloadFailed
 from bot.ml.embedding import Embedder, EmbedderUnavailable, loader
 from bot.ml.embedding import embedder as loading
 from bot.ml.embedding.assets import prepared_model
+from bot.ml.warmup import SCRUBBER, Warmup
 from bot.runtime.errors import SetupError
 
 
@@ -42,6 +43,21 @@ async def test_callers_do_not_wait_for_a_slow_download_which_goes_on(embedder, m
     arrived.set()
     await slow.start()
     assert np.array_equal(await slow.embed(["hello"]), await embedder.embed(["hello"]))
+
+
+async def test_its_download_waits_for_the_privacy_filters(embedder, monkeypatch):
+    said, warmup = [], Warmup(print)
+    warmup.expect(SCRUBBER)
+    monkeypatch.setattr(loading, "is_prepared", lambda: False)
+    monkeypatch.setattr(loading, "prepared_model", lambda say: say("Downloading") or prepared_model(say))
+    waiting = Embedder(said.append, download_after=lambda: warmup.started(SCRUBBER))
+
+    starting = asyncio.create_task(waiting.start())
+    await asyncio.sleep(0.1)
+    assert (said, waiting.is_at_hand) == ([], False)
+    await warmup.start(SCRUBBER, lambda: asyncio.sleep(0))
+    await starting
+    assert (said, waiting.is_at_hand) == (["Downloading"], True)
 
 
 async def test_a_failure_is_reported_once_and_tried_again_later(monkeypatch):

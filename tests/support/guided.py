@@ -145,6 +145,7 @@ class Thread:
             if calls or reply.text:
                 self.messages.append(BotMessage(text=reply.text, calls=calls, asks=reply.asks))
             if not calls:
+                self.forms = {each.text: each.form for each in reply.choices if each.form is not None}
                 return reply.text
             for call in calls:
                 self.calls.append((call.name, arguments := json.loads(call.arguments)))

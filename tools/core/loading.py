@@ -1,8 +1,10 @@
 """Finding the order or customer that a tool was asked about."""
 
+from collections.abc import Iterable
+
 from tools.core.context import Context
 from tools.model.orders import Customer, Order
-from tools.model.shop import CustomerQuery
+from tools.model.shop import CustomerQuery, Shop
 from tools.values.postal import Address
 from tools.values.result import NotFound, Refusal
 from tools.values.text import _
@@ -13,6 +15,16 @@ async def load_order(context: Context, order_id: str) -> Order:
     if order is None:
         raise NotFound(_("There is no order {order}.", order=order_id))
     return order.in_zone(context.zone)
+
+
+async def variant_labels(shop: Shop, item_ids: Iterable[str]) -> dict[str, str]:
+    """By item id, for those that the shop still sells."""
+    labels = {}
+    for item_id in dict.fromkeys(item_ids):
+        if (product := await shop.get_product(item_id)) and (variant := product.variant(item_id)):
+            options = ", ".join(variant.options.values())
+            labels[item_id] = f"{product.name} ({options})" if options else product.name
+    return labels
 
 
 async def load_orders(context: Context, customer_id: str) -> list[Order]:

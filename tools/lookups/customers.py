@@ -50,6 +50,7 @@ async def find_customer(
                 name=match.name,
                 email=match.email,
                 address=str(match.address) if match.address else None,
+                town=match.address.city if match.address else None,
             )
             for match in matches[:CANDIDATES_LISTED]
         ),

@@ -182,6 +182,7 @@ class Candidate(View, frozen=True):
     name: PersonName
     email: Email | None = None
     address: AddressLine | None = None
+    town: FreeText | None = None  # by which staff may pick one
 
 
 class CandidatesView(View, frozen=True):

@@ -4,7 +4,7 @@ import { fill, h, sync } from "./dom.js";
 import { icon } from "./icons.js";
 import { read } from "./server.js";
 
-const COLUMNS = { order: "Order", customer: "Customer", items: "Items", total: "Total", status: "Status", address: "Address" };
+const COLUMNS = { order: "Order", customer: "Customer", items: "Items", total: "Total", status: "Status", since: "Returns and refunds", address: "Address" };
 const MOST_ROWS = 200;
 const TONES = [[/cancel|lost|fail/i, "bad"], [/return|exchange|refund/i, "after-sale"], [/^delivered/i, "good"], [/pending/i, "waiting"]];
 
@@ -86,7 +86,7 @@ function drawRow(row, before) {
       `td.${key}`,
       {},
       key === "status" ? h(`span.state.${tone}`, {}, row[key]) : row[key],
-      before?.[key] !== undefined && before[key] !== row[key] && h("small", {}, `was ${before[key]}`),
+      Boolean(before?.[key]) && before[key] !== row[key] && h("small", {}, `was ${before[key]}`),
     );
   return h("tr", { testid: "shop-row", "data-changed": Boolean(before) }, Object.keys(COLUMNS).map(cell));
 }

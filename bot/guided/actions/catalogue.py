@@ -3,14 +3,11 @@ import re
 from bot.guided.action import Action, Case
 from bot.guided.names import best_named, thing_words
 from bot.guided.questions import Question
-from bot.guided.subject import order_in_hand
-from bot.guided.thread import latest_steps
 from bot.guided.variants import fitting, wishes
 from bot.guided.wording import bullets, paragraphs, variant_line
 from bot.guided.words import pattern
 from bot.locale import say
 from tools.lookups.products import ProductSummary, ProductsView, ProductView
-from tools.lookups.views import OrderView
 from tools.values.text import _
 
 _DETAILED = 3
@@ -34,33 +31,13 @@ async def _show_products(case: Case) -> str:
 
 
 def _product_ids(case: Case) -> list[str]:
-    asked = case.said[-1].words
-    query = " ".join(thing_words(_ABOUT_THE_RANGE.sub(" ", asked.own)))[:200]
-    refers_back = asked.order_ids or not query or re.search(r"(?i)\b(?:it|this|that|them)\b", asked.own)
-    if refers_back and (in_hand := _in_hand(case)):
-        return in_hand
-    if not query:
+    if not (query := " ".join(thing_words(_ABOUT_THE_RANGE.sub(" ", case.said[-1].words.own)))[:200]):
         case.ask(Question.PRODUCT)
     found = case.read(ProductsView, "search_products", query=query).products
     named = best_named(query, [product.name for product in found])
     if len(meant := [product for product in found if product.name in named] or found) > _DETAILED:
         case.finish(bullets(map(_summary_line, meant)))
     return [product.product_id for product in meant]
-
-
-def _in_hand(case: Case) -> list[str]:
-    """The products that the thread was just about."""
-    if not case.request.order_ids:
-        shown = [step for step in latest_steps(case.earlier[-1:]) if step.tool == "get_product"]
-        if shown:
-            return [step.arguments["product_id"] for step in shown]
-    if not (order_id := order_in_hand(case)):
-        return []
-    items = case.read(OrderView, "get_order", order_id=order_id).items
-    named = best_named(case.text, [item.name for item in items])
-    return list(dict.fromkeys(item.product_id for item in items if not named or item.name in named))[
-        :_DETAILED
-    ]
 
 
 def _text(product: ProductView, asked: str) -> str:

@@ -17,6 +17,7 @@ from tools.lookups.products import ProductView
 from tools.values.text import _
 
 _TOOLS = ("exchange_items", "change_order_items")
+_CORRECTS = pattern(r"instead|make (?:it|that)|meant|rather")
 _TARGET_BEGINS = re.compile(r"\b(?:for|to|with|into)\b|->|→", re.IGNORECASE)
 
 
@@ -70,9 +71,8 @@ EXCHANGE = Action(
         r"|(?:send|ship|get|wants?|needs?) (?:\S+ )?(?:another (?:size|colou?r|model)|a size (?:up|down)"
         r"|(?:a|the) (?:different|bigger|larger|smaller)(?! (?:\w+ )?(?:address|card|payment)))"
         rf"|(?:wants?|needs?|prefers?) (?!to |(?:\w+ )?(?:refund|money)){_NOT_GOODS}(?:\S+ ){{1,6}}instead"
-        r"|(?:prefers?|rather have|meant to (?:get|order|buy)) (?:the|an?) (?:\S+ ){1,3}(?:one|version|model)"
-        rf"|(?:->|→)(?= {_NOT_GOODS}(?!\d+ \w+ (?:st|ave|road|lane)|cancel|return|refund|replace)\w)"
         r"|change (?:\w+ )?(?:size|colou?r|items?|variant)"
     ),
+    amends=lambda words, _: bool(_CORRECTS.search(words.own)) and not words.is_question,
     run=_exchange,
 )

@@ -15,7 +15,7 @@ _SPAN = pattern(r"(\d{1,3}|an?) (day|week)s?")
 _STALLED = pattern(r"stall\w*|stuck|mov(?:e|ed|ing|ement)|scan\w*")
 
 
-async def _find(case: Case) -> str:
+def search_named(case: Case) -> dict[str, object]:
     text = with_digits(case.request.own.lower())
     query: dict[str, object] = {"tracking_number": next(iter(possible_tracking_numbers(case.text)), None)}
     query["status"] = "stalled" if _STALLED.search(text) else next((s for s in STATUSES if s in text), None)
@@ -24,7 +24,11 @@ async def _find(case: Case) -> str:
         query["stalled_days"] = (int(span[1]) if span[1].isdigit() else 1) * (7 if span[2] == "week" else 1)
     if product := re.search(r"\b(?:with|contain\w*|includ\w*) (?:the|an?) ([a-z' -]+)", text):
         query["product"] = product[1]
-    found = case.read(FoundView, "find_orders", **query)
+    return query
+
+
+async def _find(case: Case) -> str:
+    found = case.read(FoundView, "find_orders", **search_named(case))
     return paragraphs(
         say("Orders found: {count}.", count=found.count),
         bullets(map(_line, [found.order] if found.order else found.orders)),

@@ -1,6 +1,7 @@
 """Changes that are known by their examples alone, and that staff finish in a form."""
 
 from bot.guided.action import UNNAMED, Action, Case
+from bot.guided.actions.finding import search_named
 from bot.guided.questions import ABOUT_AN_ORDER, Question
 from bot.guided.subject import listed_orders, which_customer, which_order
 from bot.guided.words import pattern
@@ -25,7 +26,7 @@ async def _open_form(case: Case) -> str:
     filled |= {"shipping": True} if SHIPPING.search(case.text) and case.action is GOODWILL else {}
     if OPERATIONS[tool].about == "customer":
         case.form(which_customer(case).customer, **filled)
-    if not (listed := listed_orders(case)):
+    if not (listed := listed_orders(case, search_named(case))):
         case.form(which_order(case).order_id, **filled)
     return case.propose(tool, order_id=listed, **filled)  # a form takes only one order
 

@@ -3,7 +3,6 @@ from collections.abc import Iterator
 
 from bot.guided.action import Action, Case
 from bot.guided.questions import Question
-from bot.guided.thread import Turn
 from bot.guided.wording import bullets, our_words
 from bot.guided.words import Words, pattern
 from bot.locale import say
@@ -21,13 +20,11 @@ _IN_THE_US = re.compile(r"\b(?:US|(?i:the us|to us$|the states|usa))\b")
 
 async def _quote(case: Case) -> str:
     said = [each.words for each in reversed(case.said)]
-    # "and to Japan?" keeps the weight, and "what about 5 kg?" the place.
-    before = next((s.arguments for turn in case.earlier[-1:] for s in turn.steps if s.tool == _TOOL), {})
-    weight = next(filter(None, map(_weight, said)), None) or _bare_weight(case) or before.get("weight_kg")
+    weight = next(filter(None, map(_weight, said)), None) or _bare_weight(case)
     place = next((place for words in said for place in _places(words)), None) or _named_place(case)
     if not weight:
         case.ask(Question.WEIGHT, after=say("Send it in kg or lb."))
-    if not (place := place or before.get("destination")):
+    if not place:
         case.ask(Question.COUNTRY)
     step = case.call(_TOOL, destination=place, weight_kg=weight)
     if step.suggests == "destination":
@@ -79,10 +76,6 @@ def _named_place(case: Case) -> str | None:
     return answer.typed[:200] if (answer := case.answer_to(Question.COUNTRY)) else None
 
 
-def _amends(words: Words, _: Turn) -> bool:
-    return len(words.own.split()) < 7 and bool(_weight(words) or any(_places(words)))
-
-
 QUOTE = Action(
     name="quote",
     meaning="what it costs to ship a parcel somewhere",
@@ -96,6 +89,5 @@ QUOTE = Action(
         rf"|(?:shipping|delivery) (?:cost|rate|price|estimate)s?|postage (?:to|for)|what(?:'s"
         rf"| is) shipping to|{_WEIGHT.pattern}"
     ),
-    amends=_amends,
     run=_quote,
 )

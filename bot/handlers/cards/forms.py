@@ -27,7 +27,9 @@ from bot.slack.views import forms
 from bot.slack.views.blocks import Block, sections
 from bot.slack.views.choices import FILLED
 from bot.slack.views.markup import escape, mention
-from tools import OPERATIONS, FormField, Party, Proposal
+from bot.toolbox.tool_runner import Nobody
+from tools import OPERATIONS, FormField, Ok, Party, Proposal
+from tools.actions.tickets import create_ticket
 from tools.core.forms import prefilled
 from tools.values.text import _
 
@@ -50,12 +52,20 @@ class OperationForms:
         """The gesture's value is the tool and its subject."""
         named, _mark, filled = ui_action.value.partition(FILLED)
         tool, _space, subject = named.partition(" ")
+        if tool == create_ticket.name and ui_action.entered is not None:
+            await self._open_ticket(work, ui_action, subject, filled)
+            return
         if tool not in OPERATIONS:
             raise NoAnswer(_("This button is too old. Look the order up again."))
         await self.lookups.require(tool, ui_action.user, ui_action.channel)
         if ui_action.entered is None:
-            inputs = await self._blank(tool, subject, (), filled)
-            await self._show(work, ui_action, tool, subject, inputs)
+            try:
+                inputs = await self._blank(tool, subject, (), filled)
+            except NoAnswer as refusal:
+                if not await self._offer_ticket(work, ui_action, tool, subject, refusal):
+                    raise
+            else:
+                await self._show(work, ui_action, tool, subject, inputs)
             return
         entered = forms.joined(ui_action.entered)
         try:
@@ -73,6 +83,36 @@ class OperationForms:
             )
             return
         await self._post(work, ui_action, card, worded(OPERATIONS[tool].button))
+
+    async def _offer_ticket(
+        self, work: RunningJob, ui_action: UiAction, tool: str, order_id: str, refusal: NoAnswer
+    ) -> bool:
+        """Where a ticket is the way past a refusal, the form's one button opens it."""
+        if refusal.suggests != create_ticket.name or not await self.lookups.permitted(
+            [create_ticket.name], ui_action.user, ui_action.channel
+        ):
+            return False
+        refusal.trace(tool)
+        view = forms.gesture_form(
+            ui_action.model_copy(update={"value": f"{create_ticket.name} {order_id}{FILLED}{tool}"}),
+            worded(OPERATIONS[tool].button),
+            sections(escape(refusal.said(work.trace_id))),
+            submit=say("Open a ticket"),
+            note=say("A ticket asks the team to do this by hand."),
+        )
+        return await self.screens.modal(work, ui_action, view)
+
+    async def _open_ticket(self, work: RunningJob, ui_action: UiAction, order_id: str, tool: str) -> None:
+        await self.lookups.require(create_ticket.name, ui_action.user, ui_action.channel)
+        wanted = OPERATIONS[tool].button if tool in OPERATIONS else "A change"
+        result = await create_ticket.run(
+            self.lookups.tool_runner.context(work.trace_id, Nobody()),
+            {"subject": f"{wanted}: the order's state does not allow it", "order_id": order_id},
+        )
+        if not isinstance(result, Ok):
+            raise NoAnswer(result.reason)
+        opened = say("Ticket {ticket} is open.", ticket=result.value.model_dump()["ticket_id"])
+        await self.screens.tell(work, ui_action, escape(opened))
 
     async def _blank(self, tool: str, subject: str, picked: Sequence[str], filled: str = "") -> list[Block]:
         async with self.lookups.reading() as shop:
@@ -112,6 +152,8 @@ class OperationForms:
     ) -> str:
         arguments = OPERATIONS[tool].form_arguments(subject, entered | await self._typed(ui_action, entered))
         proposal: Proposal = await self.lookups.run(tool, arguments)
+        if OPERATIONS[tool].changes_address and not any(row.before for row in proposal.details):
+            raise NoAnswer(_("This is already the address."))
         given = _identity_given(proposal.customer, "".join(entered.get(_CONTACT.name, ())))
         opening = f"{mention(ui_action.user)} · {escape(worded(proposal.title))}"
         place = Place(channel=ui_action.channel, thread_ts=ui_action.thread_ts)

@@ -19,8 +19,8 @@ class Button(StrEnum):
     REASON = "approval_reason"
 
 
-def operation_button(tool: str, subject: str) -> Block:
-    return button(worded(OPERATIONS[tool].button), f"{ActionId.OPERATE}:{tool}", f"{tool} {subject}")
+def operation_button(tool: str, subject: str, label: str | None = None) -> Block:
+    return button(worded(label or OPERATIONS[tool].button), f"{ActionId.OPERATE}:{tool}", f"{tool} {subject}")
 
 
 def look_button(label: str, verb: str, subject: str) -> Block:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 
 from bot.locale import say, worded
@@ -15,20 +15,33 @@ from tools.lookups.describe import EVENTS_LISTED, shipment_view
 from tools.lookups.tracking import tracking_url
 from tools.lookups.views import ItemView, OrderSummary, OrderView, RefundView, ReturnView
 from tools.rules.ledger import earlier_refunds
+from tools.values.text import _
+
+_EXCHANGE_BUTTONS = {
+    "complete_return": _("Complete the exchange"),
+    "cancel_return": _("Call off the exchange"),
+}
 
 _IN_A_ROW = 25  # Slack's limit, which plug-ins could pass
 
 
 def order_card(
-    view: OrderView, order: Order | None = None, tools: Collection[str] = (), outlook: str = ""
+    view: OrderView,
+    order: Order | None = None,
+    tools: Collection[str] = (),
+    outlook: str = "",
+    variants: Mapping[str, str] | None = None,
 ) -> Content:
-    """`tools` are those that get a button. `order` has the times, for dates in the reader's zone."""
+    """`tools` are those that get a button. `order` has the times, for dates in the reader's zone.
+
+    `variants` names the goods of its exchanges, by item id.
+    """
     placed, delivered = view.placed_on, view.delivered_on
     refunded_on = [refund.paid_on or refund.made_on for refund in view.refunds]
     if order is not None:
         placed, delivered = _day(order.placed_at), _day(order.delivered_at)
         refunded_on = [_day(row.at) for row in earlier_refunds(order)]
-    status = status_of(view.status)
+    status, swaps = status_of(view.status), _swaps(order, variants or {}) if order else {}
     cells = [
         titled(
             say("Status"),
@@ -45,7 +58,9 @@ def order_card(
     ]
     lists = {
         say("Items"): escaped(*map(_item, view.items)),
-        say("Returns and claims"): escaped(*map(_return, view.returns)),
+        say("Returns and claims"): escaped(
+            *(_return(each, swaps.get(each.reference)) for each in view.returns)
+        ),
         say("Refunds"): [_refund(*each) for each in zip(view.refunds, refunded_on, strict=True)],
         say("Tags"): escaped(", ".join(view.tags)),
         say("Note"): escaped(view.note),
@@ -59,7 +74,12 @@ def order_card(
         line = ":package: " + say("Tracking {numbers}", numbers=numbers)
         blocks.append(context(" · ".join(filter(None, [line, *links]))))
     blocks += [context(escape(worded(outlook)))] if outlook else []
-    buttons = [operation_button(tool, view.order_id) for tool in OPERATIONS if tool in tools]
+    only_exchanges = all(case.reference in swaps for case in view.returns if case.is_open)
+    buttons = [
+        operation_button(tool, view.order_id, _EXCHANGE_BUTTONS.get(tool) if only_exchanges else None)
+        for tool in OPERATIONS
+        if tool in tools
+    ]
     if "track_shipment" in tools and view.tracking_numbers:
         buttons.append(look_button(say("Track"), "track", view.order_id))
     if "get_customer" in tools:
@@ -188,8 +208,23 @@ def _refund(refund: RefundView, on: str | None) -> str:
     return " · ".join(filter(None, [what, states[refund.status], on, maker]))
 
 
-def _return(case: ReturnView) -> str:
-    what = say("{kind} of {items}", kind=worded(case.kind), items=", ".join(case.items))
+def _swaps(order: Order, variants: Mapping[str, str]) -> dict[str, str]:
+    """What each exchange takes back and gives, by its reference."""
+    labels = {item.item_id: item.label for item in order.items} | dict(variants)
+    return {
+        case.reference: ", ".join(
+            f"{labels.get(old, name)} → {labels.get(new, new)}"
+            for old, name, new in zip(
+                case.item_ids, order.names(case.item_ids), case.new_item_ids, strict=False
+            )
+        )
+        for case in order.cases
+        if case.kind == "exchange"
+    }
+
+
+def _return(case: ReturnView, swap: str | None) -> str:
+    what = say("{kind} of {items}", kind=worded(case.kind), items=swap or ", ".join(case.items))
     money = f", {case.amount}" if case.amount else ""
     destination = f" → {worded(case.destination)}" if money and case.destination else ""
     label = " · " + say("Label: {label}", label=case.label_url or worded(case.label)) if case.label else ""
