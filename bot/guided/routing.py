@@ -50,7 +50,10 @@ async def understand(
     may_change = speaks_for_itself(words) or is_handed_over(words)
     if may_change and divide and (pieces := await pieces_of(asked, chooser)):
         return Request([Task(ORDER, [Utterance(asked)])], pieces=pieces), None
-    verdict = await chooser.choose(asked)
+    # "don't cancel it, hold it" is like a cancellation, until what it rules out is taken away.
+    rest = [c.text for c in asked.clauses() if all(c.stance(a.cue) is not Stance.RULED_OUT for a in ACTIONS)]
+    is_partly = rest and len(rest) < len(asked.clauses())
+    verdict = await chooser.choose(Words(", ".join([*rest, *asked.order_ids])) if is_partly else asked)
     request = _Reading(verdict, asked, in_hand).request()
     if not speaks_for_itself(words):
         allowed = ("read", "talk", "declined", *(["write"] if may_change else []))
@@ -148,7 +151,8 @@ class _Reading:
         weighed = [a for a in ACTIONS if a.has_effect and self._stances[a] >= Stance.CONSIDERED]
         weighed = prevailing(weighed, words)[:1]
         rules_out = any(a.has_effect and self._stances[a] is Stance.RULED_OUT for a in ACTIONS)
-        if rules_out and not (weighed or reads or words.is_question):
+        asks_else = chosen.has_effect and not self._stances[chosen] and words.clauses()[1:]
+        if rules_out and not (weighed or reads or words.is_question or asks_else):
             return Request.to(NOTED if chosen is NOTED or self._is_named(NOTED) else LEAVE, self._said)
         if chosen.has_effect:
             return self._instead_of(chosen, weighed)

@@ -20,7 +20,7 @@ _LIKELY, _POSSIBLE, _CONCEIVABLE = 0.4, 0.28, 0.12
 _BREAK = re.compile(r"(?<=[.!?;])(?= )|(?=\n)|(?<=[,:])(?= [^[])|(?= (?:and|but|plus|as well as|[-–—]) )")
 _WRAPPED = re.compile(r"(?<=[\w,]) *\n(?=[a-z#\[])")
 _ENDS_A_SENTENCE = re.compile(r"[.!?;]$")
-_LIST_ENTRY = re.compile(r"(?i) (?:and |plus |as well as )?(?:the|my|her|his|an?|both|one|two|order|#)")
+_LIST_ENTRY = re.compile(r"(?i) (?:and |plus |as well as )?(?:#|(?:the|my|her|his|an?|both|one|order)\b)")
 _VERB = pattern(r"i|we|you|is|are|was|were|ha[sd]|have|should|must|can|could|needs?|came|arrived|\w+n't")
 _ASKING = pattern(
     r"please|(?:can|could|would|will) (?:you|i|we)|i(?:'d| \w+){0,2} (?:like|want|need|expect|prefer)"

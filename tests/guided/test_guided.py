@@ -120,7 +120,7 @@ async def test_no_declines_an_offer():
         (["cancel her order", "[EMAIL_1]", "both"], [PENDING, ALSO_PENDING]),
         (["cancel her order", f"track {PENDING}"], []),
         (["cancel her order", "never mind", PENDING], []),
-        ([f"cancel the order for {NAMESAKES}", "[ADDRESS_92]"], [HIS_PENDING]),
+        ([f"cancel the order for {NAMESAKES}", "[POSTCODE_92]"], [HIS_PENDING]),
         ([f"cancel the order for {NAMESAKES}", "the second one"], [HIS_PENDING]),
         ([f"cancel the lamp on {PENDING}"], []),
     ],

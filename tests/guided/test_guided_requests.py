@@ -57,6 +57,10 @@ async def test_each_plain_request_gets_its_own_card(new_thread, opening, text, r
     ("text", "requests"),
     [
         (
+            "Remove the candle from #A1004906 and add a mug.",
+            ["remove_order_items #A1004906", "add_order_items #A1004906"],
+        ),
+        (
             "Return the kettle and the lamp from #A1004295 and cancel #A1004490.",
             ["return_items #A1004295 Kettle Lamp", "cancel_order #A1004490"],
         ),

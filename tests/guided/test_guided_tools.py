@@ -67,6 +67,7 @@ async def new_thread(detector, tmp_path_factory):
         (["where is a1005127"], "says no scan for 8 days"),
         (["Refund the shipping on all stalled parcels"], "refund_amount LIST- shipping"),
         (["find Sam Carter", "the one in Tucson"], "says sam.carter2@example.com, +1"),
+        (["find Sam Carter", "85712"], "says sam.carter2@example.com, +1"),
         (["find Sam Carter", "Burlington"], "says sam.carter@example.com, +1"),
         (["find Sam Carter", "not the one in Tucson"], "says Several customers"),
         (["cancel a1004243 unless she pays today"], "buttons"),

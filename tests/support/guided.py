@@ -73,7 +73,7 @@ ORDERS = {
         order("#W3000001", "delivered", 3, item("kettle", "Tea Kettle"), refund_methods=(GIFT_CARD, VISA)),
     ]
 }
-NAMESAKES = "[PERSON_9]"  # customers 1 and 2, whose postcodes are [ADDRESS_91] and [ADDRESS_92]
+NAMESAKES = "[PERSON_9]"  # customers 1 and 2, whose postcodes are [POSTCODE_91] and [POSTCODE_92]
 
 
 def _customer(reference):

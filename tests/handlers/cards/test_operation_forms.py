@@ -1,5 +1,7 @@
 """From a command or an order's button, through a form, to a card. No model is asked."""
 
+import re
+
 from tests.support.office import AGENT, LEAD, RETURNS, SUPPORT, Thread
 from tests.support.small_shop import (
     DELIVERED,
@@ -96,6 +98,33 @@ async def test_a_form_that_the_rules_forbid_says_why(desk):
         assert reason in modal.all_text
         assert modal.inputs == {}
         await desk.slack.close_modal(AGENT)
+
+
+async def test_an_address_that_was_not_changed_stays_in_its_form(desk):
+    await opens(desk, f"address {PENDING}")
+    await desk.submits(AGENT)
+
+    assert "This is already the address." in desk.slack.modal(AGENT).all_text
+    assert desk.slack.messages(SUPPORT) == []
+
+
+async def test_a_form_that_comes_too_late_offers_a_ticket(desk):
+    await opens(desk, f"cancel {SHIPPED}")
+    await desk.submits(AGENT)
+
+    assert "Ticket T-1 is open." in desk.slack.modal(AGENT).all_text
+
+
+async def test_an_open_exchange_names_both_variants_and_itself(desk):
+    thread = await desk.proposes(
+        "exchange_items", order_id=DELIVERED, item_ids=[SHIRT], new_item_ids=[LARGE_SHIRT]
+    )
+    await desk.clicks(AGENT, thread.card)
+
+    shown = (await desk.command_answer(f"/cs order {DELIVERED}")).all_text
+    assert re.search(r"exchange of T-Shirt \(.*M.*\) → T-Shirt \(.*L.*\)", shown)
+    assert "Complete the exchange" in shown
+    assert "Complete the return" not in shown
 
 
 async def test_a_form_comes_back_as_it_was_filled_in_when_the_shop_fails(desk, shop):

@@ -8,8 +8,8 @@ from aiohttp import web
 
 from bot.conversation.phrases import asks_for_a_draft
 from bot.guided.driver import GuidedModel
-from tests.support.office import AGENT, COLLEAGUE, GUEST
-from tests.support.small_shop import DELIVERED, GIFT, MUG, OTHERS, PENDING, SHIPPED
+from tests.support.office import AGENT, COLLEAGUE, GUEST, LEAD
+from tests.support.small_shop import DELIVERED, GIFT, MUG, OTHERS, PENDING, SHIPPED, SHIRT
 from tools.model.orders import ParcelStatus
 
 
@@ -73,6 +73,7 @@ class Unasked:
     """A draft takes neither the engine nor the chooser."""
 
     name = "none"
+    can_embed = True
 
     async def start(self): ...
     async def warm(self): ...
@@ -94,6 +95,31 @@ async def test_the_guided_driver_has_a_draft_for_every_state_of_a_parcel(desk, b
         for language in ("English", "Chinese"):
             thread = await desk.asks(f"draft a reply about {SHIPPED} in {language}")
             assert order.parcels[0].tracking_numbers[0] in draft_in(thread.replies[-1]), (status, language)
+
+
+async def test_the_guided_drivers_draft_tells_all_that_was_done_in_a_customers_words(desk, bots):
+    address = "58 Juniper Avenue, Portland, OR 97205"
+    thread = await desk.proposes(
+        "change_order_address", f"send {PENDING} to {address}", order_id=PENDING, address="[ADDRESS_1]"
+    )
+    await desk.clicks(LEAD, thread.card)
+    for tool, item in (("return_items", MUG), ("replace_items", SHIRT)):
+        desk.model.will_propose(tool, order_id=DELIVERED, item_ids=[item], reason="damaged")
+        await thread.says(f"{tool.removesuffix('_items')} it from {DELIVERED}")
+        await desk.clicks(LEAD, thread.cards[-1])
+    await bots.stop()
+    await bots.start(model=GuidedModel(Unasked(), print, Unasked()))
+
+    await thread.says("draft a reply")
+
+    draft = draft_in(thread.replies[-1])
+    for words in (
+        f"{PENDING} has its new address",
+        "your return request (",
+        "for your replacement (T-Shirt)",
+    ):
+        assert words in draft, thread.answer
+    assert "stage" not in draft
 
 
 async def test_the_guided_driver_drafts_from_templates_that_pass_the_check(desk, bots):
