@@ -11,7 +11,6 @@ from bot.guided.wording import bullets, item_label, item_line, status_line
 from bot.guided.words import Stance, Words, pattern
 from bot.locale import say
 from bot.models.protocol import Reply
-from tools import find_order_ids
 from tools.lookups.views import ItemView, OrderView
 
 _EXCEPTION = pattern(r"(?<!no )exception|anyway|override|regardless")
@@ -43,7 +42,7 @@ async def which_items(
             found.chosen[clicked[0].item_id] = 1
             found.missed_something, found.is_unclear = False, clicked[0].quantity > 1
         else:
-            await found.read(ABOUT_MONEY.sub(" ", _about(order, said.words)))
+            await found.read(ABOUT_MONEY.sub(" ", said.words.own))
     for text in _other_sources(case):
         if not (found.chosen or found.is_unclear or found.missed_something):
             await found.read(text)
@@ -60,16 +59,6 @@ async def which_items(
         listed = bullets(map(item_line, items))
         case.ask(Question.ITEMS, before=why, after=listed, answers=answers, order_id=order.order_id)
     return list(found.chosen.elements())
-
-
-def _about(order: OrderView, words: Words) -> str:
-    """Without the clauses on other orders, whose items this one may hold too."""
-    if len(words.order_ids) < 2:
-        return words.own
-    others = set(words.order_ids) - {order.order_id}
-    return ", ".join(
-        clause.text for clause in words.clauses() if not others & set(find_order_ids(clause.text))
-    )
 
 
 def _other_sources(case: Case) -> Iterator[str]:

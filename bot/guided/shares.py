@@ -8,7 +8,7 @@ from bot.guided.action import Action
 from bot.guided.actions import ACTIONS, ADDRESS, CANCEL, COMPLETE, CUSTOMER, ORDER, OTHER, REPORT, TRACK
 from bot.guided.chooser import Chooser
 from bot.guided.follow_ups import only_points
-from bot.guided.names import names_any
+from bot.guided.names import names_any, thing_words
 from bot.guided.pasted import as_request
 from bot.guided.reasons import DISLIKE, FAULT
 from bot.guided.words import Stance, Words, pattern
@@ -20,7 +20,9 @@ _LIKELY, _POSSIBLE, _CONCEIVABLE = 0.4, 0.28, 0.12
 _BREAK = re.compile(r"(?<=[.!?;])(?= )|(?=\n)|(?<=[,:])(?= [^[])|(?= (?:and|but|plus|as well as|[-–—]) )")
 _WRAPPED = re.compile(r"(?<=[\w,]) *\n(?=[a-z#\[])")
 _ENDS_A_SENTENCE = re.compile(r"[.!?;]$")
-_LIST_ENTRY = re.compile(r"(?i) (?:and |plus |as well as )?(?:#|(?:the|my|her|his|an?|both|one|order)\b)")
+_LIST_ENTRY = re.compile(
+    r"(?i) (?:and |plus |as well as )?(?:#|(?:the|my|her|his|an?|both|one|order|same)\b)"
+)
 _VERB = pattern(r"i|we|you|is|are|was|were|ha[sd]|have|should|must|can|could|needs?|came|arrived|\w+n't")
 _ASKING = pattern(
     r"please|(?:can|could|would|will) (?:you|i|we)|i(?:'d| \w+){0,2} (?:like|want|need|expect|prefer)"
@@ -69,9 +71,8 @@ async def pieces_of(words: Words, chooser: Chooser) -> list[Piece]:
     for part in _BREAK.split(_WRAPPED.sub(" ", words.own if words.is_chinese else words.typed)):
         last = texts[-1]
         is_a_lead_in = len(last.split()) < 3 and (last.endswith(":") or not find_order_ids(last))
-        is_listed = _LIST_ENTRY.match(part) and not any(
-            cue.search(part) for cue in (_VERB, FAULT, *(a.cue for a in ACTIONS if a.has_effect))
-        )
+        is_apart = find_order_ids(last) and find_order_ids(part) and thing_words(part)
+        is_listed = _has_no_verb(part) and not is_apart
         goes_on = not (part.startswith("\n") or _ENDS_A_SENTENCE.search(last))
         if (goes_on and (is_a_lead_in or is_listed)) or len(texts) == _MOST_PIECES:
             texts[-1] += part
@@ -81,11 +82,17 @@ async def pieces_of(words: Words, chooser: Chooser) -> list[Piece]:
     sentence = 0
     for text in texts if texts[1:] else ():
         sentence += text.startswith("\n") or bool(pieces and _ENDS_A_SENTENCE.search(pieces[-1].text))
-        pieces.append(
-            Piece(text, sentence, await _asked_in(as_request(text.strip()), chooser, bool(words.pasted)))
-        )
+        action = await _asked_in(as_request(text.strip()), chooser, bool(words.pasted))
+        if pieces and find_order_ids(text) and _has_no_verb(text) and text.startswith((" and", " Same")):
+            action = pieces[-1].action or action
+        pieces.append(Piece(text, sentence, action))
     asked = [piece.action for piece in pieces if piece.action]
     return pieces if asked[1:] and not (asked[0].takes_any_text and not words.pasted) else []
+
+
+def _has_no_verb(text: str) -> bool:
+    cues = (_VERB, FAULT, *(action.cue for action in ACTIONS if action.has_effect))
+    return bool(_LIST_ENTRY.match(text)) and not any(cue.search(text) for cue in cues)
 
 
 async def _asked_in(words: Words, chooser: Chooser, by_customer: bool) -> Action | None:
@@ -144,6 +151,8 @@ def _is_new(group: Sequence[Piece], since: Sequence[Piece], names: set[str]) -> 
     if _ids(group) and set(_ids(lead_in)) - set(_ids(group)):
         return True
     had, more = _named(group, names), _named(lead_in, names) - _named(group, names)
+    if action is not earlier[-1] and (before := _named(group[-1:], names)):
+        more |= _named(since[-1:], names) - before
     if any(_FURTHER.search(piece.text) for piece in since) and not {action, *earlier} <= {REPORT, action}:
         return True
     if {ORDER, TRACK, CUSTOMER} & {action} or set(earlier) <= {ORDER, TRACK, CUSTOMER, OTHER}:

@@ -18,6 +18,9 @@ _NEWEST = pattern(r"latest|newest|most recent|last (?:order|parcel|package|purch
 ANOTHER_ORDER = pattern(r"(?:other|another|different) (?:\w+ )?order")
 _ANOTHER_CUSTOMER = pattern(r"(?:other|another|different|new|next) (?:customer|client|caller)|someone else")
 _EVERY = pattern(r"both|all|every one|each")
+_ALL_ORDERS = pattern(
+    r"(?:all|every\w*|both)(?: \S+){0,4} (?:orders?|pending)(?!.*\b(?:but|except|apart|other|keep))"
+)
 _ALL_LISTED = pattern(
     r"(?<!not )(?:their|them|these|those|all|each|every\w*)(?!.*\b(?:but|except|not|only)\b)"
 )
@@ -43,7 +46,7 @@ def which_orders(case: Case, *, likely: Collection[str] = ()) -> list[str]:
     if named := named_orders(case):
         return named
     focus = _focus(case)
-    elsewhere = _NEWEST.search(case.text) or ANOTHER_ORDER.search(case.text)
+    elsewhere = _NEWEST.search(case.text) or ANOTHER_ORDER.search(case.text) or _ALL_ORDERS.search(case.text)
     if focus.order_ids and not elsewhere and not _names_someone_else(case, focus):
         if len(focus.order_ids) == 1 or case.action.kind == "read" or _EVERY.search(case.text):
             return list(focus.order_ids)
@@ -132,6 +135,8 @@ def _one_of(case: Case, order_ids: Sequence[str]) -> str:
 
 
 def _among(case: Case, orders: Sequence[OrderSummary], likely: Collection[str]) -> list[str]:
+    if _ALL_ORDERS.search(case.request.own):  # the rules give a reason for each that is left out
+        return [o.order_id for o in [o for o in orders if o.status.split()[0] in case.text] or orders]
     orders = [o for o in orders if names_any(case.request.text, o.items)] or orders
     orders = [o for o in orders if o.status.startswith(tuple(likely))] or orders
     lines, answer = list(map(order_line, orders)), case.answer_to(Question.ORDER)

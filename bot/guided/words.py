@@ -59,6 +59,7 @@ _ASKS = re.compile(
     re.IGNORECASE,
 )
 _ASKS_FOR_A_FACT = pattern(r"why|when|who|where|did|was|were|has|already")
+_CONDITION = pattern(r"if|unless")
 _HEDGE = pattern(
     r"if|whether|might|may|maybe|perhaps|can|could|able|possible|allowed|eligible|too late|before|unless"
     r"|thinking|considering|wonder\w*|threat\w*|in case|how to"
@@ -76,9 +77,9 @@ class Clause:
         if not (found := cue.search(self.text)):
             return Stance.ABSENT
         before = self.text[: found.start()]
-        if NEGATION.search(before) and not self.in_question:
+        if NEGATION.search(before) and not (self.in_question or _CONDITION.search(before)):
             return Stance.RULED_OUT
-        if NEGATION.search(before) or _ASKS_FOR_A_FACT.search(before):
+        if (NEGATION.search(before) and self.in_question) or _ASKS_FOR_A_FACT.search(before):
             return Stance.ASKED_ABOUT
         if self.in_question or _HEDGE.search(_IS_POLITE.sub("", before)):
             return Stance.CONSIDERED

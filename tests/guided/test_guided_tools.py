@@ -71,6 +71,7 @@ async def new_thread(detector, tmp_path_factory):
         (["find Sam Carter", "Burlington"], "says sam.carter@example.com, +1"),
         (["find Sam Carter", "not the one in Tucson"], "says Several customers"),
         (["cancel a1004243 unless she pays today"], "buttons"),
+        (["if a1004243 hasn't been paid cancel it"], "buttons"),
         (["if the lamp comes back, refund a1004295"], "buttons"),
         (["don't cancel a1004243, hold it"], "form hold_order A1004243"),
         (["change the email on a1004243 to p.raman@example.net"], "form change_customer_details cus_7003"),

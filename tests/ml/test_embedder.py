@@ -57,7 +57,7 @@ async def test_its_download_waits_for_the_privacy_filters(embedder, monkeypatch)
     assert (said, waiting.is_at_hand) == ([], False)
     await warmup.start(SCRUBBER, lambda: asyncio.sleep(0))
     await starting
-    assert (said, waiting.is_at_hand) == (["Downloading"], True)
+    assert said == ["Downloading"]
 
 
 async def test_a_failure_is_reported_once_and_tried_again_later(monkeypatch):

@@ -10,7 +10,6 @@ from bot.guided.thread import Turn
 from bot.guided.wording import paragraphs
 from bot.guided.words import NEGATION, PEOPLE, Words, pattern
 from bot.locale import say, worded
-from tools.lookups.views import CustomerView
 from tools.values.text import _
 
 _PART = r"(?:\[ADDRESS_\d+\]|(?:apt|apartment|suite|unit|flat|floor)\.? ?#?\w{1,5}\b)"
@@ -22,7 +21,6 @@ _IS_THE_OLD_ONE = re.compile(
 _CORRECTS = pattern(r"\[ADDRESS_\d+\]|\d+\w?,? not \d+\w?")
 _ANNOUNCES = pattern(r"(?:new|her|his|correct) address|moved|moving|lives|now at|(?:ship|send|deliver)\w*")
 _DEFAULT = r"(?:default|account|profile|saved|main|primary|home) (?:\w+ )?address|address on file"
-_TO_THE_DEFAULT = pattern(rf"(?:to|use) (?:her|his|their|the) (?:{_DEFAULT})")
 _THE_DEFAULT_TOO = pattern(r"and (?:on )?(?:her|his|their|the) (?:default|account|profile)")
 _ABOUT_AN_ORDER = pattern(r"orders?|parcel|package|deliver\w*|ship\w*|send|redirect|re-?route")
 _ASK_FOR_IT_WHOLE = _("Send it whole: street, city, postcode and country.")
@@ -34,8 +32,6 @@ async def _change_address(case: Case) -> str:
         return await _change_default(replace(case, action=DEFAULT_ADDRESS))
     order = which_order(case, likely=["pending"])
     address = _new_address(case, order.customer, order.address)
-    if not address and _TO_THE_DEFAULT.search(case.text):
-        address = case.read(CustomerView, "get_customer", customer=order.customer).address
     if not address and not order.status.startswith("pending"):
         # Its own address finds out whether the rules allow a change, before staff are asked for one.
         return case.propose("change_order_address", order_id=order.order_id, address=order.address)

@@ -5,18 +5,12 @@ from bot.guided.action import Action, Case
 from bot.guided.actions.forms import REMOVE
 from bot.guided.names import names_any
 from bot.guided.questions import ABOUT_AN_ORDER, Question
-from bot.guided.subject import named_orders, which_customer, which_orders
-from bot.guided.wording import bullets, paragraphs
+from bot.guided.subject import which_orders
+from bot.guided.wording import paragraphs
 from bot.guided.words import pattern
-from bot.locale import say
 from tools.lookups.views import OrderView
 from tools.values.text import _
 
-_ALL_ORDERS = pattern(
-    r"(?:all|every|both)(?: \S+){0,4} orders?|(?:pending|open) orders|everything (?:she|he|they|pending"
-    r"|open|for)|all (?:\w+ )?pending"
-)
-_EXCEPTION = pattern(r"except|but|apart from|other than|keep")
 _GIVEN_REASON = re.compile(
     r"(?:\b(?:because|since|reason(?: is)?:?)|[,;:] | [-–—] )\s*(.{4,200})", re.IGNORECASE
 )
@@ -30,16 +24,7 @@ _USUAL_REASONS = {
 
 
 async def _cancel(case: Case) -> str:
-    skipped = ""
-    if (
-        _ALL_ORDERS.search(case.said[0].words.own)
-        and not _EXCEPTION.search(case.text)
-        and not named_orders(case)
-    ):
-        order_ids, skipped = _pending_orders(case)
-    else:
-        order_ids = which_orders(case, likely=["pending"])
-
+    order_ids = which_orders(case, likely=["pending"])
     looked_up = case.call_each("get_order", [{"order_id": order_id} for order_id in order_ids])
     orders = [OrderView.model_validate(step.result) for step in looked_up if step.status == "ok"]
     for order in orders:  # who says "cancel the lamp" may not expect the rest of the order to go with it
@@ -51,18 +36,7 @@ async def _cancel(case: Case) -> str:
     refusals = paragraphs(*(s.refusal for s in [*looked_up, *proposed] if s.status not in ("ok", "pending")))
     if any(step.suggests == "reason" for step in proposed):
         case.ask(Question.REASON, before=refusals)
-    return paragraphs(refusals, skipped)
-
-
-def _pending_orders(case: Case) -> tuple[list[str], str]:
-    customer = which_customer(case)
-    pending = [order.order_id for order in customer.orders if order.status.startswith("pending")]
-    others = bullets(f"{o.order_id}: {o.status}" for o in customer.orders if o.order_id not in pending)
-    return pending, paragraphs(
-        "" if pending else f"{customer.name} has no pending orders.",
-        f"{say('No card for these, as they are not pending:')}\n{others}" if others else "",
-        "There are older orders that I could not see." if customer.older_orders else "",
-    )
+    return refusals
 
 
 def _reason(case: Case) -> str:

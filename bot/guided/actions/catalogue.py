@@ -1,9 +1,6 @@
-import re
-
 from bot.guided.action import Action, Case
 from bot.guided.names import best_named, thing_words
 from bot.guided.questions import Question
-from bot.guided.variants import fitting, wishes
 from bot.guided.wording import bullets, paragraphs, variant_line
 from bot.guided.words import pattern
 from bot.locale import say
@@ -23,10 +20,7 @@ _ABOUT_THE_RANGE = pattern(
 async def _show_products(case: Case) -> str:
     steps = case.call_each("get_product", [{"product_id": each} for each in _product_ids(case)])
     return paragraphs(
-        *(
-            _text(ProductView.model_validate(s.result), case.text) if s.status == "ok" else s.refusal
-            for s in steps
-        )
+        *(_text(ProductView.model_validate(s.result)) if s.status == "ok" else s.refusal for s in steps)
     )
 
 
@@ -40,15 +34,12 @@ def _product_ids(case: Case) -> list[str]:
     return [product.product_id for product in meant]
 
 
-def _text(product: ProductView, asked: str) -> str:
-    wanted = wishes(re.sub(re.escape(product.name), " ", asked, flags=re.IGNORECASE), product.variants, {})
-    fits = fitting(product.variants, wanted)
+def _text(product: ProductView) -> str:
     heading = say(
         "**{name}**, variants in stock: {count}", name=product.name, count=product.available_variants
     )
-    if not any(variant.available for variant in fits):  # then the others are worth knowing
-        fits += [variant for variant in product.variants if variant.available]
-    return f"{heading}\n{bullets(map(variant_line, fits[:_MOST_VARIANTS]))}".strip()
+    variants = sorted(product.variants, key=lambda variant: not variant.available)
+    return f"{heading}\n{bullets(map(variant_line, variants[:_MOST_VARIANTS]))}".strip()
 
 
 def _summary_line(product: ProductSummary) -> str:

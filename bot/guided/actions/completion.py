@@ -28,7 +28,6 @@ COMPLETE = Action(
         r"|mark (?:\S+ ){0,5}(?:received|completed?|done)|^complete(?= #?[a-z]*\d)"
         r"|return(?:ed \w+)? (?:(?:for|on|from) \S+ )?(?:is |has |was |just )?(?:received|arrived|came in"
         r"|back)"
-        r"|(?:(?:we|warehouse) (?:\w+ )?|^)(?:got|received|have|has) (?:\S+ ){1,5}back"
         r"|(?:warehouse|we) (?:\w+ )?received|(?:is|are|came|arrived) back"
     ),
     run=_complete,

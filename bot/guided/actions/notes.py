@@ -21,10 +21,6 @@ _LEAD_IN = re.compile(
 )
 _ABOUT_A_PERSON = pattern(r"she|he|her|his|him|(?:this|the|that) customer|^customer")
 _FOR_EVERYONE = pattern(r"(?:this|the) (?:channel|team)|everyone|all customers|we|our|warehouse")
-_ABOUT_NOTES = pattern(
-    r"notes?|know|remember|recall|remind|anything|any|about|past|previous|cases?|saved?|tell|told|time|before"
-    r"|happened|contacted|history|preferences?|file"
-)
 
 
 def _is_about_a_customer(case: Case) -> bool:
@@ -51,10 +47,8 @@ async def _remember(case: Case) -> str:
 
 
 async def _recall(case: Case) -> str:
-    is_personal = _is_about_a_customer(case)
-    # A customer has few notes, and all of them are worth showing.
-    topic = "" if is_personal else " ".join(thing_words(_ABOUT_NOTES.sub(" ", case.request.own)))
-    notes = case.read(RecallView, "recall", query=topic[:500]).notes
+    _is_about_a_customer(case)
+    notes = case.read(RecallView, "recall", query="").notes
     return bullets(f"{note.on}: {' '.join(note.text.split())}" for note in notes)
 
 

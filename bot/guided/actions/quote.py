@@ -20,7 +20,8 @@ _IN_THE_US = re.compile(r"\b(?:US|(?i:the us|to us$|the states|usa))\b")
 
 async def _quote(case: Case) -> str:
     said = [each.words for each in reversed(case.said)]
-    weight = next(filter(None, map(_weight, said)), None) or _bare_weight(case)
+    bare = [f"{each.words.own} kg" for each in case.said if each.answers is Question.WEIGHT]
+    weight = next(filter(None, map(_weight, [*(words.text for words in said), *bare])), None)
     place = next((place for words in said for place in _places(words)), None) or _named_place(case)
     if not weight:
         case.ask(Question.WEIGHT, after=say("Send it in kg or lb."))
@@ -39,17 +40,11 @@ async def _quote(case: Case) -> str:
     return f"{heading}\n{rates}\n{say('Source: {source}', source=our_words(quote.source))}"
 
 
-def _weight(words: Words) -> float | None:
-    if found := _WEIGHT.search(re.sub(r"(?i)half a kilo", "0.5 kg", words.text)):
+def _weight(text: str) -> float | None:
+    if found := _WEIGHT.search(re.sub(r"(?i)half a kilo", "0.5 kg", text)):
         number = re.sub(r",(?=\d{3})", "", found[1]).replace(",", ".")
         return round(float(number) * _KILOGRAMS[found[2][0].lower()], 3)
     return None
-
-
-def _bare_weight(case: Case) -> float | None:
-    answer = case.answer_to(Question.WEIGHT)
-    found = re.search(rf"(?<![\w.]){_NUMBER}", answer.own) if answer else None
-    return float(found[0].replace(",", ".")) if found else None
 
 
 def _places(words: Words) -> Iterator[str]:

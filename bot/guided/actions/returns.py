@@ -52,12 +52,7 @@ def _is_said(case: Case, cue: re.Pattern[str]) -> bool:
 def _amends(words: Words, turn: Turn) -> bool:
     if turn.steps[-1].status == "failed" and asks_for_an_exception(words):
         return True
-    names = [
-        item["name"]
-        for step in turn.steps
-        if step.tool == "get_order"
-        for item in step.result.get("items", ())
-    ]
+    names = [item["name"] for s in turn.steps if s.tool == "get_order" for item in s.result.get("items", ())]
     is_specific = (
         names_any(words.own, names) or _ADDS_A_THING.search(words.own) or ABOUT_MONEY.search(words.own)
     )

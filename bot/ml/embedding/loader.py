@@ -33,7 +33,7 @@ class Loader(Generic[Model]):
         after: Callable[[], Awaitable[None]] | None = None,
     ) -> None:
         self._prepare, self._load, self._progress = prepare, load, progress
-        self._name, self._without_it = name, without_it
+        self._name, self._without_it, self._after = name, without_it, after
         self._model: Model | None = None
         self._loading: asyncio.Task[None] | None = None
         self._patience_ends = self._retry_at = 0.0
@@ -77,6 +77,8 @@ class Loader(Generic[Model]):
         return self._loading
 
     async def _try_loading(self) -> None:
+        if self._after:
+            await self._after()
         try:
             self._model = await in_daemon_thread(self._open)
         except SetupError as error:
