@@ -39,7 +39,7 @@ async def upload(console, content):
 async def test_every_page_says_what_it_will_show_while_there_is_nothing(console):
     pages = await crawl(console)
     assert set(pages) >= {"", "/conversations", "/review", "/approvals", "/audit", "/evals"}
-    assert all('class="panel empty"' in page.text for path, page in pages.items() if path != "/audit.csv")
+    assert all('class="panel empty"' in page.text for path, page in pages.items() if ".csv" not in path)
 
 
 async def test_no_page_shows_personal_data_runs_markup_or_loads_anything_from_outside(desk, console):
