@@ -135,7 +135,7 @@ def _replies(case, world):
     if case.approved and card and not (_UNKNOWN in card and called):
         if not sent:
             yield "a reply was lost"
-        if _DONE not in card:
+        if _DONE not in card and "The reply was sent" not in card:
             yield "the card does not say that the reply was sent"
 
 

@@ -24,6 +24,7 @@ from tests.support.process import countersign
 
 MISHAPS = ("kill", "freeze", "restart Redis", "kill", "fail over", "drop Socket Mode", "terminate")
 PATIENCE_SECONDS = 150
+MOST_WAIT = 20  # seconds' worth of new cases that may be unfinished at once
 
 
 @dataclass
@@ -81,7 +82,7 @@ async def open_stage(folder, topology, roles, *, seed=0, cases=20, **environment
 
 async def fault_run(stage, seed, *, rounds, cases_a_second, most_cases, most_pause=4):
     """Each round has every mishap, in a seeded order. Returns the violations, and a line about the run."""
-    dice, cases, suffered = random.Random(seed), [], Counter()
+    dice, cases, playing, suffered = random.Random(seed), [], [], Counter()
 
     async def mishaps():
         for _ in range(rounds):
@@ -94,8 +95,10 @@ async def fault_run(stage, seed, *, rounds, cases_a_second, most_cases, most_pau
     async with asyncio.TaskGroup() as group:
         storm = group.create_task(mishaps())
         while not storm.done() and len(cases) < most_cases:
-            cases.append(case := stage.case(len(cases), seed))
-            group.create_task(case.play(PATIENCE_SECONDS))
+            # Staff who wait for answers start fewer cases, so a slow machine is not buried.
+            if len(playing := [each for each in playing if not each.done()]) < MOST_WAIT * cases_a_second:
+                cases.append(case := stage.case(len(cases), seed))
+                playing.append(group.create_task(case.play(PATIENCE_SECONDS)))
             await asyncio.sleep(1 / cases_a_second)
         await storm
         stage.world.fault_rate, calm = 0, time.monotonic()

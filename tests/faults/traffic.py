@@ -98,8 +98,11 @@ class Case:
 
         await self.say(memo, "" if self.plan == "talk" else words_of(self.number))
         await _within(patience if memo in self.acknowledged else 0, is_answered)
-        if self.plan not in ("talk", "leave") and await _within(5, lambda: self.cards):
+        if self.plan not in ("talk", "leave") and await _within(3, self._has_its_cards):
             await self._decide(self.cards[-1], patience)
+
+    def _has_its_cards(self):
+        return bool(self.cards)
 
     async def _decide(self, card, patience):
         value = buttons_of(card).get("approval_approve")
@@ -194,6 +197,9 @@ class TicketCase(Case):
             self.ticket = helpdesk.customer_writes(text, email=self.email, tags=[TAG])
         self.acknowledged.append(memo)
 
+    def _has_its_cards(self):
+        return bool(self.reply_cards)  # the last to be posted
+
 
 def case_for(world, number, seed):
     return (TicketCase if kind_of(number) == "ticket" else Case)(world, number, seed)
@@ -212,7 +218,7 @@ def _ts_of(payload):
 
 
 async def _within(seconds, check):
-    deadline = time.monotonic() + seconds
-    while not check() and time.monotonic() < deadline:  # noqa: ASYNC110
-        await asyncio.sleep(0.25)
+    started = time.monotonic()
+    while not check() and (waited := time.monotonic() - started) < seconds:  # noqa: ASYNC110
+        await asyncio.sleep(min(2, 0.2 + waited / 20))  # ever less often, or a backlog would feed itself
     return check()
