@@ -46,8 +46,6 @@ def replaced(holder, name, value):
 async def test_a_calm_run_of_every_request_passes_until_something_is_lost_or_doubled(single, tmp_path):
     async with open_stage(tmp_path, single, ["all"]) as stage:
         world, cases = stage.world, {kind: stage.case(number) for number, kind in enumerate(KINDS)}
-        for each in cases.values():
-            each.plan = "approve"
         await asyncio.gather(*(each.play(PATIENCE_SECONDS, most_memos=1) for each in cases.values()))
         report = await stage.report()
 

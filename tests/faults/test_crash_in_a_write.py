@@ -40,8 +40,6 @@ async def test_every_approved_change_is_done_without_the_wait(single, tmp_path, 
             raise asyncio.CancelledError
 
         world.shop.apply = apply_and_never_answer
-        for each in cases:
-            each.plan = "approve"
         try:
             await asyncio.gather(*(each.play(PATIENCE_SECONDS, most_memos=1) for each in cases))
         finally:

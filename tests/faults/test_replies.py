@@ -11,30 +11,28 @@ from bot.evals.idle import until_idle
 from tests.faults.run import PATIENCE_SECONDS, open_stage
 from tests.faults.test_one_at_a_time import soon
 from tests.faults.traffic import buttons_of
-from tests.support.mail import open_mail
 from tests.support.model import ScriptedModel
 from tests.support.office import LEAD
 
-pytestmark = [pytest.mark.faults, pytest.mark.long, pytest.mark.timeout(600)]
+pytestmark = [pytest.mark.long, pytest.mark.timeout(600)]
 
 TEXT = "Thank you for your patience."
 
 
-async def test_a_mail_goes_once_with_double_clicks_and_a_killed_worker(single, tmp_path, monkeypatch):
+async def test_a_mail_goes_once_with_double_clicks_and_a_killed_worker(single, tmp_path):
     model, app = ScriptedModel(), web.Application()
     model.attach(app)
     async with (
-        open_mail(monkeypatch) as mail,
         listening(app, "127.0.0.1", 0) as port,
         open_stage(
             tmp_path, single, ["ingress", "worker"], COUNTERSIGN_MODEL_URL=f"http://127.0.0.1:{port}/v1"
         ) as stage,
     ):
-        worker, values = stage.fleet[1], {}
+        worker, mail, values = stage.fleet[1], stage.world.mail, {}
 
         async def a_reply(number):
             model.will_propose("send_reply", text=TEXT)
-            await (case := stage.case(number)).say(1, f", and reply to the customer of {case.order}")
+            await (case := stage.case(number)).say(1, f", and reply to the customer of {case.orders[0]}")
             await soon(lambda: case.cards, PATIENCE_SECONDS)
             await until_idle(stage.redis, PATIENCE_SECONDS)
             values[number] = buttons_of(case.cards[0])["approval_approve"]
@@ -66,5 +64,5 @@ async def test_a_mail_goes_once_with_double_clicks_and_a_killed_worker(single, t
         mail.holds.set()
         await ends_as(during, "may or may not have gone out")
 
-        assert [to for to, _mail in mail.received] == [[f"ingrid_okafor_{n}@example.com"] for n in (0, 1)]
+        assert [to for to, _mail in mail.received] == [[before.email], [during.email]]
         assert worker.starts == 3

@@ -46,7 +46,9 @@ class Case:
 
     def __post_init__(self):
         self._dice = random.Random(f"{self.seed}-{self.number}")
-        self.slack, self.plan = self.world.slack, self._dice.choice(PLANS)
+        self.slack = self.world.slack
+        # So that even a short run has every kind of request approved.
+        self.plan = "approve" if self.number < len(REQUESTS) else self._dice.choice(PLANS)
         self.kind, self.orders, self.email = (
             kind_of(self.number),
             orders_of(self.number),
