@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from bot.guided.action import Case, Step
+from bot.guided.action import Case
 from bot.guided.actions import TRACK
 from bot.guided.draft import draft_reply
 from bot.guided.request import Request
+from bot.guided.thread import Step
 from bot.guided.wording import bullets, paragraphs
 from bot.locale import say, worded
 from bot.memory.records import Message
