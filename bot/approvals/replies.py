@@ -22,7 +22,7 @@ from tools.model.helpdesk import (
     ReplyingHelpdesk,
 )
 from tools.operations.send_reply import TAG, WROTE_AGAIN, SendReply
-from tools.values.text import _
+from tools.values.text import Text, _
 
 log = structlog.get_logger()
 
@@ -103,7 +103,7 @@ class ReplyWriter:
             approval, Event.EXECUTED, trace_id, summary=summary, unfinished=unfinished
         )
 
-    async def _solved_or_not(self, number: str, reply: SendReply) -> tuple[str, bool]:
+    async def _solved_or_not(self, number: str, reply: SendReply) -> tuple[Text, bool]:
         """What the ticket itself shows, and whether that leaves something for a person to do."""
         assert self.helpdesk is not None
         ticket = None
