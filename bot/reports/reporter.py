@@ -51,7 +51,8 @@ class Reporter:
         moved_on = {(each.card, "sent") for each in entries if each.event in REFUND_ENDINGS.values()}
         moved_on |= {(each.card, "manual") for each in entries if each.event == PAID_BY_HAND}
         approvers = {each.card: each.user for each in entries if each.event == Event.APPROVED}
-        rows, unknown, openings = [], {}, None
+        unknown: dict[str, AuditEntry] = {}
+        rows, openings = [], None
         for entry in entries:
             if entry.event in (Event.EXECUTED, Event.REFUSED):
                 unknown.pop(entry.card or "", None)
@@ -162,7 +163,7 @@ def _row(
 
 
 def _products(details: Details | None) -> dict[str, Decimal]:
-    products = details and details.proposal.products
+    products = details.proposal.products if details else None
     return {NOT_KNOWN: Decimal(1)} if products is None else products
 
 
