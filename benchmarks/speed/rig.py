@@ -1,17 +1,14 @@
 """A bot as a process, between the local workspace and a scripted model, and the means to time it."""
 
 import asyncio
-import json
 import os
-import re
 import sys
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import Any
 
 import psutil
 from aiohttp import web
@@ -19,11 +16,13 @@ from aiohttp.typedefs import Handler
 from faker import Faker
 from redis import Redis
 
+from benchmarks.speed.model import ANSWERED, StreamingModel
 from bot.app.web import listening
 from bot.evals.idle import eventually
 from bot.fake_slack import Channel, Person, Workspace
+from bot.fake_slack.message import Message
+from bot.slack.views.buttons import Button
 from tests.support import redis_servers
-from tests.support.model import ScriptedModel
 from tests.support.office import SECRET, free_port
 from tests.support.process import COMMAND, status_of
 from tests.support.small_shop import large_shop, order_id
@@ -31,9 +30,9 @@ from tools.shops.builtin import BuiltinShop
 
 COUNTERSIGN = (COMMAND, "serve")
 BASELINE = (sys.executable, "-m", "benchmarks.speed.baseline")
-DESKS = 200  # a person and a channel each, as Slack allows about one post a second in a channel
+SHIPPED_REDIS = Path(__file__).parents[2] / "infra" / "redis.conf"
 
-_ORDER = re.compile(r"#W\d{7}")
+_COLLEAGUES = [Person(f"U0OLD{at}", f"Colleague {at}") for at in range(5)]
 _WITH_NAME = (
     "{name} is asking about {order}, what is its status?",
     "can you check {order} for {name}? They have been waiting since Monday",
@@ -42,7 +41,7 @@ _WITH_NAME = (
 _WITHOUT = (
     "what is the status of {order}?",
     "can you check {order}? The customer has been waiting since Monday",
-    "where do we stand with {order}",
+    "where do we stand with {order}?",
 )
 
 
@@ -50,7 +49,21 @@ _WITHOUT = (
 class Timing:
     acknowledged: float
     answered: float
-    thread: str
+    asked: Message
+
+
+def _questions() -> Iterator[str]:
+    """A quarter name someone unusual, and a quarter someone in lower case. `{order}` is left open."""
+    usual, unusual = Faker("en_US"), Faker(["zu_ZA", "yo_NG", "et_EE", "lv_LV", "id_ID"])
+    usual.seed_instance(1)
+    unusual.seed_instance(1)
+    for number in count():
+        names = {1: unusual, 3: usual}.get(number % 4)
+        if names is None:
+            yield _WITHOUT[number % 3]
+        else:
+            name = f"{names.first_name()} {names.last_name()}"
+            yield _WITH_NAME[number % 3].replace("{name}", name.lower() if names is usual else name)
 
 
 class Rig:
@@ -58,68 +71,77 @@ class Rig:
     process: psutil.Process
 
     def __init__(self, orders: int) -> None:
-        people = [Person(f"U0DESK{at}", f"Desk {at}") for at in range(DESKS)]
-        self.slack = Workspace(people, [Channel(f"C0DESK{at}", f"desk-{at}") for at in range(DESKS)])
+        self.slack = Workspace(_COLLEAGUES, [])
         self.slack.ack_seconds = 600  # a late acknowledgement is to be measured, not retried
-        self.model_seconds = 0.0
-        self.model_calls = 0
-        self._orders, self._numbers = orders, count()
-        self._names = Faker("en_US")
-        self._names.seed_instance(1)
+        self.slack.directory.members = self._members
+        self.model = StreamingModel()
+        self._orders, self._numbers, self._questions = orders, count(), _questions()
         self._awaited: dict[str, asyncio.Future[float]] = {}
-        self._model = ScriptedModel()
         self.app = web.Application(middlewares=[self._watch])
         self.slack.attach(self.app)
-        self.app.router.add_post("/model/chat/completions", self._complete)
+        self.app.router.add_post("/model/chat/completions", self.model.complete)
 
     def cpu_seconds(self) -> float:
-        return float(sum(self.process.cpu_times()[:2]))
+        """Of the bot's processes and its Redis together."""
+        used = self.redis.info("cpu")
+        return sum(sum(each.cpu_times()[:2]) for each in self._processes()) + float(
+            used["used_cpu_sys"] + used["used_cpu_user"]
+        )
 
-    def next_order(self) -> tuple[int, str]:
-        number = next(self._numbers)
-        return number, order_id(number * 7919 % self._orders)
+    def megabytes(self) -> float:
+        return sum(each.memory_full_info().pss for each in self._processes()) / 1e6
 
-    async def look_up(self, desk: int, thread: str | None = None) -> Timing:
-        """Every other message names a person."""
-        number, order = self.next_order()
-        wording = (_WITH_NAME if number % 2 else _WITHOUT)[number % 3]
-        text = "@Countersign " + wording.format(order=order, name=self._names.name())
+    def next_order(self) -> str:
+        return order_id(next(self._numbers) * 7919 % self._orders)
+
+    def newcomer(self) -> tuple[str, str]:
+        """A person and a channel that the bot has not met."""
+        people, channels = self.slack.directory.people, self.slack.directory.channels
+        person = Person(f"U0NEW{len(channels)}", f"Desk {len(channels)}")
+        channel = Channel(f"C{person.id[1:]}", f"desk-{len(channels)}")
+        people[person.id], channels[channel.id] = person, channel
+        return person.id, channel.id
+
+    async def look_up(self, after: Message | None = None) -> Timing:
+        """By a newcomer, or in the thread of `after`."""
+        return await self._ask(next(self._questions), after)
+
+    async def cancel(self) -> None:
+        """A turn with a card, and the click on it."""
+        asked = (await self._ask("can you cancel {order}? It is no longer needed")).asked
+        [card] = [each for each in self.slack.messages(asked.channel, asked.ts) if Button.APPROVE in each.buttons]
+        await self.slack.click(asked.user, card, Button.APPROVE)
+        await self.slack.until(lambda: "Done" in card.all_text)
+
+    async def _ask(self, wording: str, after: Message | None = None) -> Timing:
+        order = self.next_order()
+        user, channel = (after.user, after.channel) if after else self.newcomer()
         answered = self._awaited[order] = asyncio.get_running_loop().create_future()
         started = time.perf_counter()
-        message = await self.slack.say(f"U0DESK{desk}", f"C0DESK{desk}", text, thread)
+        text = f"@Countersign {wording.format(order=order)}"
+        message = await self.slack.say(user, channel, text, after.ts if after else None)
         acknowledged = time.perf_counter() - started
-        return Timing(acknowledged, await asyncio.wait_for(answered, 120) - started, thread or message.ts)
+        return Timing(acknowledged, await asyncio.wait_for(answered, 120) - started, after or message)
+
+    def _processes(self) -> list[psutil.Process]:
+        return [self.process, *self.process.children(recursive=True)]
+
+    def _members(self, channel: Channel) -> list[str]:
+        """The local workspace would put everyone in every channel."""
+        return [f"U{channel.id[1:]}", self.slack.bot_user_id, *(each.id for each in _COLLEAGUES)]
 
     @web.middleware
     async def _watch(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         response = await handler(request)
         if "/chat." in request.path:
-            for order in re.findall(r"Order (#W\d{7}) is pending", await request.text()):
-                if answered := self._awaited.pop(order, None):
+            for found in ANSWERED.finditer(await request.text()):
+                if answered := self._awaited.pop(found[1] or found[2], None):
                     answered.set_result(time.perf_counter())
         return response
 
-    async def _complete(self, request: web.Request) -> web.Response:
-        """Answers as soon as it has the order, and asks for it otherwise."""
-        body = await request.json()
-        messages = body["messages"]
-        self.model_calls += 1
-        await asyncio.sleep(self.model_seconds)
-        asked = next(each["content"] for each in reversed(messages) if each["role"] == "user")
-        order = _ORDER.findall(asked)[-1]
-        reply: dict[str, Any] = {"content": f"Order {order} is pending."}
-        if messages[-1]["role"] != "tool":
-            reply = self._model.calling(("get_order", {"order_id": order}))
-        usage = {"prompt_tokens": 1000, "completion_tokens": 20, "total_tokens": 1020}
-        if body.get("stream") and reply["content"]:
-            deltas = [{"delta": {"content": word}} for word in re.findall(r"\S+ ?", reply["content"])]
-            events = [{"choices": [each]} for each in (*deltas, {"delta": {}, "finish_reason": "stop"})]
-            lines = [*map(json.dumps, events), json.dumps({"choices": [], "usage": usage}), "[DONE]"]
-            return web.Response(
-                text="".join(f"data: {each}\n\n" for each in lines), content_type="text/event-stream"
-            )
-        choice = {"index": 0, "message": {"role": "assistant", **reply}, "finish_reason": "stop"}
-        return web.json_response({"id": "1", "model": "scripted", "choices": [choice], "usage": usage})
+
+def _shipped_redis_settings() -> str:
+    return "".join(each for each in SHIPPED_REDIS.read_text().splitlines(True) if not each.startswith("dir "))
 
 
 @asynccontextmanager
@@ -129,7 +151,10 @@ async def open_rig(command: tuple[str, ...], folder: Path, orders: int = 1000) -
     await shop.close()
     rig, port = Rig(orders), free_port()
     rig.slack.request_url = f"http://127.0.0.1:{port}/slack/events"
-    with redis_servers.single(folder / "redis") as redis, (folder / "bot.log").open("wb") as log:
+    with (
+        redis_servers.single(folder / "redis", config=_shipped_redis_settings()) as redis,
+        (folder / "bot.log").open("wb") as log,
+    ):
         rig.redis = redis.servers[0].client
         async with listening(rig.app, "127.0.0.1", 0) as own_port:
             settings = {
@@ -157,8 +182,8 @@ async def open_rig(command: tuple[str, ...], folder: Path, orders: int = 1000) -
             try:
                 await eventually(ready, 600)
                 rig.process = psutil.Process(bot.pid)
-                for desk in range(DESKS):
-                    await rig.look_up(desk)
+                for _ in range(100):
+                    await rig.look_up()
                 yield rig
             finally:
                 with suppress(ProcessLookupError):
