@@ -12,19 +12,21 @@ from tools.values.numerals import DIGITS, number, with_digits
 
 # By a pattern for the currencies that each can mean.
 _MARKS = {
-    "..D|MXN|ARS|CLP|COP|BRL": r"(?:us|ca?|au?|nz|hk|r)?\$|dollars?|bucks?|pesos?|美元|美金|刀",
-    "EUR": "€|euros?|欧元?",
-    "GBP": "£|pounds?|quid|英镑",
+    "..D|MXN|ARS|CLP|COP|BRL": r"(?:us|ca?|au?|nz|hk|r)?\$|d[oó]ll?ar(?:e?s|ia?|y|ów)?|bucks?|pesos?"
+    "|美元|美金|刀|доллар|ドル|달러",
+    "EUR": "€|euro[sa]?|欧元?|евро|ユーロ|유로",
+    "GBP": "£|pounds?|quid|英镑|libras?|livres?|sterline|pfund|p[ou]nd|funt(?:y|ów)|фунт|ポンド|파운드",
     "JPY|CNY": "¥|yen|yuan|rmb|円|日元",
     "INR": r"₹|rs\.?|rupees?",
     "SEK|NOK|DKK|ISK": r"kr\.?|kron[aeo]r?",
     "CHF": r"fr\.|francs?",
-    "PLN": "zł|zloty",
-    "KRW": "₩|won",
+    "PLN": "z[łl]ot(?:ych|[ye])|zł",
+    "KRW": "₩|won|원",
+    "RUB": "₽|руб",
     "...": "元|块钱?",
 }
 _NUMBER = re.compile(rf"(?<![\d#_.,/])(?:{DIGITS})(?![\d_]|[.,/:-]\d)")
-_PERCENT = re.compile(r"[ -]?(?:%|per ?cent\b|pct\b)")
+_PERCENT = re.compile(r"[ -]?(?:%|(?:p(?:er|our|or) ?ci?ento?|pro[czs]ent|pct)\b|процент|パーセント|퍼센트)")
 _CENTS = re.compile(r" ?(?:¢|cents?\b|pence\b|p\b)")
 _AND_CENTS = re.compile(
     r"(?<![\d.,])(\d+) (dollars?|bucks|euros?|pounds?) (?:and )?(\d\d?) (?:cents?|pence)\b"
@@ -37,7 +39,7 @@ _GIVES = re.compile(
     r"(?:\b(?:(?:refund|credit|reimburse|comp|knock|give|pay)"
     r"(?: (?:him|her|them|the customer|\[\w+\]))?(?: back)?"
     r"|(?:refund|credit|goodwill|discount|code|voucher|coupon) (?:of|for|worth)|goodwill|amount(?: is)?)"
-    r"(?: (?:another|just|only))?[ :=]+|(?:退款?|补偿|赔)[给他她]{0,2} ?)$"
+    r"(?: (?:another|just|only|the))?[ :=]+|(?:退款?|补偿|赔)[给他她]{0,2} ?)$"
 )
 _THEN = re.compile(
     r" *(?:$|[.,;!?)\n，。]|给|吧|(?:for|on|to|back|off|as|in|from|because|since|please|pls"

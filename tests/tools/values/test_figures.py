@@ -104,3 +104,32 @@ def test_no_id_date_count_or_customers_demand_is_an_amount(message):
 )
 def test_a_percentage_is_told_from_an_amount(message, percents):
     assert given(Figure.PERCENT, message) == percents
+
+
+@pytest.mark.parametrize(
+    ("words", "currency"),
+    [
+        ("daj jej 10 dolarów za opóźnienie", "USD"),
+        ("dale 10 dólares por el retraso", "USD"),
+        ("верни ему 10 долларов", "USD"),
+        ("お詫びに10ドル返金して", "USD"),
+        ("10유로 환불해 주세요", "EUR"),
+        ("erstatte ihr 10 Pfund", "GBP"),
+        ("zwróć 10 złotych", "PLN"),
+    ],
+)
+def test_a_currency_is_known_by_its_name_in_staffs_language(words, currency):
+    assert Figure.AMOUNT.given_in(words, currency) == {10}
+    assert Figure.AMOUNT.given_in(words, "INR") == set()
+
+
+@pytest.mark.parametrize(
+    "words", ["10 Prozent", "10 pour cent", "un 10 por ciento", "10 процентов", "10 procent"]
+)
+def test_a_percentage_is_known_in_staffs_language(words):
+    assert Figure.PERCENT.given_in(f"{words} zurück", "USD") == {10}
+
+
+def test_staff_can_name_a_figure_that_was_spoken_of():
+    assert Figure.AMOUNT.given_in("Refund the 12.74 to his mastercard", "USD") == {Decimal("12.74")}
+    assert Figure.AMOUNT.given_in("refund the 2 mugs", "USD") == set()
