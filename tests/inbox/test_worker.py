@@ -10,7 +10,7 @@ from bot.inbox.jobs import Review
 from bot.inbox.lanes import card_lane, command_lane
 from bot.inbox.queue import Backlog, Inbox, Lease, LeaseLost, Postpone
 from bot.inbox.running_job import RunningJob
-from bot.inbox.ui_actions import Act, UiAction, lane_of
+from bot.inbox.ui_actions import ActionId, UiAction, lane_of
 from bot.inbox.worker import Worker
 from bot.runtime.tasks import alongside, cancel
 from bot.storage.keys import shard_of
@@ -185,7 +185,7 @@ async def test_redis_being_away_is_not_held_against_a_job(inbox):
     [
         card_lane("1"),
         command_lane("C1", "U1"),
-        *(lane_of(UiAction(act=act, user="U1", entered={})) for act in (Act.LOOK, Act.RULES)),
+        *(lane_of(UiAction(act=act, user="U1", entered={})) for act in (ActionId.LOOK, ActionId.RULES)),
     ],
 )
 async def test_a_click_goes_first_when_conversations_fill_the_worker(inbox, monkeypatch, first):
