@@ -16,9 +16,10 @@ from redis.exceptions import ConnectionError as RedisConnectionError
 from redis.exceptions import RedisClusterException, RedisError
 
 from bot.runtime.tasks import alongside
+from bot.storage.batching import ANSWER_SECONDS, BatchingRedis
 
 CONNECTIONS = 64
-_TIME_OUTS: dict[str, Any] = {"socket_connect_timeout": 2, "socket_timeout": 5}
+_TIME_OUTS: dict[str, Any] = {"socket_connect_timeout": 2, "socket_timeout": ANSWER_SECONDS}
 _POOL: dict[str, Any] = {"max_connections": CONNECTIONS, "timeout": 5}
 _SENTINEL = "+sentinel"
 _SENTINEL_PORT = 26379
@@ -33,7 +34,7 @@ async def open_client(url: str) -> AsyncIterator[Redis]:
             yield await _through_sentinel(url, stack)
             return
         pool = BlockingConnectionPool.from_url(url, **_POOL, **_TIME_OUTS)
-        server = await stack.enter_async_context(Redis.from_pool(pool))
+        server = await stack.enter_async_context(BatchingRedis.from_pool(pool))
         if not (await server.info("cluster")).get("cluster_enabled"):
             yield server
             return
