@@ -26,6 +26,9 @@ MAX_LANES = 512
 SWEEP_SECONDS = 0.5
 # A shard whose server is slow holds the others up for no longer than this.
 CLAIM_SECONDS = 0.05
+# While a pass of the event loop takes longer than this, new work waits, but for no more than MOST_WAIT_SECONDS.
+SHORT_PASS_SECONDS = 0.002
+MOST_WAIT_SECONDS = 0.25
 
 
 class Worker:
@@ -84,6 +87,7 @@ class Worker:
                 await self._wakeup.wait()
                 self._wakeup.clear()
                 while self._woken and not self._shift.ending:
+                    await _until_passes_are_short()
                     shares = [
                         max(0, math.ceil((most - len(self._lanes)) / len(self._woken)))
                         for most in (MAX_LANES, 2 * MAX_LANES)
@@ -103,3 +107,13 @@ class Worker:
                 task.add_done_callback(self._lanes.discard)
             if len(leases) >= most > 0:
                 self._wake(shard)
+
+
+async def _until_passes_are_short() -> None:
+    """An acknowledgement takes a few passes of the loop. Turns that pile up would make each of them long."""
+    latest = (before := time.monotonic()) + MOST_WAIT_SECONDS
+    while True:
+        await asyncio.sleep(0)
+        if (now := time.monotonic()) - before < SHORT_PASS_SECONDS or now > latest:
+            return
+        before = now
