@@ -20,7 +20,9 @@ Turn = Callable[[], Awaitable[object]]
 
 def show(measure: str, ours: float, other: float, unit: str, target: float | None) -> None:
     verdict = "" if target is None else f"{target:g}{', missed' * (round(ours / other, 2) > target)}"
-    print(f"| {measure} | {ours:.3g} {unit} | {other:.3g} {unit} | {ours / other:.2f} | {verdict} |", flush=True)
+    print(
+        f"| {measure} | {ours:.3g} {unit} | {other:.3g} {unit} | {ours / other:.2f} | {verdict} |", flush=True
+    )
 
 
 def percentile(timings: Sequence[Timing], share: int, of: str = "answered") -> float:

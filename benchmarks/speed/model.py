@@ -50,7 +50,9 @@ class StreamingModel:
 
     def _reply(self, messages: list[dict[str, Any]]) -> dict[str, Any]:
         """Answers as soon as it has what it needs, and asks for that otherwise."""
-        at = max(at for at, each in enumerate(messages) if "?" in str(each["content"]) and each["role"] == "user")
+        at = max(
+            at for at, each in enumerate(messages) if "?" in str(each["content"]) and each["role"] == "user"
+        )
         asked, since = messages[at]["content"], messages[at + 1 :]
         order = _ORDER.findall(asked)[-1]
         called = {call["function"]["name"] for each in since for call in each.get("tool_calls") or ()}

@@ -109,7 +109,9 @@ class Rig:
     async def cancel(self) -> None:
         """A turn with a card, and the click on it."""
         asked = (await self._ask("can you cancel {order}? It is no longer needed")).asked
-        [card] = [each for each in self.slack.messages(asked.channel, asked.ts) if Button.APPROVE in each.buttons]
+        [card] = [
+            each for each in self.slack.messages(asked.channel, asked.ts) if Button.APPROVE in each.buttons
+        ]
         await self.slack.click(asked.user, card, Button.APPROVE)
         await self.slack.until(lambda: "Done" in card.all_text)
 
