@@ -26,7 +26,7 @@ MAX_LANES = 512
 SWEEP_SECONDS = 0.5
 # A shard whose server is slow holds the others up for no longer than this.
 CLAIM_SECONDS = 0.05
-# While a pass of the event loop takes longer than this, new work waits, but for no more than MOST_WAIT_SECONDS.
+# New work waits while a pass of the event loop takes longer than this, up to MOST_WAIT_SECONDS.
 SHORT_PASS_SECONDS = 0.002
 MOST_WAIT_SECONDS = 0.25
 
