@@ -35,7 +35,7 @@ class Meter:
 async def new_demo(meter, port):
     with tempfile.TemporaryDirectory() as folder:
         proxy = await asyncio.start_server(meter.tunnel, "127.0.0.1", 0)
-        environment = {name: folder for name in ("XDG_CACHE_HOME", "HF_HOME", "COUNTERSIGN_DATA_DIR")}
+        environment = dict.fromkeys(("XDG_CACHE_HOME", "HF_HOME", "COUNTERSIGN_DATA_DIR"), folder)
         environment["HTTPS_PROXY"] = f"http://127.0.0.1:{proxy.sockets[0].getsockname()[1]}"
         demo = await asyncio.create_subprocess_exec(
             Path(sys.executable).with_name("countersign"),

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
@@ -56,7 +56,17 @@ class Offer:
         return f"\nFor {USE_TOOL.name}, if one fits: {shown}" if found else ""
 
 
+_latest: deque[tuple[object, Offer]] = deque(maxlen=8)  # rules can't be hashed
+
+
 def offer_of(tools: Iterable[Tool], rules: Rules, always: Sequence[ToolSpec], instructions: str) -> Offer:
+    given = (tuple(tools), rules, always, instructions)
+    if (offer := next((offer for asked, offer in _latest if asked == given), None)) is None:
+        _latest.appendleft((given, offer := _offer_of(*given)))
+    return offer
+
+
+def _offer_of(tools: Iterable[Tool], rules: Rules, always: Sequence[ToolSpec], instructions: str) -> Offer:
     """The everyday tools are always listed. What room is left goes to the operator's own, then the rare."""
     ranked = sorted((tool for tool in tools if tool.is_on(rules)), key=_rank)
     specs = [_spec(tool, rules) for tool in ranked]

@@ -1,13 +1,18 @@
+import gc
 from contextlib import AsyncExitStack
 from enum import StrEnum
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import structlog
 import typer
 
 from bot.cli.running import run_until_stopped, sparingly
 from bot.config.settings import Settings, load_settings
-from bot.runtime.tasks import until_cancelled
+from bot.ml.warmup import SCRUBBER
+from bot.runtime.tasks import alongside, until_cancelled
+
+if TYPE_CHECKING:
+    from bot.app import Bot
 
 log = structlog.get_logger()
 
@@ -56,4 +61,12 @@ async def _serve(settings: Settings, role: Role) -> None:
         log.info("serving", role=role.value, mode=mode, host=settings.host, port=settings.port)
         if not settings.approvers:
             log.warning("COUNTERSIGN_APPROVERS is empty: what needs an approver can't be confirmed")
-        await until_cancelled()
+        async with alongside(_freeze_what_is_loaded(routes.bot)):
+            await until_cancelled()
+
+
+async def _freeze_what_is_loaded(bot: "Bot | None") -> None:
+    """Or each full collection would stop the loop to walk the libraries and the word lists."""
+    if bot:
+        await bot.warmup.started(SCRUBBER)
+    gc.freeze()

@@ -135,6 +135,7 @@ class KnowledgeBase:
         """The embedder stays open, as others may share it."""
         if self._catching_up:
             await cancel([self._catching_up])
+        self._store.close()
 
     def _add(self, path: Path, name: str, link: str | None) -> Added:
         document = read_document(path)

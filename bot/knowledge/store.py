@@ -47,7 +47,8 @@ class Unembedded:
 
 class Store:
     def __init__(self, data_dir: Path) -> None:
-        self._database = Database(data_dir / "knowledge.sqlite3", FORMAT, _SCHEMA)
+        self._database = Database(data_dir / "knowledge.sqlite3", FORMAT, _SCHEMA, keeps_open=True)
+        self.close = self._database.close
 
     @contextmanager
     def snapshot(self) -> Iterator["Snapshot"]:

@@ -1,5 +1,7 @@
 """Who has called the bot where. Kept apart from history, so that it outlasts a failed turn or `forget`."""
 
+import asyncio
+
 from redis.asyncio import Redis
 
 from bot.storage.keys import key
@@ -10,11 +12,11 @@ class Callers:
         self._redis = redis
 
     async def note(self, thread: str, channel: str, user: str, conversation: str, keep_seconds: int) -> None:
-        async with self._redis.pipeline(transaction=False) as batch:
-            batch.set(key("caller", f"{thread}:{user}"), 1, ex=keep_seconds)
-            batch.set(key("latest", f"{channel}:{user}"), conversation, ex=keep_seconds)
-            batch.expire(key("muted", thread), keep_seconds)
-            await batch.execute()
+        await asyncio.gather(
+            self._redis.set(key("caller", f"{thread}:{user}"), 1, ex=keep_seconds),
+            self._redis.set(key("latest", f"{channel}:{user}"), conversation, ex=keep_seconds),
+            self._redis.expire(key("muted", thread), keep_seconds),
+        )
 
     async def standing(self, thread: str, user: str) -> tuple[bool, bool]:
         """Whether this person has called the bot in the thread, and whether the thread has muted it."""

@@ -1,5 +1,6 @@
 """Long-term notes as one turn sees them. What it writes is held until the turn is kept."""
 
+import asyncio
 import hashlib
 import re
 import time
@@ -84,8 +85,9 @@ class Notebook:
         customer = self._customer
         if customer not in self._shown:
             shown = []
-            for subject, about in self._subjects():
-                notes = await self._read(subject)
+            subjects = self._subjects()
+            read = await asyncio.gather(*(self._read(subject) for subject, _about in subjects))
+            for notes, (_subject, about) in zip(read, subjects, strict=True):
                 stated = [note for note in notes if note.kind == "note"]
                 if len(stated) > SHOWN_NOTES:
                     stated = (await self._ranked(question, stated, everything=True))[:SHOWN_NOTES]

@@ -10,14 +10,15 @@ import httpx
 
 _DATA = re.compile(r"(?:^|(?<=\r))data:([^\r\n]*)", re.MULTILINE)
 _SPACE = re.compile(r"\s*")
+_DECODER = json.JSONDecoder()
 
 
 def events(stream: str) -> Iterator[Any]:
     """Each event's JSON. One may span several data lines, and some servers put no blank line between two."""
     data = "\n".join(line for line in _DATA.findall(stream) if line.strip() != "[DONE]")
-    decoder, position = json.JSONDecoder(), 0
+    position = 0
     while (space := _SPACE.match(data, position)) and space.end() < len(data):
-        event, position = decoder.raw_decode(data, space.end())
+        event, position = _DECODER.raw_decode(data, space.end())
         yield event
 
 
@@ -33,7 +34,7 @@ async def overhear(
     async for chunk in response.aiter_text():
         chunks.append(chunk)
         *lines, unfinished = (unfinished + chunk).split("\n")
-        for line in lines:
+        for line in filter(None, lines):
             try:
                 with suppress(LookupError, TypeError, AttributeError):  # an event without text
                     written += "" if has_gap else "".join(map(text_in, events(line)))

@@ -1,6 +1,5 @@
 """The keys that derive from COUNTERSIGN_SECRET, and their rotation."""
 
-import hashlib
 import hmac
 import json
 import os
@@ -96,7 +95,7 @@ class Keyring(Sealer):
 
 
 def _mac(key: bytes, text: str) -> str:
-    return hmac.new(key, text.encode(), hashlib.sha256).hexdigest()
+    return hmac.digest(key, text.encode(), "sha256").hex()
 
 
 def derive_key(secret: str) -> bytes:
