@@ -20,7 +20,8 @@ class Meter:
         host, port = (await reader.readuntil(b"\r\n\r\n")).split()[1].decode().rsplit(":", 1)
         far_reader, far_writer = await asyncio.open_connection(host, int(port))
         writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
-        await asyncio.gather(self._copy(reader, far_writer, False), self._copy(far_reader, writer, True))
+        with suppress(asyncio.CancelledError):  # the demo is stopped in the middle of a download
+            await asyncio.gather(self._copy(reader, far_writer, False), self._copy(far_reader, writer, True))
 
     async def _copy(self, reader, writer, counts):
         with suppress(ConnectionError):

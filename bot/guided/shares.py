@@ -112,7 +112,7 @@ async def _asked_in(words: Words, chooser: Chooser, by_customer: bool) -> Action
         return REPORT
     is_further = _FURTHER.search(words.own) and words.own.count(" ") > 3
     is_asking = words.is_question or _ASKING.search(words.own) or is_further
-    is_pointed = is_asking or words.order_ids or DISLIKE.search(words.own)
+    is_pointed = is_asking or words.order_ids or DISLIKE.search(words.own) or words.own.startswith("and ")
     enough = (_CONCEIVABLE if is_pointed else _POSSIBLE) if by_customer else _LIKELY
     if change := next((a for a, each, _ in ranked if a.has_effect and each >= max(enough, score / 2)), None):
         return change

@@ -150,7 +150,7 @@ def test_the_folder_of_a_real_installation_is_left_alone(tmp_path, monkeypatch, 
     assert (settings.data_dir, settings.secret) == (Path("real/demo"), None)
 
 
-@pytest.mark.local_model
+@pytest.mark.long
 @pytest.mark.timeout(900)
 async def test_the_story_on_the_real_local_model(tmp_path):
     await run_the_demo(tmp_path)

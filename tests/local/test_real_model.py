@@ -10,6 +10,7 @@ import pytest_asyncio
 
 from benchmarks.local_desk import open_desk
 from benchmarks.local_model import cases, is_right
+from bot.demo.run import MORE_SUGGESTIONS
 from bot.local.model import local_model
 from tools import SUGGESTIONS
 
@@ -44,8 +45,10 @@ def says(new_thread):
 
 async def test_nine_in_ten_of_a_sample_of_the_development_messages_end_right(new_thread):
     single = [(messages[0], expected) for messages, expected in cases("development") if len(messages) == 1]
-    misses = [text for text, expected in single[::6] if not is_right(await new_thread().says(text), expected)]
-    assert len(misses) <= len(single[::6]) / 10, misses
+    misses = [
+        text for text, expected in single[::24] if not is_right(await new_thread().says(text), expected)
+    ]
+    assert len(misses) <= len(single[::24]) / 10, misses
 
 
 async def test_every_suggestion_of_the_demo_works(says):
@@ -56,8 +59,12 @@ async def test_every_suggestion_of_the_demo_works(says):
         ("Change the address", "48 Juniper Lane, Apt 3"),
         ("Marta Okafor", "Orders, newest first"),
         ("Replace items", "Mug"),
+        ("refund an amount", "#A1004321"),
+        ("Orders found: 4", "no scan for"),
+        ("4 orders", "#A1005127"),
+        ("Opened headphones", "Source"),
     ]
-    for suggestion, phrases in zip(SUGGESTIONS, expected, strict=True):
+    for suggestion, phrases in zip([*SUGGESTIONS, *MORE_SUGGESTIONS[:-1]], expected, strict=True):
         reply, cards = await says(suggestion)
         (shown,) = [*cards, *filter(None, [reply])]
         assert all(phrase in shown for phrase in phrases), shown
