@@ -34,7 +34,8 @@ async def test_a_guest_who_joins_while_the_model_runs_does_not_get_its_answer(de
 
 
 async def test_an_answer_that_is_streaming_stops_when_a_guest_joins(desk, monkeypatch):
-    for name in ("desk.watch.SIGN", "desk.watch.LIVE", "slack.live.APPEND", "agent.preview.CHECK"):
+    showing = ("handlers.messages.progress.SIGN", "handlers.messages.progress.LIVE")
+    for name in (*showing, "slack.client.live.APPEND", "agent.progress.CHECK"):
         monkeypatch.setattr(f"bot.{name}_SECONDS", 0.02)
     pieces = desk.model.will_stream()
     thread = await desk.starts("hello there")

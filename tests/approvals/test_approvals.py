@@ -143,9 +143,10 @@ async def test_tools_can_be_limited_by_role_and_channel(desk, bots, shop):
     )
 
     assert (await returning(desk, MUG)).cards == []
-    assert "return_items" not in [tool["function"]["name"] for tool in desk.model.requests[-1]["tools"]]
+    assert "only approvers" in str(desk.model.requests[-1]["messages"])
     desk.model.steps.clear()
     assert (await returning(desk, MUG, user=LEAD, channel=RETURNS)).cards == []
+    assert "return_items" not in [tool["function"]["name"] for tool in desk.model.requests[-1]["tools"]]
     desk.model.steps.clear()
     assert len((await returning(desk, MUG, user=LEAD)).cards) == 1
     await desk.clicks(AGENT, waiting.card)

@@ -148,7 +148,7 @@ class Card:
         proposal = details.proposal
         notified = {
             True: say("The customer is notified."),
-            False: say("The customer is not notified."),
+            False: say("The customer is not notified by the shop."),
             None: "",
         }
         lines = [f"*{say('Money')}*\n{escape(worded(proposal.money))} {notified[proposal.notifies_customer]}"]
