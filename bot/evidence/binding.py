@@ -19,7 +19,8 @@ from tools.values.order_ids import find_order_ids
 
 MOST_VALUES = 60
 
-_CLAUSE = pattern(r"(?:[^,;、()]|,(?=\d))+")
+# A bracket that only names an order, as in "the kettle (order #1) cost $5", does not end the clause.
+_CLAUSE = pattern(r"(?:\((?:[^\W\d]+ )?#?[a-z]*\d{3,}\)|[^,;、()]|,(?=\d))+")
 _Place = tuple[int, int]
 
 

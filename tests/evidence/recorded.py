@@ -29,7 +29,7 @@ def cases_in(folder):
                 "origin": "model-written",
                 "true": True,
                 "reply": reply["text"],
-                "messages": request["messages"],
+                "messages": request["messages"][1:],  # the instructions are the same in all
             }
 
 
