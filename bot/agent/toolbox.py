@@ -34,7 +34,7 @@ from tools import (
     Tool,
     normalize_order_id,
 )
-from tools.actions.tickets import TicketView
+from tools.actions.tickets import TicketView, create_ticket
 from tools.core.abilities import SEND_REPLY
 from tools.lookups.finding import FoundView
 from tools.lookups.views import OrderView, ShortView
@@ -141,6 +141,7 @@ class Toolbox:
         self.calls: list[CallReport] = []
         self.orders_read: dict[str, OrderView] = {}
         self.done: list[str] = []  # what needed no click and lasts, a sentence each
+        self.for_a_ticket: set[str] = set()  # the refusals that a ticket could get past
         self.outage: str | None = None
         self.specs = [ToolSpec(tool.name, tool.description, tool.parameters) for tool in tools.values()]
 
@@ -296,6 +297,8 @@ class Toolbox:
             self.outage = result.reason
         else:
             self._refusals[subject] = result.reason
+            if isinstance(result, Failed) and result.suggests == create_ticket.name in self.tools:
+                self.for_a_ticket.add(result.reason)
         return result
 
     def _drop_replies(self) -> None:

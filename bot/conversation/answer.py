@@ -169,8 +169,6 @@ def _words(turn: Turn, outcome: Answered | Stopped) -> str:
 def _refusals(turn: Turn, text: str) -> list[str]:
     """Whatever the model makes of a refusal or an empty look-up, staff get it in our words too."""
     openings = {reason: reason.partition(". ")[0] for reason in turn.toolbox.refusals}
-    return [
-        worded(reason)
-        for reason, opening in openings.items()
-        if opening not in text and worded(reason) not in text
-    ]
+    unsaid = [each for each, opening in openings.items() if opening not in text and worded(each) not in text]
+    offer = [say("I can open a ticket for it.")] if turn.toolbox.for_a_ticket.intersection(unsaid) else []
+    return [*map(worded, unsaid), *offer]

@@ -190,9 +190,11 @@ async def test_past_the_window_is_refused_by_name_or_a_recorded_exception_for_an
     assert [each.user async for _, each in bots.stores.audit.entries() if "exception" in each.marks] == [LEAD]
 
 
-async def test_there_is_no_power_to_refund_a_free_amount_but_there_is_a_hand_off(desk, bots, shop):
-    bots.set_policy(f'[hand_off]\npeople = ["{COLLEAGUE}"]\nchannel = "{APPROVALS}"')
-    desk.model.will_call("refund_items", order_id=DELIVERED, item_ids=[MUG], reason="other", amount=50)
+async def test_the_strict_preset_refunds_no_free_amount_but_there_is_a_hand_off(desk, bots, shop):
+    bots.set_policy(
+        f'[rules]\npreset = "strict"\n[hand_off]\npeople = ["{COLLEAGUE}"]\nchannel = "{APPROVALS}"'
+    )
+    desk.model.will_call("refund_amount", order_id=DELIVERED, reason="other", amount=50)
     desk.model.will_call("apply_discount", order_id=DELIVERED, percent=10).will_say(
         "I can't. Shall I hand off?"
     )

@@ -27,8 +27,9 @@ async def test_a_change_reaches_its_handler(writes):
     books, change = {}, CompleteReturn(order_id="#1", reference="RET-1")
     assert writes.kinds == {"complete_return"}
     assert await writes.find_receipt(books, "one", change) is None
-    assert (await writes.apply(books, "one", change)).reference == "RET-1"
-    assert await writes.find_receipt(books, "one", change) == books["one"]
+    receipt = await writes.apply(books, "one", change)
+    assert receipt.reference == books["one"].reference == "RET-1"
+    assert await writes.find_receipt(books, "one", change) == receipt
 
 
 async def test_a_change_without_a_handler_is_refused(writes):
