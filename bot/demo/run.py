@@ -18,6 +18,7 @@ from bot.fake_slack import Channel, Message, Person, Workspace, attach_page
 from bot.knowledge import KnowledgeBase, add_sample_policy
 from bot.ml.downloads import Progress
 from bot.ml.embedding import Embedder
+from bot.ml.warmup import MODEL, SCRUBBER, Warmup
 from bot.runtime.tasks import in_daemon_thread, until_cancelled
 from tools.helpdesks.builtin import BuiltinHelpdesk
 from tools.shops.builtin import BuiltinShop
@@ -66,7 +67,7 @@ async def run_demo(settings: Settings, port: int, report: Progress, *, open_brow
         workspace,
         personas=[AGENT.id, LEAD.id],
         suggestions=[*SUGGESTIONS, *MORE_SUGGESTIONS],
-        status=lambda: routes.bot.warmup.status if routes.bot else starting,
+        status=lambda: _status(routes.bot.warmup) if routes.bot else starting,
         shop_rows=lambda: shop_rows(shop),
         console_url="/console",
         trace_url=_trace_url,
@@ -106,6 +107,12 @@ def demo_settings(settings: Settings, workspace: Workspace, url: str) -> Setting
             "mcp": False,
         }
     )
+
+
+def _status(warmup: Warmup) -> str | None:
+    if warmup.status and warmup.is_ready(SCRUBBER) and warmup.is_ready(MODEL):
+        return f"You can ask in plain words. {warmup.status}"
+    return warmup.status
 
 
 def _trace_url(message: Message) -> str | None:

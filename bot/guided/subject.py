@@ -21,6 +21,7 @@ _EVERY = pattern(r"both|all|every one|each")
 _ALL_ORDERS = pattern(
     r"(?:all|every\w*|both)(?: \S+){0,4} (?:orders?|pending)(?!.*\b(?:but|except|apart|other|keep))"
 )
+_SHOP_WIDE = pattern(r"(?:all|every)(?: the)? (?!her|his|their|my|of)(?:\w+ ){1,2}(?:order|parcel)s?\W*$")
 _ALL_LISTED = pattern(
     r"(?<!not )(?:their|them|these|those|all|each|every\w*)(?!.*\b(?:but|except|not|only)\b)"
 )
@@ -77,7 +78,8 @@ def listed_orders(case: Case, search: Mapping[str, object]) -> str | None:
     if names_a_customer(case) or not _ALL_LISTED.search(case.text):
         return None
     found = [step for step in latest_steps(case.earlier[-1:]) if step.tool == "find_orders"]
-    if search["status"] and (found := [case.call("find_orders", **search)])[0].status != "ok":
+    is_shop_wide = search["status"] and _SHOP_WIDE.search(case.request.own) and not case.request.pasted
+    if is_shop_wide and (found := [case.call("find_orders", **search)])[0].status != "ok":
         case.finish(found[0].refusal)
     return found[0].result.get("list_id") if found else None
 

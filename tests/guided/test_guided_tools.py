@@ -66,6 +66,10 @@ async def new_thread(detector, tmp_path_factory):
         (["Which parcels have stalled?"], "says no scan for 8 days"),
         (["where is a1005127"], "says no scan for 8 days"),
         (["Refund the shipping on all stalled parcels"], "refund_amount LIST- shipping"),
+        (
+            ["#A1004217", "refund the shipping, all of them were delivered late"],
+            "form refund_amount A1004217",
+        ),
         (["find Sam Carter", "the one in Tucson"], "says sam.carter2@example.com, +1"),
         (["find Sam Carter", "85712"], "says sam.carter2@example.com, +1"),
         (["find Sam Carter", "Burlington"], "says sam.carter@example.com, +1"),
