@@ -195,7 +195,8 @@ class Case:
         order = self.call("get_order", order_id=subject) if is_an_order else None
         if order and order.status != "ok":
             self.finish(order.refusal)
-        known, buttons = order.result if order else {"customer": subject}, []
+        known: dict[str, Any] = order.result if order else {"customer": subject}
+        buttons = []
         if not filled.get("item_ids"):
             named = [i for i in known.get("items", ()) if names_any(self.request.own, [i["name"]])]
             filled["item_ids"] = [i["item_id"] for i in named] if len(named) == 1 else []

@@ -5,7 +5,6 @@ import re
 _SHORTHAND = {
     "please": "pls plz plse",
     "you": "u",
-    "are": "r",
     "customer": "cust cx custy",
     "address": "addr addy adress adres addres",
     "cancel": "cxl cncl cancell cansel",
@@ -14,9 +13,7 @@ _SHORTHAND = {
     "exchange": "exch xchg xchange",
     "package": "pkg",
     "tracking": "trk trkg",
-    "track": "trak trck",
     "account": "acct acc",
-    "manager": "mgr",
     "ticket": "tkt tix",
     "change": "chg chng",
     "size": "sz",
@@ -24,7 +21,6 @@ _SHORTHAND = {
     "where": "wher whre wehre",
     "where's": "wheres whers wherse",
     "what's": "whats wats",
-    "what": "wat waht",
     "the": "teh hte",
 }
 _NEGATED = "do does did has is was have are should wo ca"

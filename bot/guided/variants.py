@@ -33,10 +33,6 @@ def wishes(text: str, variants: Sequence[VariantView], present: Mapping[str, str
     return wanted
 
 
-def fitting(variants: Sequence[VariantView], wanted: Wishes) -> list[VariantView]:
-    return [v for v in variants if all(v.options.get(option) in values for option, values in wanted.items())]
-
-
 def _terms(text: str) -> str:
     text = re.sub(r"\bt[- ]?shirt|'\w+", " ", text.lower())
     text = re.sub(r"\b(?:extra|x)[- ]?(l|s)(?:arge|mall)\b", r"x\1", text)

@@ -23,7 +23,9 @@ from tools.shops.builtin import BuiltinShop
 async def test_an_orders_row_shows_what_was_done_to_it(tmp_path, tool, arguments, shown):
     now, shop = datetime.now(UTC), BuiltinShop(tmp_path)
     shop.import_data(sample_shop(now.date()))
-    proposed = await TOOLS[tool].run(Context(shop, Rules(), now, None, None, ""), {"order_id": "#A1004399", **arguments})
+    proposed = await TOOLS[tool].run(
+        Context(shop, Rules(), now, None, None, ""), {"order_id": "#A1004399", **arguments}
+    )
     await shop.apply("action", proposed.value.change)
 
     (row,) = [each for each in await shop_rows(shop) if each["order"] == "#A1004399"]

@@ -61,7 +61,7 @@ async def test_every_suggestion_of_the_demo_works(says):
         ("Replace items", "Mug"),
         ("refund an amount", "#A1004321"),
         ("Orders found: 4", "no scan for"),
-        ("4 orders", "#A1005127"),
+        ("Refund an amount: 4 orders",),
         ("Opened headphones", "Source"),
     ]
     for suggestion, phrases in zip([*SUGGESTIONS, *MORE_SUGGESTIONS[:-1]], expected, strict=True):
@@ -109,8 +109,13 @@ async def test_the_models_port_is_local_and_refuses_callers(model):
 
 async def test_a_cancelled_choice_frees_the_model(model):
     engine, long_chat = model._engine, [{"role": "user", "content": "one more word " * 500}]
+
+    async def seconds_for(text):
+        began = time.monotonic()
+        await engine.choose([{"role": "user", "content": text}], ["order"])
+        return time.monotonic() - began
+
+    a_twentieth = await seconds_for("some other words " * 25)
     with pytest.raises(TimeoutError):
         await asyncio.wait_for(engine.choose(long_chat, ["order"]), 0.5)
-    began = time.monotonic()
-    await engine.choose([{"role": "user", "content": "hello"}], ["order"])
-    assert time.monotonic() - began < 10  # reading it all takes over half a minute
+    assert await seconds_for("hello") < 5 * a_twentieth

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from tools.core.context import Context
 from tools.model.orders import Customer, Order
-from tools.model.shop import CustomerQuery, Shop
+from tools.model.shop import CustomerQuery, ShopReader
 from tools.values.postal import Address
 from tools.values.result import NotFound, Refusal
 from tools.values.text import _
@@ -17,7 +17,7 @@ async def load_order(context: Context, order_id: str) -> Order:
     return order.in_zone(context.zone)
 
 
-async def variant_labels(shop: Shop, item_ids: Iterable[str]) -> dict[str, str]:
+async def variant_labels(shop: ShopReader, item_ids: Iterable[str]) -> dict[str, str]:
     """By item id, for those that the shop still sells."""
     labels = {}
     for item_id in dict.fromkeys(item_ids):

@@ -24,7 +24,6 @@ COMPLETE = Action(
     cue=pattern(
         r"(?:complete|finish|finali[sz]e|close(?: out)?|settle|wrap up|release) (?:\S+ ){0,3}"
         r"(?:return|exchange|refund|rma|(?:ret|exc)-\S+)|(?:complete|finish|finali[sz]e) it|pay out"
-        r"|release the (?:new|replacement)|we (?:have|got) the (?:items?|goods)"
         r"|mark (?:\S+ ){0,5}(?:received|completed?|done)|^complete(?= #?[a-z]*\d)"
         r"|return(?:ed \w+)? (?:(?:for|on|from) \S+ )?(?:is |has |was |just )?(?:received|arrived|came in"
         r"|back)"

@@ -1,6 +1,6 @@
 """Passing work on to people: the warehouse, the helpdesk or the team."""
 
-import re
+import textwrap
 
 from bot.guided.action import Action, Case
 from bot.guided.names import thing_words
@@ -56,9 +56,7 @@ async def _urge(case: Case) -> str:
 async def _open_ticket(case: Case) -> str:
     if not (matter := _matter(case)):
         case.ask(Question.SUBJECT)
-    subject = " ".join(matter.split())
-    if len(subject) > _LONGEST_SUBJECT:  # at a space, as half a placeholder would be another one
-        subject = re.sub(r"\S*$", "…", subject[:_LONGEST_SUBJECT])
+    subject = textwrap.shorten(matter, _LONGEST_SUBJECT, placeholder="…")  # never inside a placeholder
     details = paragraphs(matter[:_LONGEST_TEXT], _refusals(case))
     return _ticket_text(
         case.read(TicketView, "create_ticket", subject=subject, details=details, order_id=order_in_hand(case))

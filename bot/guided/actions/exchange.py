@@ -9,7 +9,7 @@ from bot.guided.methods import ABOUT_MONEY, METHOD
 from bot.guided.names import names_any
 from bot.guided.questions import ABOUT_AN_ORDER
 from bot.guided.subject import which_order
-from bot.guided.variants import fitting, wishes
+from bot.guided.variants import wishes
 from bot.guided.wording import variant_label
 from bot.guided.words import pattern
 from bot.locale import say
@@ -38,7 +38,8 @@ async def _exchange(case: Case) -> str:
         case.form(order.order_id)
     variants = case.read(ProductView, "get_product", product_id=item.product_id).variants
     wanted = wishes(text, variants, item.options)
-    fits = fitting(variants, {option: {value} for option, value in item.options.items()} | wanted)
+    kept = {option: {value} for option, value in item.options.items()} | wanted
+    fits = [v for v in variants if all(v.options.get(option) in kept[option] for option in kept)]
     if not wanted or len(fits) != 1:
         case.form(order.order_id)
     if not fits[0].available:

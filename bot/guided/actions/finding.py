@@ -6,7 +6,7 @@ from bot.guided.words import pattern
 from bot.locale import say, worded
 from tools.lookups.finding import STATUSES, FoundOrder, FoundView
 from tools.lookups.tracking import possible_tracking_numbers
-from tools.values.figures import with_digits
+from tools.values.numerals import with_digits
 from tools.values.statuses import status_text
 from tools.values.text import _
 

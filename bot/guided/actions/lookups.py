@@ -67,8 +67,7 @@ ORDER = Action(
     cue=pattern(
         r"what(?:'s| is| was)? in|how much (?:did|was)|(?<!delivery )(?<!shipping )status"
         r"|(?<!contact )(?<!account )details|total"
-        r"|(?:check|show(?: me)?|look ?up|look at|pull up)(?= (?:the |that |this )?(?:order\b|#|[a-z]\d"
-        r"|it\b))"
+        r"|(?:check|show(?: me)?|look ?up|look at|pull up)(?= (?:the |this )?(?:order\b|#|[a-z]\d|it\b))"
         r"|where(?:'s| is) (?:the|her|his|their) (?:refund|money|return)"
         r"|(?:is|has) (?:the|her|his) (?:return|exchange|refund)|(?:which|what) (?:address|items"
         r"|card)(?! do we)"

@@ -1,5 +1,3 @@
-import re
-
 from bot.guided.action import Action, Case
 from bot.guided.goods import asks_for_an_exception, which_items, with_offer_of_exception
 from bot.guided.methods import ABOUT_MONEY, refund_destination
@@ -30,7 +28,7 @@ async def _return(case: Case) -> str:
     else:
         item_ids = await which_items(case, order, before.get("item_ids", []))
     reason = FAULT.search(case.text) or DISLIKE.search(case.text)
-    is_a_gift = _is_said(case, _GIFT) or before.get("gift")
+    is_a_gift = any(s.words.stance(_GIFT) > Stance.RULED_OUT for s in case.said) or before.get("gift")
     # A gift's refund must not go to the listed methods, which are the buyer's.
     destination = None if order.gift or is_a_gift else refund_destination(case, order)
     refusal = case.propose(
@@ -43,10 +41,6 @@ async def _return(case: Case) -> str:
         exception=asks_for_an_exception(*(said.words for said in case.said)) or before.get("exception"),
     )
     return with_offer_of_exception(case, order, refusal)
-
-
-def _is_said(case: Case, cue: re.Pattern[str]) -> bool:
-    return any(said.words.stance(cue) > Stance.RULED_OUT for said in case.said)
 
 
 def _amends(words: Words, turn: Turn) -> bool:
