@@ -12,6 +12,7 @@ from bot.privacy.vault import Vault
 _GLOSSED = re.compile(
     rf"(?P<name>{CANONICAL.pattern}) ?[(（](?P<gloss>(?:[^()（）\n]|\([^()\n]*\)){{1,150}})[)）]"
 )
+_STATE = re.compile(r", ([A-Z]{2}),? \d{5}(?:-\d{4})?$")
 _LINK = re.compile(rf"(?:part )?of {CANONICAL.pattern}")
 
 
@@ -42,8 +43,10 @@ def unglossed_argument(text: str, vault: Vault) -> str:
 
 def town_of(name: str, vault: Vault) -> str:
     entry = vault.entries.get(name)
-    if entry is None or entry.address is None:
+    if entry is None or entry.kind != "ADDRESS":
         return ""
+    if entry.address is None:  # with no street to go by, a name could be taken for part of the town
+        return found[1] if (found := _STATE.search(entry.value)) else ""
     # A customer types these too. Without digits and quotes, none holds a street number or breaks JSON.
     parts = (entry.address.city, entry.address.state, entry.address.country)
     plain = (re.sub(r" \d{1,2}$", "", part) for part in parts)  # Dublin 8

@@ -127,3 +127,8 @@ async def test_the_model_sees_towns_may_name_them_and_changes_a_suite(desk, shop
     address = shop.order(PENDING)["address"]
     assert (address["address1"], address["address2"]) == ("17 Larkspur Lane", "Suite 641")
     assert not any(each in desk.model.seen for each in ("Larkspur", "Juniper", "53703", "97205"))
+
+
+async def test_a_town_and_postcode_without_a_street_show_their_state(scrubber):
+    text = await scrubber.scrub("she lives in Seattle, WA, 98193")
+    assert scrubber.glossed(text, links=True) == "she lives in [ADDRESS_2] (WA)"
