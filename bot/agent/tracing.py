@@ -32,6 +32,7 @@ class OutsideTool(BaseModel, frozen=True):
     parameters: dict[str, Any]
     effect: Effect
     from_outside: bool = True
+    rare: bool = False
 
 
 class Scene(BaseModel, frozen=True):

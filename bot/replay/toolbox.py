@@ -100,7 +100,7 @@ def _like(outside: OutsideTool) -> Tool:
 
     tool = Tool(nothing, outside.effect)
     tool.name, tool.description, tool.parameters = outside.name, outside.description, outside.parameters
-    tool.from_outside = outside.from_outside
+    tool.from_outside, tool.rare = outside.from_outside, outside.rare
     return tool
 
 

@@ -137,7 +137,12 @@ async def test_a_note_goes_with_its_customer_or_its_message(desk, how):
 
 async def test_three_quick_messages_get_one_answer_that_takes_in_all_three(desk):
     waits = [desk.model.will_wait("Too early.") for _ in range(2)]
-    desk.model.will(lambda request: {"content": request["messages"][-1]["content"].replace("\n", " / ")})
+
+    def repeats_the_message(request):
+        message, _briefing = request["messages"][-1]["content"].split("\n\n")
+        return {"content": message.replace("\n", " / ")}
+
+    desk.model.will(repeats_the_message)
     thread = await desk.starts("one")
     for count, text in enumerate(("two", "three"), 1):
         await desk.slack.until(lambda count=count: len(desk.model.requests) == count)

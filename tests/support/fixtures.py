@@ -8,6 +8,7 @@ from bot.evals.flaky_shop import FlakyShop
 from bot.ml.embedding import Embedder
 from bot.runtime.logs import configure_logs
 from bot.slack.client import outbox
+from tests.support.counter import Counter, order
 from tests.support.data import ROOT
 from tests.support.desk import Bots
 from tests.support.small_shop import small_shop
@@ -21,6 +22,14 @@ async def shop(tmp_path):
     flaky.real.import_data(small_shop())
     yield flaky
     await flaky.close()
+
+
+@pytest.fixture
+def counter(tmp_path):
+    """With one delivered order: headphones, two shirts and a mug, paid by card."""
+    counter = Counter(tmp_path)
+    counter.has(order())
+    return counter
 
 
 @pytest.fixture
