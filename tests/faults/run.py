@@ -54,7 +54,8 @@ class Stage:
 
     async def suffer(self, mishap, dice):
         async def ready():
-            return [each for each in self.fleet if await each.is_ready()]
+            found = [each for each in self.fleet if await each.is_ready()]
+            return found if len(found) >= len(self.fleet) - 1 else []
 
         victim = dice.choice(await eventually(ready, PATIENCE_SECONDS))
         match mishap:
@@ -80,13 +81,18 @@ async def open_stage(folder, topology, roles, *, seed=0, cases=20, **environment
             yield Stage(world, fleet, topology, redis)
 
 
-async def fault_run(stage, seed, *, rounds, cases_a_second, most_cases, most_pause=4):
-    """Each round has every mishap, in a seeded order. Returns the violations, and a line about the run."""
+async def fault_run(stage, seed, *, rounds, cases_a_second, least_cases, most_pause=4):
+    """Each round has every mishap, in a seeded order. Returns the violations, and the run's figures.
+
+    On a slow machine the mishaps go on past the last round, until enough cases have started.
+    """
     dice, cases, playing, suffered = random.Random(seed), [], [], Counter()
 
     async def mishaps():
-        for _ in range(rounds):
+        while True:
             for mishap in dice.sample(MISHAPS, len(MISHAPS)):
+                if suffered.total() >= rounds * len(MISHAPS) and len(cases) >= least_cases:
+                    return
                 await asyncio.sleep(dice.uniform(1, most_pause))
                 await stage.suffer(mishap, dice)
                 suffered[mishap] += 1
@@ -94,7 +100,7 @@ async def fault_run(stage, seed, *, rounds, cases_a_second, most_cases, most_pau
     stage.world.fault_rate, started = 0.02, time.monotonic()
     async with asyncio.TaskGroup() as group:
         storm = group.create_task(mishaps())
-        while not storm.done() and len(cases) < most_cases:
+        while not storm.done() and len(cases) < stage.world.cases:
             # Staff who wait for answers start fewer cases, so a slow machine is not buried.
             if len(playing := [each for each in playing if not each.done()]) < MOST_WAIT * cases_a_second:
                 cases.append(case := stage.case(len(cases), seed))

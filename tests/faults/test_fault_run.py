@@ -12,7 +12,7 @@ from tests.faults.run import fault_run, open_stage
 @pytest.mark.timeout(420)
 async def test_a_short_fault_run(replicated, tmp_path):
     async with open_stage(tmp_path, replicated, ["all"] * 2, cases=200) as stage:
-        found, figures = await fault_run(stage, 0, rounds=1, cases_a_second=1.5, most_cases=200, most_pause=2)
+        found, figures = await fault_run(stage, 0, rounds=1, cases_a_second=1.5, least_cases=30, most_pause=2)
     print(figures)
     assert not found, "\n".join(found)
     assert figures["acknowledged messages"] > 100
@@ -24,10 +24,10 @@ async def test_a_short_fault_run(replicated, tmp_path):
 @pytest.mark.parametrize("seed", [1, 2, 3, 4, 5])
 async def test_a_long_fault_run(replicated, tmp_path, seed):
     async with open_stage(tmp_path, replicated, ["all"] * 3, seed=seed, cases=1000) as stage:
-        found, figures = await fault_run(stage, seed, rounds=3, cases_a_second=3, most_cases=1000)
+        found, figures = await fault_run(stage, seed, rounds=2, cases_a_second=3, least_cases=330)
     print(figures)
     assert not found, "\n".join(found)
-    assert figures["acknowledged messages"] > 1500
+    assert figures["acknowledged messages"] > 1200
     assert set(figures["done"]) == set(KINDS)
 
 

@@ -92,12 +92,14 @@ class Case:
             await self.slack.redeliver(message)
 
     async def _ask(self, memo, patience):
-        earlier = self.answers if self.root else []
+        def finished():
+            return [each for each in self.answers if not is_unfinished(each)]
 
         def is_answered():
-            new = [each.all_text for each in self.answers if each not in earlier and not is_unfinished(each)]
+            new = [each.all_text for each in finished() if each not in earlier]
             return any(memo in memos_in(each) or FAILURE.search(each) for each in new)
 
+        earlier = finished() if self.root else []
         await self.say(memo, "" if self.plan == "talk" else words_of(self.number))
         await _within(patience if memo in self.acknowledged else 0, is_answered)
         if self.plan not in ("talk", "leave") and await _within(3, self._has_its_cards):

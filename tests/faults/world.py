@@ -62,7 +62,8 @@ class Mail(MailServer):
 
 
 class World:
-    def __init__(self, seed, shop):
+    def __init__(self, seed, shop, cases):
+        self.cases = cases  # how many the shop has orders for
         people = [Person(each, each[2:].title()) for each in (*STAFF, LEAD)]
         channels = [Channel(each, each[2:].lower()) for each in (*CHANNELS, TICKETS)]
         self.slack = Workspace([*people, Person(GUEST, "Guest", guest=True)], channels)
@@ -180,7 +181,7 @@ class World:
 async def open_world(seed, folder, cases):
     shop = BuiltinShop(folder / "shop")
     shop.import_data(shop_for(cases))
-    world = World(seed, shop)
+    world = World(seed, shop, cases)
     smtp = await asyncio.get_running_loop().create_server(
         lambda: SMTP(world.mail, hostname="mail.test"), "127.0.0.1", 0
     )
