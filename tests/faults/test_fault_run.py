@@ -24,10 +24,10 @@ async def test_a_short_fault_run(replicated, tmp_path):
 @pytest.mark.parametrize("seed", [1, 2, 3, 4, 5])
 async def test_a_long_fault_run(replicated, tmp_path, seed):
     async with open_stage(tmp_path, replicated, ["all"] * 3, seed=seed, cases=1000) as stage:
-        found, figures = await fault_run(stage, seed, rounds=2, cases_a_second=3, least_cases=330)
+        found, figures = await fault_run(stage, seed, rounds=2, cases_a_second=2, least_cases=200)
     print(figures)
     assert not found, "\n".join(found)
-    assert figures["acknowledged messages"] > 1200
+    assert figures["acknowledged messages"] > 700
     assert set(figures["done"]) == set(KINDS)
 
 

@@ -23,7 +23,7 @@ async def soon(check, seconds=60):
     await eventually(checked, seconds)
 
 
-@pytest.mark.faults
+@pytest.mark.long
 async def test_sigterm_drains_and_a_killed_workers_conversation_resumes(single, tmp_path):
     async with open_stage(tmp_path, single, ["ingress", "worker"]) as stage:
         (_, worker), world, case = stage.fleet, stage.world, stage.case(0)
