@@ -67,7 +67,7 @@ class Interview(Questions):
         super().__init__(existing)
         self._existing = existing
         self.rules: dict[str, str | int] = {}  # changes to countersign.toml
-        self.orders: object = None  # to put into the empty built-in shop
+        self.orders: Any = None  # to put into the empty built-in shop
 
     def changes(self, manifest: dict[str, Any]) -> dict[str, str]:
         """Asks, and returns the settings that now differ from the file's."""

@@ -73,7 +73,7 @@ def _waits(card: Approval, cards: Sequence[Approval]) -> bool:
     )
 
 
-def _changes(cards: Sequence[Approval]) -> list[str]:
+def _changes(cards: Sequence[Approval]) -> Sequence[str]:
     done = [
         _("{title} (partly)", title=each.title) if each.unfinished else each.title
         for each in cards

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from redis import exceptions
 from redis.asyncio import Redis
-from redis.asyncio.connection import AbstractConnection
+from redis.asyncio.connection import Connection
 
 from bot.runtime.tasks import cancel
 
@@ -26,7 +26,7 @@ class BatchingRedis(Redis):
         super().__init__(**options)
         self._waiting: list[_Command] = []
         self._sending: asyncio.Task[None] | None = None
-        self._line: AbstractConnection | None = None
+        self._line: Connection | None = None
 
     async def execute_command(self, *words: Any, **options: Any) -> Any:
         answer = asyncio.get_running_loop().create_future()
@@ -62,7 +62,7 @@ class BatchingRedis(Redis):
             self._line.socket_timeout = None  # the batch has one limit, which is cheaper than one a command
         line = self._line
         await self.connection_pool.ensure_connection(line)
-        sent, packed = [], []
+        sent, packed = [], list[bytes]()
         for command in (each for each in batch if not each.answer.done()):
             try:
                 packed += line.pack_command(*command.words)
