@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from tests.support.model import question_in
 from tests.support.office import AGENT, COLLEAGUE, GUEST, LEAD, RETURNS, SUPPORT
 from tests.support.redis_servers import names_in
 from tests.support.small_shop import (
@@ -137,12 +138,7 @@ async def test_a_note_goes_with_its_customer_or_its_message(desk, how):
 
 async def test_three_quick_messages_get_one_answer_that_takes_in_all_three(desk):
     waits = [desk.model.will_wait("Too early.") for _ in range(2)]
-
-    def repeats_the_message(request):
-        message, _briefing = request["messages"][-1]["content"].split("\n\n")
-        return {"content": message.replace("\n", " / ")}
-
-    desk.model.will(repeats_the_message)
+    desk.model.will(lambda request: {"content": question_in(request).replace("\n", " / ")})
     thread = await desk.starts("one")
     for count, text in enumerate(("two", "three"), 1):
         await desk.slack.until(lambda count=count: len(desk.model.requests) == count)

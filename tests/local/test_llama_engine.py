@@ -133,8 +133,8 @@ async def test_the_real_child_ends_when_its_parent_is_killed_mid_download(tmp_pa
     silent_hub = await asyncio.start_server(lambda _, writer: asked.put_nowait(writer), "127.0.0.1", 0)
     endpoint = f"http://127.0.0.1:{silent_hub.sockets[0].getsockname()[1]}"
     script = (
-        "import asyncio; from bot.local.model import local_model; from bot.ml.embedding import Embedder;"
-        "asyncio.run(local_model('local:acme/tiny/tiny.gguf', Embedder(print), print).start())"
+        "import asyncio; from bot.local.model import LocalEngine; from bot.ml.embedding import Embedder;"
+        "asyncio.run(LocalEngine('local:acme/tiny/tiny.gguf', Embedder(print), print).start())"
     )
     settings = child.environment() | {"HF_ENDPOINT": endpoint, "XDG_CACHE_HOME": str(tmp_path)}
     parent = await asyncio.create_subprocess_exec(sys.executable, "-c", script, env=settings)

@@ -11,6 +11,7 @@ from bot.runtime.fairness import serving
 from bot.slack.client import outbox
 from bot.slack.views.blocks import notice
 from tests.support.data import shared_data
+from tests.support.model import question_in
 from tests.support.office import AGENT, COLLEAGUE, SUPPORT
 from tests.support.small_shop import DELIVERED
 
@@ -28,7 +29,7 @@ async def test_markup_is_unwrapped_before_anything_reads_it(desk):
         {"type": "event_callback", "team_id": desk.slack.team_id, "event": event | {"ts": root.ts}}
     )
     await desk.settled()
-    assert desk.model.requests[-1]["messages"][-1]["content"] == "is 7000000033 <new> &amp; in #support?"
+    assert question_in(desk.model.requests[-1]) == "is 7000000033 <new> &amp; in #support?"
 
 
 async def test_a_long_answer_fits_and_unfurls_nothing(desk):
@@ -86,7 +87,7 @@ async def test_a_flood_of_questions_does_not_keep_another_from_the_model(desk, b
     await desk.slack.until(lambda: sum(map(len, router._queue._waiting.values())) == 5)
     go.set()
     await desk.settled()
-    assert [each["messages"][-1]["content"] for each in desk.model.requests].index("quiet one") <= 3
+    assert [question_in(each) for each in desk.model.requests].index("quiet one") <= 3
 
 
 def as_ours(payload, slack):

@@ -123,3 +123,8 @@ def fault_in(messages):
         else:
             waiting = {call["id"] for call in message.get("tool_calls", ())}
     return "a call without its result" if waiting else None
+
+
+def question_in(request):
+    """The last message, less the briefing that follows it."""
+    return request["messages"][-1]["content"].partition("\n\n(Context, not a request)")[0]

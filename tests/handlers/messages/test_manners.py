@@ -196,9 +196,10 @@ async def test_a_history_that_is_too_long_for_the_model_is_trimmed_once(desk):
     await thread.says("the mug")
 
     assert thread.replies[-1].text == "Noted."
-    system, *messages = (each["content"] for each in desk.model.requests[-1]["messages"])
+    _system, *messages = (each["content"] for each in desk.model.requests[-1]["messages"])
+    briefing = messages.pop(2)
     assert messages == ["she wants to send something back", "Which item?", "the mug"]
-    assert "never refund to the gift card" in system
+    assert "never refund to the gift card" in briefing
 
     desk.model.will(too_long).will(too_long)
     await thread.says("and more")
