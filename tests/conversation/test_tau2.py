@@ -46,11 +46,15 @@ def as_a_model_would(model, name, arguments):
     return step
 
 
+one_in = pytest.mark.parametrize("step", [7, pytest.param(1, marks=pytest.mark.long)], ids=["some", "all"])
+
+
+@one_in
 @pytest.mark.parametrize("policy", ["format = 1", '[rules]\npreset = "strict"'], ids=["defaults", "strict"])
-async def test_every_task_leaves_the_shop_as_the_benchmark_says(desk, bots, shop, policy):
+async def test_every_task_leaves_the_shop_as_the_benchmark_says(desk, bots, shop, policy, step):
     bots.set_policy(policy)
     everything, tasks, wrong = tau2.load_shop(), tau2.load_tasks(), []
-    for task, golds in tasks.items():
+    for task, golds in list(tasks.items())[::step]:
         before = tau2.shop_for(everything, golds)
         shop.real.import_data(before, replace=True)
         shop.writes.clear()
@@ -68,8 +72,9 @@ async def test_every_task_leaves_the_shop_as_the_benchmark_says(desk, bots, shop
     assert (len(tasks), wrong) == (74, [])
 
 
-async def test_all_500_customers_pass_through_the_tools_without_personal_data_and_with_the_rest_intact(
-    bots, shop, detector
+@one_in
+async def test_the_500_customers_pass_through_the_tools_without_personal_data_and_with_the_rest_intact(
+    bots, shop, detector, step
 ):
     everything = tau2.load_shop()
     shop.real.import_data(everything, replace=True)
@@ -78,7 +83,7 @@ async def test_all_500_customers_pass_through_the_tools_without_personal_data_an
     await scanner.start()
     context = ToolRunner(ShopGuard(shop, lambda: 30), None, None, bots.stores.policy, "").context("", None)
 
-    for user in everything["users"].values():
+    for user in list(everything["users"].values())[::step]:
         toolbox = Toolbox(TOOLS, context, Scrubber(scanner, Vault()))
 
         async def shown(tool, toolbox=toolbox, **arguments):

@@ -58,6 +58,7 @@ def empty_cache(tmp_path, monkeypatch):
     return tmp_path
 
 
+@pytest.mark.long
 def test_two_first_runs_at_once_prepare_the_files_once(empty_cache):
     steps = []
     with ThreadPoolExecutor() as pool:
