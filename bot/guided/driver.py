@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from bot.guided.action import CANNOT, Action, Case, Interruption, Utterance, tool_call
 from bot.guided.actions import ACTIONS, ORDER, OTHER, POLICY, TICKET
-from bot.guided.actions.policy import or_from_documents
+from bot.guided.actions.policy import is_general, or_from_documents
 from bot.guided.chooser import Chooser
 from bot.guided.draft import draft_reply
 from bot.guided.engine import Engine
@@ -101,8 +101,9 @@ class GuidedModel:
                 elif prompt.for_ticket and is_only_talk(request):
                     reply = Reply(text=left_to_staff())
                 else:
-                    is_general = not (in_hand or prompt.for_ticket or request.pieces) and request.turns == 1
-                    reply = await (_answer_generally if is_general else _carry_out)(request, case)
+                    general = is_general(turns[-1].words) and not (in_hand or prompt.for_ticket)
+                    general &= request.turns == 1 and all(t.action is not POLICY for t in request.tasks)
+                    reply = await (_answer_generally if general else _carry_out)(request, case)
                     if prompt.for_ticket:
                         propose_reply(request, case, reply, prompt.messages)
             except Interruption as interruption:
@@ -114,15 +115,12 @@ class GuidedModel:
 
 
 async def _answer_generally(request: Request, case: Case) -> Reply:
-    """For a message that no order or customer came before."""
-    if any(task.action is POLICY or task.action.kind == "talk" for task in request.tasks):
-        return await _carry_out(request, case)
     own_steps = [step for step in case.steps if step.tool != "search_knowledge"]
     try:
         reply = await _carry_out(request, replace(case, steps=own_steps))
     except Interruption as interruption:
         reply = interruption.reply
-    return reply if reply.calls else or_from_documents(reply, case)
+    return reply if reply.calls else or_from_documents(reply, case, [task.action for task in request.tasks])
 
 
 async def _carry_out(request: Request, case: Case) -> Reply:

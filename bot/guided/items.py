@@ -28,8 +28,7 @@ _FLIPS = pattern(r"except|apart from|other than|besides|minus|instead of|rather 
 _GOES_BACK = pattern(r"return\w*|back|refund\w*|rma|add|replace|re-?send|re-?ship")
 _STAYS = pattern(
     r"keep\w*|kept|stays?|remove|drop|leave|skip|forget|take (?:\w+ ){0,3}(?:off|out)"
-    r"|^\W*(?:no|not|without)(?= \w)"
-    r"|(?:is|are|works?|'s) (?:fine|ok|okay|good|great)|loves|happy with"
+    r"|^\W*(?:no|not|without)(?= \w)|(?:is|are|works?|'s) (?:fine|ok|okay|good|great)|loves|happy with"
 )
 _REMARK = pattern(
     r"is|are|was|were|has|have|had|does\w*|did\w*|don't|won't|isn't|it's|she|he|they|arrived|came|check"
@@ -47,8 +46,7 @@ _COLOURS = frozenset(["black", "white", "red", "blue", "green", "yellow", "grey"
 _SIZES = {"small": "s", "medium": "m", "large": "l"}
 _NOT_GOODS = pattern(
     r"label|rma|window|box|carrier|courier|warehouse|full|same|right|correct|fresh|free|payment|card|goods"
-    r"|stuff"
-    r"|shipment|delivery|recipient|way|post|mail|photos?"
+    r"|stuff|shipment|delivery|recipient|way|post|mail|photos?"
 )
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from bot.guided.action import Action, Utterance
 from bot.guided.actions import ACTIONS, FIND, LEAVE, NOTED, ORDER, POLICY, REPORT, TRACK
+from bot.guided.actions.policy import is_general
 from bot.guided.answers import as_answer
 from bot.guided.chooser import Chooser, Verdict
 from bot.guided.follow_ups import follow_up
@@ -48,7 +49,12 @@ async def understand(
         return Request.to(FIND, [Utterance(words)]), None
     asked = adopted(words)
     may_change = speaks_for_itself(words) or is_handed_over(words)
-    if may_change and divide and (pieces := await pieces_of(asked, chooser)):
+    if (
+        may_change
+        and divide
+        and (in_hand or not _is_one_question(words))
+        and (pieces := await pieces_of(asked, chooser))
+    ):
         return Request([Task(ORDER, [Utterance(asked)])], pieces=pieces), None
     # "don't cancel it, hold it" is like a cancellation, until what it rules out is taken away.
     rest = [c.text for c in asked.clauses() if all(c.stance(a.cue) is not Stance.RULED_OUT for a in ACTIONS)]
@@ -83,6 +89,13 @@ async def tasks_of(share: Share, chooser: Chooser) -> list[Task]:
     return [Task(action, each, doubts) for each in said or [[Utterance(words)]]]
 
 
+def _is_one_question(words: Words) -> bool:
+    """What comes before it only describes a case in general."""
+    story = words.clauses()[:-1]
+    asks = (c.in_question or c.stance(a.cue) is Stance.REQUESTED for c in story for a in ACTIONS)
+    return is_general(words) and not (words.pasted or any(asks))
+
+
 def _is_conditional(words: Words) -> bool:
     return bool(_CONDITION.search(words.own)) and not _NO_OBSTACLE.search(words.own)
 
@@ -99,11 +112,7 @@ class _Reading:
         # Between close candidates, one that the message names outright needs no second opinion.
         named = [action for action in verdict.shortlist if self._is_named(action)]
         stands = verdict.is_agreed and self._chosen is POLICY
-        if (
-            named
-            and self._chosen not in named
-            and not (stands or self._chosen.opens_form or self._chosen is FIND)
-        ):
+        if named and not (stands or self._chosen in (*named, FIND) or self._chosen.opens_form):
             self._chosen = named[0]
 
     def request(self) -> Request:
@@ -156,8 +165,8 @@ class _Reading:
             return Request.to(NOTED if chosen is NOTED or self._is_named(NOTED) else LEAVE, self._said)
         if chosen.has_effect:
             return self._instead_of(chosen, weighed)
-        is_general = not (self._has_a_case or reads or _ABOUT_A_CASE.search(words.own))
-        if chosen in (ORDER, TRACK) and is_general and not self._verdict.is_clear:
+        is_particular = self._has_a_case or reads or _ABOUT_A_CASE.search(words.own)
+        if chosen in (ORDER, TRACK) and not (is_particular or self._verdict.is_clear):
             return Request.to(POLICY, self._said)
         if chosen.kind == "read":
             if (likeliest := self._verdict.shortlist[0]).has_effect and not (reads or words.is_question):

@@ -39,8 +39,7 @@ _SENTENCE = re.compile(r"(?:[^.!?\n]|\.(?=\w))+[.!?]*")
 _CLAUSE_BREAK = re.compile(
     # Fast typists leave out the comma in "not wanted, please cancel".
     r"[,;:]| [-–—] |\b(?:and|but|so|then|because|since)\b"
-    r"|(?<!you)(?<!\bwe)(?<!\bi)(?<!not)(?<!n't) (?=please \w)"
-    r"|(?<=\w) (?=(?:can|could) you )",
+    r"|(?<!you)(?<!\bwe)(?<!\bi)(?<!not)(?<!n't) (?=please \w)|(?<=\w) (?=(?:can|could) you )",
     re.IGNORECASE,
 )
 _FILLER = r"(?:(?:please|kindly|just|also|now|ok|okay|yes|actually|hi|hey|go ahead|let'?s|order|quick)\W+)*"

@@ -54,8 +54,7 @@ CALCULATE = Action(
     asks=(Question.SUM,),
     cue=pattern(
         r"calc(?:ulate)?|add up|(?:sum|total) of \$?[\d.]+|[\d.]+ ?(?:[*+×x]|/ |- |plus|minus|times"
-        r"|divided by) ?\$?[\d.]+"
-        r"|[\d.]+ ?(?:%|percent) off? \$?[\d.]+"
+        r"|divided by) ?\$?[\d.]+|[\d.]+ ?(?:%|percent) off? \$?[\d.]+"
     ),
     run=_calculate,
 )

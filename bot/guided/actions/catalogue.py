@@ -1,5 +1,5 @@
 from bot.guided.action import Action, Case
-from bot.guided.names import best_named, thing_words
+from bot.guided.names import best_named, is_in_name, name_words, thing_words
 from bot.guided.questions import Question
 from bot.guided.wording import bullets, paragraphs, variant_line
 from bot.guided.words import pattern
@@ -7,14 +7,18 @@ from bot.locale import say
 from tools.lookups.products import ProductSummary, ProductsView, ProductView
 from tools.values.text import _
 
-_DETAILED = 3
-_MOST_VARIANTS = 20
+_DETAILED, _MOST_VARIANTS = 3, 20
+ASKS_FOR_GOODS = pattern(r"(?:we|you) (?:have|got|do)|any|left|how much|costs?|going for|versions?|options?")
 _ABOUT_THE_RANGE = pattern(
-    r"stock|sell|carry|available|availability|prices?|costs?|much|many|how|any|search|find|products?"
-    r"|variants?"
-    r"|options?|versions?|colou?rs?|sizes?|catalog(?:ue)?|cheapest|sold|out|still|kinds?|list"
-    r"|left(?![- ]hand)"
+    r"stock|sell|carry|availab(?:le|ility)|prices?|costs?|much|many|how|any|search|find|products?|list|kinds?"
+    r"|variants?|options?|versions?|colou?rs?|sizes?|catalog(?:ue)?|cheapest|sold|out|still|left(?![- ]hand)"
 )
+
+
+def words_beyond(question: str, answer: str = "") -> list[str]:
+    """The question's words that are neither about the range in general, nor in the answer."""
+    known = name_words(answer)
+    return [word for word in thing_words(_ABOUT_THE_RANGE.sub(" ", question)) if not is_in_name(word, known)]
 
 
 async def _show_products(case: Case) -> str:
@@ -25,7 +29,7 @@ async def _show_products(case: Case) -> str:
 
 
 def _product_ids(case: Case) -> list[str]:
-    if not (query := " ".join(thing_words(_ABOUT_THE_RANGE.sub(" ", case.said[-1].words.own)))[:200]):
+    if not (query := " ".join(words_beyond(case.said[-1].words.own))[:200]):
         case.ask(Question.PRODUCT)
     found = case.read(ProductsView, "search_products", query=query).products
     named = best_named(query, [product.name for product in found])
@@ -57,10 +61,8 @@ PRODUCT = Action(
     asks=(Question.PRODUCT,),
     cue=pattern(
         r"(?:in|out of) stock|stock (?:check|on|of|level)|sold out|do we (?:still )?(?:sell|carry|stock)"
-        r"|variants"
-        r"|(?:what|which) (?:other )?(?:colou?rs|sizes|options|versions)|comes? in(?! yet|\W*$)"
-        r"|other \w+s (?:\S+ ){0,7}come in"
-        r"|catalog(?:ue)?"
+        r"|variants|(?:what|which) (?:other )?(?:colou?rs|sizes|options|versions)|comes? in(?! yet|\W*$)"
+        r"|other \w+s (?:\S+ ){0,7}come in|catalog(?:ue)?"
         r"|colou?rs|sizes|available|price(?! (?:match|difference|drop))"
     ),
     run=_show_products,

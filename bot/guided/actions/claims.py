@@ -94,8 +94,7 @@ REPLACE = Action(
         r"replace|^replacement|re-?send|re-?ship|(?:send|ship) (?:\S+ ){1,4}again"
         r"|(?:send|ship|get|wants?|needs?|like|issue|arrange) (?:\S+ ){0,2}"
         r"(?:another(?! (?:card|address|size|colou?r|order))|(?:a )?(?:new|fresh) (?:ones?|pair)"
-        r"|replacements?)"
-        r"|(?:send|ship) (?:\S+ ){0,2}a new(?! (?:address|order|card))|(?:wants?"
+        r"|replacements?)|(?:send|ship) (?:\S+ ){0,2}a new(?! (?:address|order|card))|(?:wants?"
         r"|needs?) (?:\S+ ){0,3}replaced"
     ),
     run=_replace,
@@ -115,8 +114,7 @@ REFUND = Action(
         r"(?:wants?|needs?|like|issue|give|process|do) (?:\w+ )?(?:a (?:full )?refund|(?:\w+ )?money back)"
         r"|(?<!the )(?<!her )(?<!his )(?<!their )(?<!\ba )(?<!\bmy )(?<!\bon )(?<!any )(?<!about )refund"
         r"(?! (?:status|policy|update|eta|yet|time|rules?|been|gone|went|come|arrived?|paid|sent"
-        r"|for \S+\W*$))"
-        r"|reimburse|^money back|(?:wants?|needs?) (?:\S+ ){0,3}refunded"
+        r"|for \S+\W*$))|reimburse|^money back|(?:wants?|needs?) (?:\S+ ){0,3}refunded"
     ),
     run=_refund,
 )

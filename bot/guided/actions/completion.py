@@ -26,8 +26,7 @@ COMPLETE = Action(
         r"(?:return|exchange|refund|rma|(?:ret|exc)-\S+)|(?:complete|finish|finali[sz]e) it|pay out"
         r"|mark (?:\S+ ){0,5}(?:received|completed?|done)|^complete(?= #?[a-z]*\d)"
         r"|return(?:ed \w+)? (?:(?:for|on|from) \S+ )?(?:is |has |was |just )?(?:received|arrived|came in"
-        r"|back)"
-        r"|(?:warehouse|we) (?:\w+ )?received|(?:is|are|came|arrived) back"
+        r"|back)|(?:warehouse|we) (?:\w+ )?received|(?:is|are|came|arrived) back"
     ),
     run=_complete,
 )

@@ -116,8 +116,7 @@ HAND_OFF = Action(
     cue=pattern(
         r"escalate|hand(?:\S*| \S+) ?(?:off|over)|take over"
         r"|(?:get|needs?|wants?|pass|transfer|bump|send|give|forward|loop in|speak|talk"
-        r"|demands?) (?:\S+ ){0,4}"
-        r"(?:human|manager|supervisor|(?:team )?lead|(?:a|real) person)"
+        r"|demands?) (?:\S+ ){0,4}(?:human|manager|supervisor|(?:team )?lead|(?:a|real) person)"
     ),
     run=_hand_off,
 )

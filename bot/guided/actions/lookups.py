@@ -105,8 +105,7 @@ CUSTOMER = Action(
     cue=pattern(
         r"(?:her|his|their|\w+\]?'s|what|which|other|any) (?:\w+ )?orders(?<!pending orders)|order history"
         r"|what (?:else )?(?:has|did) (?:\[\w+\]) (?:order|buy|bought)\w*"
-        r"|what(?:'s| is) \S+ (?:e-?mail|phone)"
-        r"|(?<!pending )(?<!open )orders (?:of|for|under|from|by)"
+        r"|what(?:'s| is) \S+ (?:e-?mail|phone)|(?<!pending )(?<!open )orders (?:of|for|under|from|by)"
         r"|who (?:is|placed|ordered|bought)|(?:find|look up|search for) (?:the |a )?(?:customer|\[\w+\])"
     ),
     run=_show_customer,

@@ -76,8 +76,7 @@ REMEMBER = Action(
     cue=pattern(
         r"(?<!do you )(?<!\bi )remember|^(?:please )?note(?! on \S+\W*$)|(?:make|add|leave|save|put) a note"
         r"|(?:note|jot|write) (?:that|down)|keep in mind|don't forget|for (?:next time|the future"
-        r"|future ref\w*)"
-        r"|from now on|going forward"
+        r"|future ref\w*)|from now on|going forward"
     ),
     run=_remember,
 )

@@ -1,19 +1,22 @@
+from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.guided.action import Action, Case
+from bot.guided.actions.catalogue import ASKS_FOR_GOODS, words_beyond
 from bot.guided.names import thing_words
 from bot.guided.wording import bullets, our_words, paragraphs
 from bot.guided.words import PEOPLE, Words, pattern
-from bot.locale import say
+from bot.locale import say, worded
 from bot.models.protocol import Reply
 from tools.lookups.knowledge import KnowledgeView, PassageView
 from tools.lookups.policy import PolicyView
 from tools.values.text import _
 
-_QUOTED_PASSAGES = 2
+_SEARCH, _QUOTED_PASSAGES = "search_knowledge", 2
+_SILENT = _("The shop's documents don't say.")
 _ABOUT_RETURNS = pattern(r"return\w*|(?:go|come|send|sent|take|bring) (?:\S+ ){0,3}back|exchang\w+|refund\w*")
-_MAY_ONE = pattern(r"(?:can|could|may) (?:i|we)")  # reads as a polite request, but with no order it asks
-_ABOUT_ONE_CASE = pattern(
+_MAY_ONE = pattern(r"(?:can|could|may|am) (?:i|we)|\w+\?")  # with no order, these ask
+_ABOUT_ONE = pattern(
     r"(?:can|could|would|will) you|(?:where(?:.s| is| are)|status)\b.*\b(?:order|parcel|package|refund|it)"
 )
 # The enforced rules answer these by themselves.
@@ -22,48 +25,51 @@ _ABOUT_THE_RULES = pattern(r"polic(?:y|ies)|window|period|days|how long|rules?|d
 
 async def _answer(case: Case) -> str:
     question = case.request
-    calls: list[tuple[str, dict[str, str | None]]] = [("search_knowledge", {"query": _query(question)})]
-    if _ABOUT_RETURNS.search(question.own) or "search_knowledge" not in case.tools:
+    calls: list[tuple[str, dict[str, str | None]]] = [(_SEARCH, {"query": _query(question)})]
+    if _ABOUT_RETURNS.search(question.own) or _SEARCH not in case.tools:
         things = " ".join(thing_words(_ABOUT_THE_RULES.sub(" ", question.own)))
         calls.append(("return_policy", {"category": things[:200] or None}))
     steps = case.call_all([call for call in calls if call[0] in case.tools])
     found = {step.tool: step.result for step in steps if step.status == "ok"}
     rules = _rules(PolicyView.model_validate(found["return_policy"])) if "return_policy" in found else ""
-    if "search_knowledge" in found:
-        return paragraphs(_passages(KnowledgeView.model_validate(found["search_knowledge"])), rules)
+    if _SEARCH in found:
+        return paragraphs(_passages(found[_SEARCH]), rules)
     if failed := [step.refusal for step in steps if step.status == "failed"]:
         return paragraphs(*failed, rules)
     if rules and _ABOUT_THE_RULES.search(question.own):
         return rules
-    return paragraphs(
-        " ".join([say("The shop's documents don't say."), *(s.reason for s in steps)]).strip(), rules
-    )
+    return paragraphs(" ".join([worded(_SILENT), *(s.reason for s in steps)]).strip(), rules)
 
 
-def or_from_documents(reply: Reply, case: Case) -> Reply:
-    """A general question that was taken for something else, and led nowhere, may still be answered there."""
-    question = case.request
-    if (
-        "search_knowledge" not in case.tools
-        or not (question.is_question or _MAY_ONE.match(question.own))
-        or question.order_ids
-        or question.placeholders(*PEOPLE)
-        or any(step.status in ("ok", "pending") for step in case.steps if step.tool != "search_knowledge")
-        or (reply.asks and _ABOUT_ONE_CASE.search(question.own))
-    ):
+def is_general(words: Words) -> bool:
+    """A question that names no order and no customer."""
+    is_particular = words.order_ids or words.placeholders(*PEOPLE)
+    return not is_particular and bool(words.is_question or _MAY_ONE.search(words.own))
+
+
+def or_from_documents(reply: Reply, case: Case, actions: Sequence[Action]) -> Reply:
+    """A general question that was taken for these actions may still be answered there."""
+    question, done = case.request.own, {step.tool for step in case.steps if step.status in ("ok", "pending")}
+    is_stock = "search_products" in done
+    is_answered = not words_beyond(question, reply.text) if is_stock else done - {_SEARCH}
+    if is_answered or _SEARCH not in case.tools or (reply.asks and _ABOUT_ONE.search(question)):
         return reply
-    step = case.call("search_knowledge", query=_query(question))
-    if step.status != "ok":
+    step = case.call(_SEARCH, query=_query(case.request))
+    is_meant = any(action.kind == "talk" or action.cue.search(question) for action in actions)
+    if step.status == "ok":
+        rest = reply.text if reply.asks or (is_stock and is_meant) else ""
+        return replace(reply, text=paragraphs(_passages(step.result), rest))
+    if is_meant or step.status == "failed" or (is_stock and ASKS_FOR_GOODS.search(question)):
         return reply
-    passages = _passages(KnowledgeView.model_validate(step.result))
-    return replace(reply, text=paragraphs(passages, reply.text if reply.asks else ""))
+    return replace(reply, text=paragraphs(worded(_SILENT), "" if is_stock else reply.text))
 
 
 def _query(question: Words) -> str:
     return (question.typed if question.is_chinese else question.own)[:500]
 
 
-def _passages(view: KnowledgeView) -> str:
+def _passages(result: object) -> str:
+    view = KnowledgeView.model_validate(result)
     return paragraphs(our_words(view.say_first or ""), *map(_quoted, view.passages[:_QUOTED_PASSAGES]))
 
 
@@ -81,7 +87,7 @@ POLICY = Action(
     name="policy",
     meaning="a general question on the shop's rules, warranty or service",
     kind="read",
-    tools=("search_knowledge", "return_policy"),
+    tools=(_SEARCH, "return_policy"),
     deed=_("search the policies"),
     topic=_("The shop's policies"),
     cue=pattern(

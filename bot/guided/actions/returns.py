@@ -83,8 +83,7 @@ RETURN = Action(
         r"|(?<!the )(?<!her )(?<!his )(?<!our )(?<!their )(?<!\ba )(?<!\bno )(?<!\bw/o )return(?:ing)?"
         r"(?! (?:policy|window|label|status|period|address|rules?|call|shipping|postage|needed|received))"
         r"|(?:(?:send|post|mail|bring)(?:ing)?|take|ship(?:ping)?|give) (?:(?!money)\S+ ){0,4}back|(?:go"
-        r"|goes|going|coming) back(?! to)"
-        r"|wants? (?:store )?credit(?! card)"
+        r"|goes|going|coming) back(?! to)|wants? (?:store )?credit(?! card)"
         r"|be returned|(?:wants?|needs?) (?:\S+ ){0,4}returned|(?:(?:start|open|create|new) )?rma|(?:take"
         r"|accept) (?:\S+ ){1,3}anyway"
     ),
