@@ -171,6 +171,7 @@ async def open_rig(command: tuple[str, ...], folder: Path, orders: int = 1000) -
                 "COUNTERSIGN_MODEL_URL": f"http://127.0.0.1:{own_port}/model",
                 "COUNTERSIGN_DATA_DIR": str(folder),
                 "PYTHONPATH": os.pathsep.join(sys.path),
+                "TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS": "",  # or stock Presidio would fetch a list
             }
             # In the scratch folder, so that no .env is read.
             bot = await asyncio.create_subprocess_exec(
@@ -184,7 +185,7 @@ async def open_rig(command: tuple[str, ...], folder: Path, orders: int = 1000) -
             try:
                 await eventually(ready, 600)
                 rig.process = psutil.Process(bot.pid)
-                for _ in range(100):
+                for _ in range(40):
                     await rig.look_up()
                 yield rig
             finally:

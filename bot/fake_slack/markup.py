@@ -26,7 +26,9 @@ def from_typed(text: str, directory: Directory) -> str:
         for channel in directory.channels.values()
         if not isinstance(channel, DirectMessages)
     }
-    longest_first = "|".join(re.escape(name) for name in sorted(names, key=len, reverse=True))
+    typed = text.lower()
+    present = sorted((name for name in names if name in typed), key=len, reverse=True)
+    longest_first = "|".join(map(re.escape, present)) or "(?!)"
     pattern = rf"{_LINKS}|(?P<name>(?<![A-Za-z0-9])(?:{longest_first})(?![A-Za-z0-9_-]))|[&<>]"
 
     def convert(match: re.Match[str]) -> str:
