@@ -205,7 +205,7 @@ class Interview(Questions):
         return bool(url)
 
     def _redis(self) -> bool:
-        redis = self.ask("REDIS_URL", "Your Redis's URL; none means that the bot runs its own", secret=True)
+        redis = self.ask("REDIS_URL", "Your Redis's URL, or Enter for the bot to run its own", secret=True)
         # A Redis that was in use has its secret somewhere, and no other one opens its records.
         if redis and not (self._existing.get("REDIS_URL") or self.values.get("COUNTERSIGN_SECRET")):
             self.values["COUNTERSIGN_SECRET"] = secrets.token_hex(32)

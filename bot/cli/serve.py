@@ -8,7 +8,7 @@ import typer
 
 from bot.cli.running import run_until_stopped, sparingly
 from bot.config.settings import Settings, load_settings
-from bot.ml.warmup import SCRUBBER
+from bot.ml.warmup import MODEL, SCRUBBER
 from bot.runtime.tasks import alongside, until_cancelled
 
 if TYPE_CHECKING:
@@ -61,12 +61,13 @@ async def _serve(settings: Settings, role: Role) -> None:
         log.info("serving", role=role.value, mode=mode, host=settings.host, port=settings.port)
         if not settings.approvers:
             log.warning("COUNTERSIGN_APPROVERS is empty: what needs an approver can't be confirmed")
-        async with alongside(_freeze_what_is_loaded(routes.bot)):
+        async with alongside(_once_loaded(routes.bot)):
             await until_cancelled()
 
 
-async def _freeze_what_is_loaded(bot: "Bot | None") -> None:
-    """Or each full collection would stop the loop to walk the libraries and the word lists."""
+async def _once_loaded(bot: "Bot | None") -> None:
     if bot:
         await bot.warmup.started(SCRUBBER)
-    gc.freeze()
+        await bot.warmup.started(MODEL)
+    gc.freeze()  # or each full collection would stop the loop to walk the libraries and the word lists
+    log.info("ready")
