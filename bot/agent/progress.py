@@ -17,6 +17,10 @@ class Progress(Protocol):
     Markdown, with real values, and not escaped. None of it is the answer, which the turn returns.
     """
 
+    @property
+    def shows_text(self) -> bool:
+        """Whether the answer so far is worth checking, as someone may soon see it."""
+
     def step(self, doing: str) -> None:
         """The step in hand, such as "Looking up #W2378156…"."""
 
@@ -31,6 +35,8 @@ class Progress(Protocol):
 
 
 class Unwatched:
+    shows_text = False
+
     def step(self, doing: str) -> None: ...
 
     def plan(self, steps: Checklist) -> None: ...
@@ -79,7 +85,7 @@ class Preview:
         judged = ""
         while True:
             await asyncio.sleep(CHECK_SECONDS)
-            whole = _WHOLE_SENTENCES.match(self._written)
+            whole = self._progress.shows_text and _WHOLE_SENTENCES.match(self._written)
             if whole and (sentences := whole[0].strip()) != judged:
                 judged = sentences
                 if text := await self._cleared(sentences):

@@ -27,6 +27,8 @@ NO_CHANNEL = "API"
 
 
 class _Steps(Unwatched):
+    shows_text = True
+
     def __init__(self) -> None:
         self.unreported = [News(text="Working")]
 

@@ -30,6 +30,18 @@ STATUS_SECONDS = 1.0
 PATIENCE_SECONDS = 15
 # Cards are redrawn from the same allowance of updates, and must not wait for progress reports.
 MAX_LIVE_MESSAGES = 10
+# With more turns in hand, each gives one sign of life: further reports would only delay the answers.
+RUSH_TURNS = 30
+
+
+class _Room:
+    def __init__(self) -> None:
+        self.live = asyncio.Semaphore(MAX_LIVE_MESSAGES)
+        self.turns = 0
+
+    @property
+    def is_rushed(self) -> bool:
+        return self.turns > RUSH_TURNS
 
 
 class ProgressDisplay:
@@ -39,7 +51,7 @@ class ProgressDisplay:
         self._access_check = access_check
         self._outbox = outbox
         self._screens = screens
-        self._room = asyncio.Semaphore(MAX_LIVE_MESSAGES)
+        self._room = _Room()
 
     async def starting(self, work: RunningJob, incoming: IncomingMessage, status: str) -> None:
         if LiveMessage(self._outbox, work, incoming).was_begun:  # an earlier try's progress still shows
@@ -58,14 +70,17 @@ class ProgressDisplay:
         """`since` is when the job was taken up, on the monotonic clock."""
         signs = Signs(self._outbox.extras, self._screens, work, incoming)
         is_internal = partial(self._access_check.is_internal, incoming.place.channel)
-        progress = SlackProgress(signs, LiveMessage(self._outbox, work, incoming), self._room, is_internal)
-        showing = asyncio.create_task(progress.show(since))
+        live = LiveMessage(self._outbox, work, incoming)
+        progress = SlackProgress(signs, live, self._room, is_internal, since)
+        showing = asyncio.create_task(progress.show())
+        self._room.turns += 1
         try:
             yield progress
         except asyncio.CancelledError:
             await cancel([showing])
             raise
         finally:
+            self._room.turns -= 1
             # A call on its way is waited for, or what it shows could arrive after the answer.
             progress.end()
             if not showing.cancelled():
@@ -77,9 +92,11 @@ class SlackProgress:
         self,
         signs: Signs,
         live: LiveMessage,
-        room: asyncio.Semaphore,
+        room: _Room,
         is_internal: Callable[[], Awaitable[bool]],
+        since: float,
     ) -> None:
+        self._since = since
         self._is_internal = is_internal
         self._signs = signs
         self._live = live
@@ -90,6 +107,11 @@ class SlackProgress:
 
     def start_over(self) -> None:
         self._now = Underway(say("Working on it…"))
+
+    @property
+    def shows_text(self) -> bool:
+        is_slow = time.monotonic() - self._since > LIVE_SECONDS / 2
+        return self._live.was_begun or (is_slow and not self._room.is_rushed)
 
     def step(self, doing: str) -> None:
         self._now = replace(self._now, doing=doing)
@@ -107,19 +129,21 @@ class SlackProgress:
     def end(self) -> None:
         self._ended.set()
 
-    async def show(self, since: float) -> None:
-        pause = since + SIGN_SECONDS - time.monotonic()
+    async def show(self) -> None:
+        pause, has_signed = self._since + SIGN_SECONDS - time.monotonic(), False
         while not self._live.was_begun:
             if not await self._goes_on_after(pause):
                 return
-            left = since + LIVE_SECONDS - time.monotonic()
-            if left <= 0 and self._live.can_begin and not self._room.locked():
+            left, is_rushed = self._since + LIVE_SECONDS - time.monotonic(), self._room.is_rushed
+            if left <= 0 and self._live.can_begin and not (is_rushed or self._room.live.locked()):
                 break
-            await self._signs.show(self._now.doing)
+            if not (has_signed and is_rushed):
+                await self._signs.show(self._now.doing)
+                has_signed = True
             pause = min(left, STATUS_SECONDS) if left > 0 else STATUS_SECONDS
-        if self._room.locked():
+        if self._room.live.locked():
             return
-        async with self._room:
+        async with self._room.live:
             await self._show_live()
             while await self._goes_on_after(self._live.pause_seconds):
                 await self._show_live()

@@ -231,3 +231,22 @@ async def test_stopping_in_the_browser(desk, slow, tmp_path):
         await expect(page.button("turn_stop")).to_have_count(0)
         await expect(page.bot_replies).not_to_contain_text("delivered")
     pieces.put_nowait(None)
+
+
+async def test_in_a_rush_a_turn_gives_one_sign_of_life_and_no_live_message(desk, monkeypatch):
+    for name, value in {
+        "SIGN_SECONDS": 0,
+        "LIVE_SECONDS": 0,
+        "STATUS_SECONDS": 0.01,
+        "RUSH_TURNS": 0,
+    }.items():
+        monkeypatch.setattr(f"bot.handlers.messages.progress.{name}", value)
+    go = desk.model.will_wait("Here.")
+    thread = await desk.starts("hello there")
+    await desk.slack.until(lambda: desk.slack.status(SUPPORT, thread.root.ts))
+    await asyncio.sleep(0.2)
+    assert thread.replies == []
+
+    go.set()
+    await desk.settled()
+    assert [each.text for each in thread.replies] == ["Here."]
