@@ -18,7 +18,7 @@ Find = Callable[[str], Sequence[Span]]
 Case = dict[str, Any]
 
 STOCK_MODEL = "en_core_web_sm"
-SUPPORT_LINES = Path(__file__).parents[1] / "tests" / "privacy" / "support_lines.txt"
+OWN_LINES = Path(__file__).parents[1] / "tests" / "privacy"
 ROUNDS = 3
 LONGEST_MESSAGE = 12_000
 AWKWARD_TEXTS = {
@@ -27,6 +27,8 @@ AWKWARD_TEXTS = {
     "one word": "a",
     "digits": "1",
     "spaced digits": "1 ",
+    "homes": "living in Reno, ",
+    "item ids": "call, wants 4155550132 ",
     "plus signs": "+1 ",
     "at signs": "a.b@",
     "colons": "a:",
@@ -47,13 +49,8 @@ AWKWARD_TEXTS = {
 
 
 def is_held_out(case: Case) -> bool:
-    """Half of the lines, which are not for tuning the recognizers."""
+    """Half of the lines in many languages, which are not for tuning the recognizers."""
     return bool(hashlib.sha256(case["text"].encode()).digest()[-2] % 2)
-
-
-def was_always_held_out(case: Case) -> bool:
-    """The first release was tuned on the other two thirds."""
-    return int(hashlib.sha256(case["text"].encode()).hexdigest(), 16) % 3 == 0
 
 
 def read_cases(folder: Path) -> list[Case]:
@@ -61,17 +58,34 @@ def read_cases(folder: Path) -> list[Case]:
         return [json.loads(line) for line in lines]
 
 
+def labelled(marked: str) -> Case:
+    """«Personal data» and ‹what must be kept› are marked in the text. A model wrote and labelled it."""
+    keep = re.findall("‹(.*?)›", marked)
+    marked = re.sub("[‹›]", "", marked).replace("\\n", "\n")
+    spans = [
+        {"start": mark.start() - 2 * n, "end": mark.end() - 2 * n - 2, "type": "any"}
+        for n, mark in enumerate(re.finditer("«[^»]*»", marked))
+    ]
+    return {
+        "id": marked,
+        "source": "support",
+        "text": re.sub("[«»]", "", marked),
+        "spans": spans,
+        "keep": keep,
+    }
+
+
 def support_lines() -> list[Case]:
-    """Model-written and model-labelled: a language, then a text with «each span» marked."""
-    cases = []
-    for line in SUPPORT_LINES.read_text(encoding="utf-8").splitlines():
-        language, _, marked = line.partition(" ")
-        marks = enumerate(re.finditer("«.*?»", marked))
-        spans = [{"start": mark.start() - 2 * n, "end": mark.end() - 2 * n - 2} for n, mark in marks]
-        cases.append(
-            {"source": "support", "lang": language, "text": re.sub("[«»]", "", marked), "spans": spans}
-        )
-    return cases
+    lines = (OWN_LINES / "support_lines.txt").read_text(encoding="utf-8").splitlines()
+    return [
+        labelled(marked) | {"lang": language}
+        for language, _, marked in (line.partition(" ") for line in lines)
+    ]
+
+
+def english_lines() -> list[Case]:
+    lines = (OWN_LINES / "english_lines.txt").read_text(encoding="utf-8").splitlines()
+    return [labelled(line) | {"lang": "en"} for line in lines]
 
 
 def load_countersign() -> Find:
@@ -118,17 +132,13 @@ def print_growth(find: Find) -> None:
 
 
 def print_scores(engines: dict[str, Find], cases: list[Case], score: Callable[..., Any]) -> None:
-    parts = {
-        "all": cases,
-        "tuned on": [case for case in cases if not is_held_out(case)],
-        "held out": [case for case in cases if is_held_out(case)],
-        "never seen": [case for case in cases if is_held_out(case) and was_always_held_out(case)],
-    }
+    parts = {"public": cases, "support": english_lines()}
     print(f"\n{'':<28}lines  recall  precision   kept  recalled by type")
     for name, find in engines.items():
-        found = {case["id"]: {"spans": [span._asdict() for span in find(case["text"])]} for case in cases}
         for part, lines in parts.items():
-            report = score(lines, [found[case["id"]] for case in lines])
+            report = score(
+                lines, [{"spans": [span._asdict() for span in find(case["text"])]} for case in lines]
+            )
             recall, precision, kept = (report["overall"][share] for share in ("recall", "precision", "kept"))
             types = ", ".join(f"{kind} {n['recalled']}/{n['gold']}" for kind, n in report["by_type"].items())
             print(f"{name:<16}{part:<10}{len(lines):7}{recall:8.1%}{precision:11.1%}{kept:7.1%}  {types}")

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.privacy import english_lines
 from bot.privacy.detection import DetectionOptions
 from bot.privacy.detection.ner import NameModel
 from tests.support.data import shared_data
@@ -62,11 +63,21 @@ def test_the_figures_on_the_labelled_set_hold(detector):
     found = detector.find([case["text"] for case in cases], OPTIONS, NO_TERMS)
     report = score(cases, [{"spans": [span._asdict() for span in spans]} for spans in found])
 
-    assert report["overall"]["recall"] >= 0.975
-    assert report["overall"]["precision"] >= 0.945
+    assert report["overall"]["recall"] >= 0.98
+    assert report["overall"]["precision"] >= 0.955
     assert report["overall"]["kept"] >= 0.995
     for kind in ("EMAIL", "CARD", "IBAN", "NATIONAL_ID"):
         assert report["by_type"][kind]["recall"] >= 0.99
+
+
+def test_the_figures_on_english_support_lines_hold(detector):
+    score, cases = runpy.run_path(str(shared_data("pii/score.py")))["score"], english_lines()
+    found = detector.find([case["text"] for case in cases], OPTIONS, NO_TERMS)
+    report = score(cases, [{"spans": [span._asdict() for span in spans]} for spans in found])["overall"]
+
+    assert report["recall"] >= 0.91
+    assert report["precision"] >= 0.92
+    assert report["kept"] == 1
 
 
 def test_every_sample_customer_is_found_whole_in_lower_case(detector):

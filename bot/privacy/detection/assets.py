@@ -6,7 +6,7 @@ from bot.ml.catalogue import EMBEDDING_MODEL, NAME_MODEL
 from bot.ml.conversion import converted_model
 from bot.ml.downloads import Progress
 
-FOLDER = "detection-4"  # count up whenever `prepare` writes something different
+FOLDER = "detection-5"  # count up whenever `prepare` writes something different
 GRAPH, TOKENIZER, LEXICON, TABLE = "names.onnx", "tokenizer.json", "lexicon.json", "words.npy"
 
 

@@ -41,7 +41,7 @@ def foreign_stretches(text: str, lexicon: Lexicon) -> list[Stretch]:
             witnesses += [word.start()] * 2
         elif is_name or len(key) == 1:
             row = {}
-        commonest = max(row.get(each, 0) for each in LANGUAGES)
+        commonest = max(filter(None, map(row.get, LANGUAGES)), default=0)
         if commonest >= max(row.get("en", 0) + 10, _COMMON) and not (
             is_listed and (commonest < 60 or len(text) < 16)
         ):

@@ -13,7 +13,7 @@ from bot.privacy.detection.words import CHAT_AND_TRADE_WORDS, FUNCTION_WORDS, GO
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _PREFIXED = re.compile(r"(?:mis|un|re|pre|over|under|auto|non)(.{4,})")
-_IN_USE = 25  # in the table's unit
+_IN_USE, _FREQUENT = 25, 45  # in the table's unit
 
 
 def fold(word: str) -> str:
@@ -27,7 +27,6 @@ def fold(word: str) -> str:
 class Lexicon:
     table: WordTable
     ordinary: frozenset[str]
-    frequent: frozenset[str]
     proper: frozenset[str]
     given_names: frozenset[str]
     family_names: frozenset[str]
@@ -77,6 +76,9 @@ class Lexicon:
     def is_well_known_place(self, key: str) -> bool:
         return any(key in places for places in (self.cities, self.countries, self.states, TOWNS_LIKE_NAMES))
 
+    def is_place(self, name: str) -> bool:
+        return "place" in self.table.row(fold(name))
+
     def is_nationality(self, key: str) -> bool:
         stem = re.fullmatch("(.{4,}?)(?:i?an|ese)", key)
         is_derived = stem and any(
@@ -87,7 +89,7 @@ class Lexicon:
     def is_rare(self, key: str) -> bool:
         """An ordinary word so seldom used that, beside a name, it is more likely the rest of the name."""
         is_inflected = key.endswith(("ed", "ing", "ly")) and len(key) > 5
-        is_frequent = key in self.frequent or key.removesuffix("s") in self.frequent
+        is_frequent = max(self.table.row(form).get("en", 0) for form in (key, key.rstrip("s"))) >= _FREQUENT
         return not (is_inflected or is_frequent or key in CHAT_AND_TRADE_WORDS or key in GOODS or "-" in key)
 
     def is_usually_proper(self, key: str) -> bool:

@@ -14,6 +14,7 @@ import wordfreq
 from babel import Locale
 from babel.core import get_global
 from faker.providers.address.en_US import Provider as UnitedStates
+from phonenumbers.geodata import GEOCODE_DATA
 from sentencepiece import SentencePieceProcessor
 from spylls.hunspell import Dictionary  # type: ignore[import-untyped]
 from tokenizers import Tokenizer
@@ -22,6 +23,7 @@ from bot.privacy.detection.lexicon import fold
 from bot.privacy.detection.word_table import LANGUAGES
 
 COUNTRY_LANGUAGES = ("en", "de", "fr", "es", "it", "nl", "pt", "pl", "sv")
+MORE_STREET_KINDS = "bend bluff chase copse croft dell end glade mead reach vale"
 RAREST = 20  # once in ten million words
 
 
@@ -33,14 +35,13 @@ def write_lexicon(tokenizer: Path, target: Path) -> None:
         "proper": {word for word in dictionary if not word.islower()},
         "given_names": {name for name in _names("first") if fold(name).isascii()},
         "family_names": {name for name in _names("last") if fold(name).isascii()},
-        "frequent": {token for token in tokens if token.isalpha() and token.islower()},
         "mostly_capitalised": set(_mostly_capitalised(tokens)),
-        "cities": {zone.rpartition("/")[2] for zone in get_global("zone_territories")},
+        "cities": {zone.rpartition("/")[2].replace("_", " ") for zone in get_global("zone_territories")},
         "countries": set(_countries()),
         "languages": {name for code, name in Locale("en").languages.items() if len(code) == 2},
         "states": set(UnitedStates.states),
         "state_codes": set(UnitedStates.known_usps_abbr),
-        "street_kinds": set(UnitedStates.street_suffixes),
+        "street_kinds": {*UnitedStates.street_suffixes, *MORE_STREET_KINDS.split()},
         "simplifications": _simplifications(),
     }
     folded = {name: sorted({fold(word) for word in words}) for name, words in lists.items()}
@@ -85,6 +86,9 @@ def table_columns(pieces: Path) -> Iterator[tuple[str, dict[str, int]]]:
     yield "given", dict.fromkeys(map(fold, (*_names("first"), *_listed("person", "names"))), 1)
     yield "family", dict.fromkeys(map(fold, (*_names("last"), *_listed("person", "surnames"))), 1)
     yield "town", dict.fromkeys(map(fold, (*_listed("address", "city"), *_countries())), 1)
+    # Every town that has a dialling code, given as "Reno, NV". Many are surnames too.
+    areas = {names.get("en", "").partition(",")[0] for names in GEOCODE_DATA.values()}
+    yield "place", dict.fromkeys(map(fold, (*areas - {""}, *_listed("address", "city"), *_countries())), 1)
 
 
 def _listed(topic: str, kind: str) -> Iterator[str]:

@@ -8,11 +8,10 @@ from bot.privacy.detection.recognizers.base import Range
 from bot.privacy.detection.recognizers.name_rules import Passage
 from bot.privacy.detection.recognizers.name_words import Cue, split_words
 from bot.privacy.detection.text import word_set
-from bot.privacy.detection.words import DETERMINERS, WHAT_PEOPLE_DO
+from bot.privacy.detection.words import BELONGINGS, DETERMINERS, WHAT_PEOPLE_DO
 
 # These introduce a thing as readily as a person: "swap it for Woody".
 _BEFORE_EITHER = word_set("for with by it's its says said called")
-_BELONGINGS = word_set("order orders account address parcel package refund return email phone")
 
 
 def naming_things(text: str, terms: Sequence[Range], lexicon: Lexicon) -> list[Range]:
@@ -37,5 +36,5 @@ def _is_a_person(passage: Passage, first: int, last: int) -> bool:
     if word.cue and earlier.key not in _BEFORE_EITHER:
         return True
     if following.key == "'s":
-        return passage.at(last + 2).key in _BELONGINGS
+        return passage.at(last + 2).key in BELONGINGS
     return following.key in WHAT_PEOPLE_DO

@@ -20,6 +20,7 @@ _PLAIN_FORMS: dict[int, int | str] = {
     **str.maketrans(dict.fromkeys("\t\r\u00a0\u2007\u2009\u200b\u202f\u3000\ufeff", " ")),
     **str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-")),
     **str.maketrans(dict.fromkeys("‘’ʼ", "'")),
+    0x2206: "Δ",  # the increment sign, typed for the Greek letter
     **dict.fromkeys(range(0xD800, 0xE000), "\ufffd"),  # half an emoji, which JSON can carry
 }
 _MARKUP = re.compile(r"(?m)^(?: {0,8}(?:>|&gt;|[•◦▪‣·]|(?:-|[1-9][.)])(?= )))+|[*`]|(?<![^\W_])_|_(?![^\W_])")

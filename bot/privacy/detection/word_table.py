@@ -13,7 +13,7 @@ LANGUAGES = (
 )
 # A language gives ten times the Zipf frequency: 30 is once in a million words, 60 once in a thousand.
 # "lower" and "title" rise with use in that letter case, over all languages. The rest are 1 or absent.
-COLUMNS = (*LANGUAGES, "lower", "title", "given", "family", "town")
+COLUMNS = (*LANGUAGES, "lower", "title", "given", "family", "town", "place")
 
 Row = dict[str, int]
 

@@ -45,7 +45,7 @@ CHAT_AND_TRADE_WORDS = FUNCTION_WORDS | COMPANIES | word_set("""
     html http iban id idk ids imo info ip lgtm lmk lol msg nah np nvm omg omw online oof ooh oos otp pdf pic
     ppl promo qty ref rma rofl sku skus sla sms ssn svp tbc tbd tbh tel tho thru tmrw ty tyre ugh uh um umm
     upc ur url usb usd vat vip webhook wifi wtf www xl xs xxl ya yay yea yep yo yup zipcode
-    bonjour ciao cliente danke gracias hallo hola kunde kundin merci
+    addy bonjour ciao cliente danke gracias hallo hola kunde kundin merci
 """)  # fmt: skip
 
 # After a name, these make it a brand: "Calvin Klein jeans".
@@ -87,7 +87,7 @@ WHAT_PEOPLE_DO = word_set("""
 """)
 
 ABOUT_A_NAME = word_set("""
-    actually correct different incorrect like listed missing probably spelled spelt wrong
+    actually blank correct different incorrect like listed missing optional probably spelled spelt wrong
 """)
 
 DETERMINERS = word_set("the a an my your our")
@@ -97,9 +97,6 @@ PRODUCT_ATTRIBUTES = word_set("""
     fit flavor flavour material model pattern product scent size status style theme type variant
 """)
 PLACE_PREPOSITIONS = word_set("in at from near")
-PLACE_PREFIXES = word_set(
-    "san santa santo sao saint st los las fort port lake mount cape north south east west"
-)
 TOWNS_LIKE_NAMES = word_set("""
     alexandria augusta aurora austin brooklyn bristol camden carolina charlotte chelsea chester cleveland
     dakota dallas dayton devon eugene florence geneva hamilton houston jackson kent lincoln madison memphis
@@ -107,4 +104,5 @@ TOWNS_LIKE_NAMES = word_set("""
 """)
 
 ROLES = word_set("admin agent assistant bot captain customer manager president princess user")
+BELONGINGS = word_set("account address booking email order orders package parcel party phone refund return")
 AT_AN_EMPLOYER = frozenset(product(("work", "works", "worked", "working"), ("at", "for")))

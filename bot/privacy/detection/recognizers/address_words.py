@@ -16,8 +16,7 @@ STREET_KINDS_BEFORE_THE_NAME = word_set("""
     rue avenue av avda avenida allée allee boulevard bd chemin impasse quai route place cours calle carrer
     paseo plaza camino carretera ronda rua rúa praça travessa largo estrada alameda via viale piazza corso
     vicolo strada piazzale ul ulica ulicę ulicy aleja plac al os jalan esplanada contrada borgo pl rotonda
-    rodovia estrada
-    beco calçada pasaje ronda glorieta trg náměstí rruga οδός λεωφ ул улица
+    rodovia beco calçada pasaje ronda glorieta trg náměstí rruga οδός λεωφ λεωφόρος ул улица
 """)
 STREET_ENDINGS = word_set("""
     straße strasse str weg gasse platz allee damm ufer chaussee ring straat laan gracht plein kade dijk
@@ -32,7 +31,7 @@ ABBREVIATIONS = word_set("""
 UNITS = word_set("""
     apt apartment suite ste unit flat floor fl room rm building bldg block lot level tower door box pmb piso
     planta puerta etage étage wohnung whg bâtiment bât bat appt app studio interno scala appartamento piano
-    apto
+    apto plot
     ap bloco sala casa conjunto andar depto dpto escalera esc portal escalier int lok lgh leil bus penthouse
 """)
 BUILDINGS = word_set(
@@ -42,7 +41,7 @@ NAME_PARTICLES = word_set("""
     de del della delle dei degli di da das do dos du des la las le les los el al van von der den ter ten bin
     ibn bint abu
 """)
-PLACE_PARTICLES = NAME_PARTICLES | word_set("am an im upon on sur en of aan")
+PLACE_PARTICLES = NAME_PARTICLES | word_set("am an im upon on sur en of aan nad pod")
 REGIONS = word_set("""
     usa uk gb england scotland wales holland prc uae ontario quebec alberta manitoba saskatchewan bc qc ab
     mb sk ns nb nsw vic qld tas
@@ -51,7 +50,7 @@ COUNTED_THINGS = word_set("""
     day days week weeks month months year years hour hours minute minutes min mins item items order orders
     unit units piece pieces pair pairs pack people person adults kids times dollars euros pounds percent
     star stars business working mile miles km inch inches cm mm gb tb kg lb lbs oz ml x pm am size parcels
-    packages boxes returns tickets
+    packages boxes returns tickets customers points
 """)
 # These follow an address on a label or in a signature.
 LABELS = word_set("""

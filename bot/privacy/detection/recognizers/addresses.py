@@ -20,7 +20,7 @@ from bot.privacy.detection.recognizers.address_words import (
 from bot.privacy.detection.recognizers.base import Range, Recognizer, joined
 from bot.privacy.detection.recognizers.foreign_prose import foreign_prose
 from bot.privacy.detection.recognizers.labelled_addresses import labelled_addresses
-from bot.privacy.detection.recognizers.streets import LIKELY, POSSIBLE, SURE, WORD, Street, Streets
+from bot.privacy.detection.recognizers.streets import BARE, LIKELY, POSSIBLE, SURE, WORD, Street, Streets
 from bot.privacy.detection.text import END, MASK, START, any_of, before, masked, pattern, without_markup
 from bot.privacy.detection.words import CALENDAR_WORDS, CHAT_AND_TRADE_WORDS, FUNCTION_WORDS, TITLES
 
@@ -90,8 +90,8 @@ _ANNOUNCED = pattern(r"""\b (?:
       (?:address|addr|adresse) (?: [^.?!\d]{0,40} (?:\b(?:is|to|be|with|as)|:) | \?[^.?!\d]{0,24} )?
     | (?: parcel | package | delivery | shipment ) [ ] (?:for|to)
     | (?: live[sd]? | living | located | resides? | staying | based | arrived | collect | pick[ ]?up
-        | meet[ ]\w+ | neighbou?r | off | is | it's ) [ ] (?:at|on|in|from)
-    | (?: ship | shipped | send | sent | deliver | delivered | moved? | moving | return | go | going
+        | meet[ ]\w+ | neighbou?r | off | is | it's | s?he's | i'm | left[ ]it ) [ ] (?:at|on|in|from)
+    | (?: (?:re-?)? (?:ship|shipped|send|sent|deliver|delivered) | moved? | moving | return | go | going
         | mail | post | reroute | redirect | forward )
       (?:[ ]\w+){0,3} [ ]to
 ) [\s:]{0,4} $""")
@@ -101,10 +101,16 @@ _OPENING_ORDER = pattern(rf"""
     [\s{MASK}>,:]{{0,40}} (?P<order>\#) \d{{4}} [,;\s]
     (?! [\s\S]{{0,120}} {START} [a-z]\d[a-z][ ]?\d[a-z]\d {END} )
 """)
-_NUMBERED_THING = pattern(r"\b(?:order|item|ticket|size|qty|quantity|of|for|x)[ :]{1,2}$")
+_NUMBERED_THING = pattern(r"\b(?:order|ordered|bought|item|ticket|size|qty|quantity|of|for|x)[ :]{1,2}$")
+_ONE_PLACE = re.compile(rf"\d{{1,5}}[a-z]?(?: (?!(?i:{any_of(COUNTED_THINGS)})\b)[A-Z][a-z']+){{2,3}}(?<!s)")
 _NAMED_POSTCODE = pattern(rf"""
     {START} (?: zip (?:[ ]?code)? | post(?:al)?[ _]?code | plz | eircode )
-    (?: \W{{1,4}} (?:is|was|to|of|be|should|now|from) ){{0,3}} \W{{1,4}} (?P<postcode>{_POSTCODE})
+    (?: \W{{1,4}} (?:is|s|was|to|of|be|should|now|from|on|file) ){{0,4}} \W{{1,4}} (?P<postcode>{_POSTCODE})
+""")
+_POSTCODE_OF_A_PLACE = pattern(rf"""
+    {START} (?: (?P<home> (?:liv(?:e[sd]?|ing)|resid\w+|based)[ ](?:in|at) | delivery[ ]to ) | in|from|to )
+    (?P<place> (?: ,?[ ] {WORD} ){{0,6}}? ) (?: ,?[ ] (?:in[ ])? | [ ]\( )
+    (?P<postcode> \d{{5}} (?:-\d{{4}})? ) {END} (?! [.,/-]\d | [ ]{any_of(COUNTED_THINGS)}{END} )
 """)
 _NEXT_STREET = pattern(rf"{_GAP} \d{{1,5}}[a-z]? [ ] (?!{any_of(COUNTED_THINGS)}{END}) {WORD} [ ] {WORD}")
 _STREET_LABEL = pattern("str|address|line")
@@ -187,9 +193,10 @@ class AddressRecognizer(Recognizer):
                 yield unit.start(), tail.end
         for street in chain(_STREET_WITHOUT_NUMBER.finditer(text), _STREET_IN_LOWER_CASE.finditer(text)):
             tail = self._tail(text, street.end())
-            if tail.is_unmistakable or (
-                tail.has_town and _ANNOUNCED.search(before(text, street.start(), 70))
-            ):
+            lead = before(text, street.start(), 70)
+            is_named = street[0].istitle() and street[0].split()[-1].lower() in SURE_STREET_KINDS
+            is_announced = _ANNOUNCED.search(lead) or (is_named and lead.endswith(" on "))
+            if tail.is_unmistakable or (is_announced and (is_named or tail.has_town)):
                 yield street.start(), tail.end
         for match in _TOWN_STATE_ZIP.finditer(text):
             if match["state"].lower() in self._lexicon.state_codes and (
@@ -198,15 +205,30 @@ class AddressRecognizer(Recognizer):
                 yield match.span()
         yield from (match.span("postcode") for match in _NAMED_POSTCODE.finditer(text))
         yield from (match.span() for match in _LONE_POSTCODE.finditer(text))
+        for match in _POSTCODE_OF_A_PLACE.finditer(text):
+            words = match["place"].rpartition(",")[2].split() or [""]
+            last = fold(words[-1])
+            # "from Austin 10423" may be a customer and an order, so that word alone is not enough.
+            is_doubtful = last in self._lexicon.given_names or self._lexicon.is_ordinary(last)
+            names = (" ".join(words[n:]) for n in range(len(words) - (is_doubtful and not match["home"])))
+            is_home = match["home"] and not words[-1].islower() and last not in LABELS
+            if is_home or last in self._regions or any(map(self._lexicon.is_place, names)):
+                yield match.span("postcode")
 
     def _evidence_before(self, text: str, start: int, street: Street, tail: _Tail) -> int:
         lead, written = before(text, start, 70), text[street.start : street.end]
+        is_one_place = bool(_ONE_PLACE.fullmatch(written))  # "12 Heron Bend", but not "12 Garden Lights"
         if _ANNOUNCED.search(lead):
-            return 2 + (start < street.start)
+            return 2 + (start < street.start or is_one_place)
         if start < street.start:
             return 2 if street.evidence >= POSSIBLE else 1
-        if street.evidence == POSSIBLE and written[0].isdigit() and written.istitle() and tail.has_town:
-            return 0 if _NUMBERED_THING.search(lead.removesuffix("for ")) else 2
+        if street.evidence in (BARE, POSSIBLE) and written[0].isdigit() and written.istitle():
+            if _NUMBERED_THING.search(lead.removesuffix("for ").removesuffix("instead of ")):
+                return 0
+            if is_one_place and self._lexicon.is_place(text[street.end : tail.end].strip(", ")):
+                return SURE
+            is_a_quantity = written[1] == " " and not re.search(r"(?:^|: |(?:at|to|is|'s|be|from) )$", lead)
+            return 2 * (tail.has_town or (is_one_place and not is_a_quantity))
         if street.evidence == LIKELY and not _NUMBERED_THING.search(lead.removesuffix("for ")):
             name = fold(written.split()[1])
             could_be_a_quantity = written[1] == " " and not re.search(r"\b(?:at|to|is|be|from) $", lead)

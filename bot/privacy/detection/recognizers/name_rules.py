@@ -7,11 +7,12 @@ from bot.privacy.detection.words import (
     ABOUT_A_NAME,
     AFTER_A_COMMAND,
     AT_AN_EMPLOYER,
+    BELONGINGS,
     COLOURS,
+    COMPANIES,
     DETERMINERS,
     GOODS,
     ORGANISATION_WORDS,
-    PLACE_PREFIXES,
     PLACE_PREPOSITIONS,
     PRODUCT_ATTRIBUTES,
     ROLES,
@@ -49,6 +50,8 @@ class Passage:
         if word.is_ordinary and word.text.islower() and not word.is_usually_name:
             is_plausible = word.is_given_name and self.at(position - 1).key != "name"
         following = self._next(position)
+        if self.at(position - 1).key == "is" and self._ends_phrase(position) and word.key not in ABOUT_A_NAME:
+            is_plausible |= word.stands_out or (word.is_rare and self.at(position - 3).key == "last")
         is_before_surname = (
             following.can_be_name and not following.is_ordinary and word.key not in ABOUT_A_NAME
         )
@@ -59,9 +62,8 @@ class Passage:
     def is_plain_full_name(self, position: int) -> bool:
         """Two capitalised names and no hint of a place. It is the commonest case, and needs no model."""
         earlier, word, following = self.at(position - 1), self.at(position), self._next(position)
-        if not (word.is_capitalised and word.is_usually_name and self._is_first_of_two(position)):
-            return False
-        if earlier.key in PLACE_PREPOSITIONS or PLACE_PREFIXES & {word.key, earlier.key}:
+        is_paired = word.is_capitalised and word.is_usually_name and self._is_first_of_two(position)
+        if not is_paired or earlier.key in PLACE_PREPOSITIONS:
             return False
         is_all_of_it = (
             not (earlier.can_be_name and earlier.is_capitalised)
@@ -88,14 +90,13 @@ class Passage:
             return True
         if word.is_given_name and (self._is_first_of_two(position) or self._is_acting(position)):
             return True
-        return word.is_listed_name and (word.stands_out or (word.is_capitalised and self._is_label(position)))
+        is_label = word.is_capitalised and word.is_given_name and self.at(position + 1).text in (":", ",")
+        return is_label or (word.is_listed_name and word.stands_out)
 
     def is_name(self, position: int) -> bool:
         """For a word that is worth reading, once the model has read it."""
         word, following = self.at(position), self._next(position)
         earlier = self.at(position - 1).key
-        if PLACE_PREFIXES & {word.key, earlier} and word.as_person < 0.5:
-            return False
         if word.is_nationality and not (self._is_first_of_two(position) or self._is_acting(position)):
             return word.is_given_name and self._stands_alone(position)
         if (
@@ -132,7 +133,8 @@ class Passage:
         if self._stands_alone(position):
             return not word.is_misspelling and (word.is_listed_name or not word.is_proper_noun)
         is_acting = self._is_acting(position) and (word.is_family_name or not word.is_proper_noun)
-        if word.is_given_name or is_acting or earlier == "under":
+        is_owner = earlier == "the" and following.key in BELONGINGS and not word.is_well_known_place
+        if word.is_given_name or is_acting or (is_owner and word.stands_out) or earlier == "under":
             return len(word.key) > 2 or bool(word.cue)
         if word.is_family_name and not word.is_proper_noun:
             return True
@@ -143,14 +145,17 @@ class Passage:
         return bool(word.cue) and word.as_person > 0.15
 
     def _is_ordinary_word_as_name(self, position: int) -> bool:
-        word = self.at(position)
+        earlier, word, later = self.at(position - 1), self.at(position), self.at(position + 1)
         is_first_of_two = self._is_first_of_two(position)
-        if self.at(position - 1).key in DETERMINERS and not is_first_of_two:
+        if earlier.key in DETERMINERS and not is_first_of_two:
             return False
         if word.starts_sentence and self._next(position).key in AFTER_A_COMMAND:
             return False  # "Mark it as sent"
         if word.key in COLOURS and not (is_first_of_two or self._is_acting(position)):
             return False
+        is_tacked_on = word.cue or (earlier.can_be_name and earlier.text.islower())
+        if word.is_given_name and word.stands_out and is_tacked_on and later.text[0] in "!?,.\n":
+            return True  # "thanks for waiting Destiny!"
         if word.is_usually_name and word.is_given_name:
             if word.is_rare and word.stands_out and word.as_place < 0.5:
                 return True
@@ -175,8 +180,13 @@ class Passage:
         if first.cue >= Cue.NAMED:
             return False
         lead = self.at(name[0] - 2).key, self.at(name[0] - 1).key
-        if len(name) == 1 and not first.is_given_name and lead in AT_AN_EMPLOYER:
+        if len(name) == 1 and lead in AT_AN_EMPLOYER and ("-" in first.key or not first.is_given_name):
             return True
+        is_owner = self.at(name[-1] + 1).key == "'s" or following.key in BELONGINGS | WHAT_PEOPLE_DO
+        if first.stands_out and not (is_owner or (len(name) > 1 and first.is_given_name)):
+            is_a_brand = first.is_brand_like and (lead[1] in DETERMINERS or lead[1] in COMPANIES)
+            if is_a_brand or (lead[1] in ("the", "a", "an") and first.as_person < 0.5):
+                return True
         if len(name) == 1 and not first.cue and self._is_before_a_model(name[0]):
             return True
         is_known_name = last.is_family_name or (len(name) == 1 and last.is_given_name)
@@ -269,6 +279,8 @@ class Passage:
             )
         if word.is_calendar_word:
             return word.is_family_name and length == 1 and not self.at(position + 1).text[0].isdigit()
+        if word.is_listed_name and self._next(position).key in WHAT_PEOPLE_DO:
+            return True
         if word.is_unknown or word.key in ("jr", "sr"):
             return not (previous.is_capitalised and word.text.islower()) or length == 1
         if word.key in WHAT_PEOPLE_DO or (self.at(position + 1).text == ":" and not word.is_listed_name):
@@ -280,9 +292,8 @@ class Passage:
             return word.is_usually_name and word.as_person > 0.5
         if word.is_misspelling or word.is_usually_name:
             return True
-        is_whole_phrase = previous.cue >= Cue.NAMED or (
-            previous.starts_sentence and self.at(position + 1) is _NOTHING
-        )
+        is_last = all(later.text == "." for later in self.words[position + 1 : position + 3])
+        is_whole_phrase = previous.cue >= Cue.NAMED or (previous.starts_sentence and is_last)
         return self._ends_phrase(position) and (
             word.is_family_name or word.is_proper_noun or word.is_rare or is_whole_phrase
         )
@@ -296,12 +307,14 @@ class Passage:
             return False
         if word.is_ordinary and not word.is_usually_name:
             is_surname = following.is_family_name and following.is_usually_name
+            if (word.cue or word.stands_out) and following.is_unknown and not following.is_given_name:
+                return not following.is_brand_like or following.is_capitalised
             return is_surname and (bool(word.cue) or not following.is_given_name)
         return following.is_unknown or following.is_family_name
 
     def _is_acting(self, position: int) -> bool:
         last = position + self._next(position).is_unknown
-        is_owner = self.at(last + 1).key == "'s" and self.at(last + 2).key in ("order", "account", "address")
+        is_owner = self.at(last + 1).key == "'s" and self.at(last + 2).key in BELONGINGS
         return is_owner or self._next(last).key in WHAT_PEOPLE_DO
 
     def _stands_alone(self, position: int) -> bool:
@@ -320,9 +333,6 @@ class Passage:
     def _is_shouted(self, position: int) -> bool:
         is_among_capitals = self.at(position - 1).text.isupper() or self._next(position).text.isupper()
         return is_among_capitals or self._is_acting(position) or len(self.words) == 1
-
-    def _is_label(self, position: int) -> bool:
-        return self.at(position).is_given_name and self.at(position + 1).text in (":", ",")
 
     def _ends_phrase(self, position: int) -> bool:
         following = self.at(position + 1)

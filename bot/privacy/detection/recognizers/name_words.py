@@ -21,7 +21,7 @@ _TOKEN = pattern(rf"""
 """)
 
 # "PlayStation" and "iPad", but not "McBride" or "DeAndre".
-_TRADE_MARK = re.compile(r"(?!Fitz)(?:[A-Z][a-z]{3,}|[a-z]+)[A-Z][a-z]")
+_TRADE_MARK = re.compile(r"(?!Fitz)(?:[A-Z][a-z]{3,}|[a-z]+)[A-Z][a-z]|[a-z]+OS$")
 
 # After a slip such as "Plaese", not after a name.
 _REQUEST = re.compile(
@@ -81,6 +81,7 @@ class Word:
     is_well_known_place: bool = False
     is_nationality: bool = False
     is_trade_mark: bool = False
+    is_brand_like: bool = False
     as_person: float = 0
     as_place: float = 0
 
@@ -141,6 +142,7 @@ def _look_up(word: Word, lexicon: Lexicon, *, opens_a_request: bool) -> None:
     word.can_be_name = not (
         len(key) == 1 or key in FUNCTION_WORDS or key in TITLES or key in COMPANIES or word.is_trade_mark
     )
+    word.is_brand_like = lexicon.table.row(key).keys() & {"en", "given", "family"} == {"en"}
     word.is_rare = word.can_be_name and word.is_ordinary and lexicon.is_rare(key)
     if not word.is_ordinary and (word.text.islower() or (word.starts_sentence and len(key) > 4)):
         only_swaps = not (word.text.islower() or opens_a_request)

@@ -1,19 +1,22 @@
 """People's names in spaced scripts. Rules pick the words in doubt, and the model reads around those only."""
 
+import re
 from collections.abc import Iterator
+from itertools import product
 
 from bot.privacy.detection.languages import foreign_stretches
-from bot.privacy.detection.lexicon import Lexicon
+from bot.privacy.detection.lexicon import Lexicon, fold
 from bot.privacy.detection.ner import MAX_WORDS, NameModel
 from bot.privacy.detection.recognizers.base import Range, Recognizer, joined
 from bot.privacy.detection.recognizers.foreign_names import ForeignNames
 from bot.privacy.detection.recognizers.name_rules import Passage
-from bot.privacy.detection.recognizers.name_words import Word, split_words
+from bot.privacy.detection.recognizers.name_words import Cue, Word, split_words
 from bot.privacy.detection.text import LETTER, MASK, any_of, masked, pattern
 from bot.privacy.detection.vocabulary import Vocabulary
 from bot.privacy.detection.words import BRANDS_NAMED_AFTER_PEOPLE, WHAT_PEOPLE_DO
 
 CONTEXT_WORDS = 4
+SAINTS = ("san", "santa", "santo", "saint")
 
 _NO_INITIALS = r"""
     (?! (?: U\.?[SKN] | E\.?[UG] | [AP]\.?M | P\.?[SO] | N\.?[BY] | I\.?[DTE] | [CH]\.?[SRQ] | O\.?K
@@ -27,6 +30,7 @@ _INITIALS = pattern(rf"""
     | (?<![\w.]) {_NO_INITIALS} (?P<acting> (?-i: (?:[A-Z]\.){{2,3}} | [A-Z]{{2}} ) )
         (?=[ ](?-i:{any_of(WHAT_PEOPLE_DO)})\b)
 """)
+_FIRM = re.compile(r"\b[A-Z]\w+(?:, [A-Z]\w+ (?:and|&) [A-Z]\w+(?= is an? )| (?:and|&) (?:Sons|Co)\b)")
 _IN_A_LINK = pattern(rf"""
     [?&;] (?:first|last|full|sur|customer|[fl])? [_-]? name = ({LETTER}{{2,30}} (?:[+'-]{LETTER}{{1,30}}
         | [ ](?-i:[A-Z]){LETTER}{{1,30}}){{0,3}})
@@ -44,7 +48,7 @@ class NameRecognizer(Recognizer):
         super().__init__()
 
     def find(self, text: str) -> list[Range]:
-        text = masked(text, self._brands.find(text))
+        text = masked(text, [*self._brands.find(text), *(firm.span() for firm in _FIRM.finditer(text))])
         stretches = foreign_stretches(text, self._lexicon)
         foreign = [name for stretch in stretches for name in self._foreign.find(text, stretch)]
         initials = (match.span(str(match.lastgroup)) for match in _INITIALS.finditer(text))
@@ -69,7 +73,7 @@ class NameRecognizer(Recognizer):
         doubtful = [n for n in positions if n not in settled and passage.is_worth_reading(n)]
         self._read(passage, doubtful)
         names += [passage.whole_name(n) for n in doubtful if passage.is_name(n)]
-        names = [name for name in names if not passage.is_business(name)]
+        names = [name for name in names if not (passage.is_business(name) or self._is_place(passage, name))]
 
         # A word that is a name once is a name wherever else the text has it.
         seen = {words[n].key for name in names for n in name}
@@ -79,6 +83,18 @@ class NameRecognizer(Recognizer):
             if words[n].key in seen and (words[n].is_unknown or words[n].stands_out)
         ]
         return joined((words[name[0]].start, words[name[-1]].end) for name in names)
+
+    def _is_place(self, passage: Passage, name: range) -> bool:
+        """It is all or part of a place of several words: "Milton Keynes", the "York" of "New York"."""
+        first, last = passage.at(name[0]), passage.at(name[-1])
+        is_led_to = passage.at(name[0] - 1).key in ("in", "to", "from", "near", "via")
+        is_doubtful = first.cue or last.is_family_name or not (is_led_to or first.as_place > 0.5)
+        is_full_name = len(name) > 1 and first.is_given_name and is_doubtful and first.key not in SAINTS
+        for start, end in product(range(max(0, name[0] - 2), name[0] + 1), (name[-1], name[-1] + 1)):
+            key = fold(passage.text[passage.at(start).start : passage.at(end).end]) if end > start else ""
+            if self._lexicon.is_well_known_place(key) or (self._lexicon.is_place(key) and not is_full_name):
+                return first.cue < Cue.NAMED
+        return False
 
     def _read(self, passage: Passage, doubtful: list[int]) -> None:
         raised = set(doubtful)

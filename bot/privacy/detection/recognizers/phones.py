@@ -54,17 +54,20 @@ _CALLED_A_PHONE = pattern(rf"""
 """)
 _CALLED_A_PHONE_AFTER = pattern(r"""
       [ (-]{1,3} (?:office|fax|mobile|cell|home|work) [ )]{0,2} (?:[\n,.]|$)
-    | [ ]is[ ] (?:his|her|their|my|the[ ]best) [ ] (?:new[ ])? (?:number|phone|mobile|cell)
+    | [ ]is[ ] (?:his|her|their|my|the[ ]best) [ ] (?:new[ ])? (?:number|phone|mobile|cell|landline)
 """)
-_TALK_OF_CONTACT = pattern(r"\b(?:phone|mobile|call\w*|messages?|texts?|sms|number|reach\w*|contact\w*)\b")
+_TALK_OF_CONTACT = pattern(r"""\b (?: phon\w+ | mobile | cell | call\w* | messages? | text\w* | sms | number
+    | reach\w* | contact\w* | r[au]ng | ring(?:ing|[ ]\w+[ ]back) | dial\w* | voice[ ]?mail | vm
+    | answer\w* | h[au]ng\w*[ ]up | ask[ ]for | (?:speak|talk|spoke)[ ](?:to|with) | get[ ]a?hold ) \b""")
 _OF_SOMEBODY = pattern(rf"""
     (?: \b(?: on | at | from | customer | lady | man | guy | woman | someone | caller | who[ ]is
         | whose[ ]is ) | {MASK}
       | (?-i:[A-Z][a-z]+[ ][A-Z][a-z]+), ) [ ,:/]{{1,3}} $
 """)
-_TALK_OF_GOODS = pattern(
-    r"\b(?: items? | swap\w* | exchang\w+ | variants? | case | stock | price | sku | products? )\b"
-)
+_TALK_OF_GOODS = pattern(r"""\b (?:
+      (?: items? | swap\w* | exchang\w+ | variants? | case | stock | price | sku | products? | instead ) \b
+    | (?:want|need|replace|return|order|bought|got|about) \w* [ ] (?:\d{10},?[ ] | (?:the|and|with)[ ])* $
+)""")
 # As Spain, Italy, Poland, Portugal and the Nordic countries group theirs, with no prefix.
 _IN_GROUPS = pattern(r"""
     [2-9]\d\d (?: (?:[ -]\d{3}){2} | (?:[ ]\d\d){3} | [ ]\d\d[ ]\d{3} ) | [2-9]\d (?:[ ]\d\d){3}
@@ -142,7 +145,7 @@ def _is_spoken_of_as_phone(text: str, match: re.Match[str]) -> bool:
     is_somebodys = _TALK_OF_CONTACT.search(around) or _OF_SOMEBODY.search(lead)
     return bool(
         is_somebodys
-        and not _TALK_OF_GOODS.search(lead)
+        and not _TALK_OF_GOODS.search(_TALK_OF_CONTACT.split(lead)[-1])  # the nearer word decides
         and _is_real("1" + number[-10:])
         and number[:-10] in ("", "1")
     )

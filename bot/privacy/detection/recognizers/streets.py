@@ -88,6 +88,10 @@ class Streets:
             # In "Ann Lee 5 Elm Road" and "Ann Lee 5 lamps" the number belongs to what follows it.
             if preceding and (preceding.evidence == SURE or not following or following.evidence == BARE):
                 yield preceding
+            elif preceding and text.endswith((" at ", " to "), 0, preceding.start) and following:
+                key = fold(text[preceding.start : number.start()].strip())
+                if key.isalpha() and not self._lexicon.table.row(key).keys() & {"en", "given", "family"}:
+                    yield following._replace(start=preceding.start)  # a house: "at Storgarden 52 Mill Road"
 
     def _after(self, text: str, number: re.Match[str]) -> Street | None:
         """The street that follows its number: "12 Elm Road", "8 rue des Lilas"."""
