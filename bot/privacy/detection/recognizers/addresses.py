@@ -125,7 +125,7 @@ _STREET_WITHOUT_NUMBER = pattern(rf"""
 """)
 _NAME_IN_ANY_CASE = rf"(?: (?!{any_of(FUNCTION_WORDS | LABELS)}{END}) [a-z']{{2,20}} )"
 _STREET_IN_LOWER_CASE = pattern(rf"""
-    {START} (?: (?:the[ ])? (?:{_NAME_IN_ANY_CASE}[ ])? {_NAME_IN_ANY_CASE} , [ ] )?
+    {START} (?=[a-z' ]{{2,45}}+[,\n]) (?: (?:the[ ])? (?:{_NAME_IN_ANY_CASE}[ ])? {_NAME_IN_ANY_CASE} , [ ] )?
     {_NAME_IN_ANY_CASE} [ ] {any_of(SURE_STREET_KINDS)} (?=[,\n])
 """)
 _TOWN_STATE_ZIP = re.compile(
