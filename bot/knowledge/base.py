@@ -4,6 +4,7 @@ import asyncio
 import re
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from bot.knowledge.abroad import with_other_countries
 from bot.knowledge.document import Document, Unreadable
 from bot.knowledge.formats import read_document
 from bot.knowledge.keywords import keywords, without_particulars
-from bot.knowledge.meaning import MeaningIndex, packed, parts_of, texts_to_embed, word_support
+from bot.knowledge.meaning import MeaningIndex, packed, texts_to_embed, word_support
 from bot.knowledge.ranking import Candidate, fitting, keyword_coverage, shortlist
 from bot.knowledge.splitting import Section, as_markdown, split
 from bot.knowledge.store import Snapshot, Store, StoredDocument
@@ -26,7 +27,7 @@ from tools import Passage, StorageError
 _PATIENCE_SECONDS = 2.0
 _PASSAGES_A_WRITE = 8
 _MOST_KEYWORDS = 64
-_SPARE_CANDIDATES = 3
+_SHORTLIST = 8
 
 log = structlog.get_logger()
 
@@ -124,12 +125,12 @@ class KnowledgeBase:
             return []
         self.warm_up()
         query = await asyncio.to_thread(with_other_countries, query, self._is_named)
-        length = limit + _SPARE_CANDIDATES
+        length = max(limit, _SHORTLIST)
         try:
             candidates = await self._by_meaning(query, length)
         except EmbedderUnavailable:
             candidates = await asyncio.to_thread(self._shortlist, query, None, length)
-        return [Passage(each.source, each.text, each.link) for each in fitting(candidates)[:limit]]
+        return [Passage(each.source, each.text, each.link) for each in fitting(query, candidates)[:limit]]
 
     async def close(self) -> None:
         """The embedder stays open, as others may share it."""
@@ -154,19 +155,19 @@ class KnowledgeBase:
         [question] = await self._embedder.embed([query])
         if self._catching_up:
             await asyncio.wait([self._catching_up], timeout=max(0, self._patience_ends - time.monotonic()))
-        asked = await self._embedder.embed_words(query)
-        candidates = []
-        for each in await asyncio.to_thread(self._shortlist, query, question, length):
-            said = await self._embedder.embed_words(f"{each.section.heading}\n{each.section.text}")
-            candidates.append(replace(each, support=word_support(asked, said)))
-        try:
-            return [await self._reranked(query, each) for each in candidates]
-        except EmbedderUnavailable:
-            return candidates
+        candidates = await asyncio.to_thread(self._shortlist, query, question, length)
+        return [await self._looked_at(query, each) for each in candidates]
 
-    async def _reranked(self, query: str, candidate: Candidate) -> Candidate:
-        heading, parts = candidate.section.heading, parts_of(candidate.section.text)
-        return replace(candidate, relevance=await self._embedder.relevance(query, heading, parts))
+    async def _looked_at(self, query: str, candidate: Candidate) -> Candidate:
+        heading, text = candidate.section.heading, candidate.section.text
+        with suppress(EmbedderUnavailable):
+            if read := await self._embedder.read(query, heading, text):
+                support = word_support(read.asked, read.said)
+                return replace(
+                    candidate, relevance=read.relevance, similarity=read.similarity, support=support
+                )
+        asked, said = [await self._embedder.embed_words(each) for each in (query, f"{heading}\n{text}")]
+        return replace(candidate, support=word_support(asked, said))
 
     def _is_named(self, name: str) -> bool:
         with self._store.snapshot() as snapshot:

@@ -1,6 +1,6 @@
 """Builds 8-bit ONNX graphs from the weights of BERT-like encoders, without torch."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -41,7 +41,8 @@ BERT = LayerNames(
 class BertGraph:
     """The graph's input is one text's token `ids`. Each method adds nodes and returns its output's name."""
 
-    def __init__(self, weights_file: Path) -> None:
+    def __init__(self, weights_file: Path, epsilon: float = 1e-12) -> None:
+        self.epsilon = epsilon
         self.weights: dict[str, NDArray[Any]] = load_file(weights_file)
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[TensorProto] = []
@@ -65,10 +66,20 @@ class BertGraph:
         by_position = self.node("Slice", self.constant(positions), zero, length)
         return self._add_and_normalise(by_word, by_position, norm)
 
-    def transform(self, hidden: str, layer: str, names: LayerNames, heads: int) -> str:
+    def transform(
+        self,
+        hidden: str,
+        layer: str,
+        names: LayerNames,
+        heads: int,
+        bias: Callable[[str, str, LayerNames], str] | None = None,
+        **attention: float,
+    ) -> str:
+        """`bias` takes the queries, the keys and the layer's names, and adds to the attention scores."""
         parts = LayerNames(*(f"{layer}.{name}" for name in names))
         query, key, value = (self.linear(hidden, part) for part in (parts.query, parts.key, parts.value))
-        attended = self.node("MultiHeadAttention", query, key, value, domain=_ONNXRUNTIME, num_heads=heads)
+        inputs = [query, key, value, *(["", "", bias(query, key, parts)] if bias else [])]
+        attended = self.node("MultiHeadAttention", *inputs, domain=_ONNXRUNTIME, num_heads=heads, **attention)
         attended = self.linear(attended, parts.attention_output)
         hidden = self._add_and_normalise(attended, hidden, parts.attention_norm)
         expanded = self.node("Gelu", self.linear(hidden, parts.expand))
@@ -105,6 +116,9 @@ class BertGraph:
         # Weights in a file of their own are mapped into memory, not parsed and copied.
         onnx.save(model, target, save_as_external_data=True, location=f"{target.stem}.weights")
 
-    def _add_and_normalise(self, left: str, right: str, name: str) -> str:
+    def normalise(self, value: str, name: str) -> str:
         scale, bias = (self.constant(self.weights[f"{name}.{part}"]) for part in ("weight", "bias"))
-        return self.node("LayerNormalization", self.node("Add", left, right), scale, bias, epsilon=1e-12)
+        return self.node("LayerNormalization", value, scale, bias, epsilon=self.epsilon)
+
+    def _add_and_normalise(self, left: str, right: str, name: str) -> str:
+        return self.normalise(self.node("Add", left, right), name)

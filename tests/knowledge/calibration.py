@@ -54,7 +54,7 @@ async def main():
     model = Embedder(print)
     on_miss = print if "--misses" in sys.argv else lambda *_: None
     for embedder in (model, AbsentEmbedder()):
-        for question_set in ("tuning", "wider", "unseen"):
+        for question_set in ("tuning", "wider", "plain", "oblique"):
             with tempfile.TemporaryDirectory() as folder:
                 counts = await measure(embedder, Path(folder), question_set, on_miss)
             print(

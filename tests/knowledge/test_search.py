@@ -41,6 +41,27 @@ async def test_a_passage_on_a_near_subject_is_no_answer(base):
         assert "All other countries" in (await base.search(question, 3))[0].text
 
 
+async def test_an_answer_is_found_in_other_words_and_when_several_passages_give_it(base, saved):
+    await add_sample_policy(base)
+    for name in ("a.md", "b.md", "c.md"):
+        await base.add_file(saved(name, "Mice have a warranty of 2 years."))
+    await base.get_ready()
+
+    assert (
+        "unwashed" in (await base.search("Can we accept a tee that's been through the laundry?", 3))[0].text
+    )
+    assert "2 years" in (await base.search("What is the warranty on a faulty mouse?", 3))[0].text
+
+
+async def test_the_end_of_a_long_passage_is_read(embedder):
+    filler = "Our team packs each order by hand in the morning. " * 30
+    without, told = [
+        await embedder.read("which carriers do we use? " * 20, "", filler + end)
+        for end in ("", "The carriers that we use are UPS and FedEx.")
+    ]
+    assert told.relevance > without.relevance + 1
+
+
 async def test_search_goes_by_meaning_while_the_reranker_downloads(embedder, saved, tmp_path, monkeypatch):
     arrived = threading.Event()
     monkeypatch.setattr("bot.ml.embedding.loader.PATIENCE_SECONDS", 0)
@@ -71,7 +92,7 @@ async def test_search_goes_by_meaning_while_the_reranker_downloads(embedder, sav
     ],
 )
 async def test_only_english_is_reranked(embedder, question, is_read):
-    assert (await embedder.relevance(question, "Payment", ["We accept cards."]) is not None) is is_read
+    assert (await embedder.read(question, "Payment", "We accept cards.") is not None) is is_read
 
 
 def test_the_sample_policy_agrees_with_the_default_rules():

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from bot.ml import downloads
-from bot.ml.catalogue import EMBEDDING_MODEL, LANGUAGE_MODEL, NAME_MODEL, RERANKING_MODEL
+from bot.ml.catalogue import EMBEDDING_MODEL, ENGLISH_MODEL, LANGUAGE_MODEL, NAME_MODEL, RERANKING_MODEL
 from bot.ml.downloads import DownloadFailed, hub_file
 
 WEIGHTS = random.Random(1).randbytes(2_000_000)
@@ -92,7 +92,9 @@ def test_progress_counts_up_and_a_cached_file_costs_no_request(hub):
     assert hub.requests == []
 
 
-@pytest.mark.parametrize("repo", [NAME_MODEL, EMBEDDING_MODEL, RERANKING_MODEL, LANGUAGE_MODEL])
+@pytest.mark.parametrize(
+    "repo", [NAME_MODEL, EMBEDDING_MODEL, RERANKING_MODEL, ENGLISH_MODEL, LANGUAGE_MODEL]
+)
 def test_our_own_models_are_fetched_at_a_fixed_commit(hub, repo):
     hub_file(repo, "model.bin", lambda _: None)
     assert re.fullmatch(f"/{repo}/resolve/[0-9a-f]{{40}}/model.bin", hub.paths[0])

@@ -2,14 +2,15 @@
 
 from pathlib import Path
 
-from bot.ml.catalogue import EMBEDDING_MODEL, RERANKING_MODEL
+from bot.ml.catalogue import EMBEDDING_MODEL, ENGLISH_MODEL, RERANKING_MODEL
 from bot.ml.conversion import converted_model
 from bot.ml.downloads import Progress, cache_dir
 
 NAME = "multilingual-minilm-int8-1"  # count up whenever the vectors would differ
 DIMENSIONS = 384
 GRAPH, TOKENIZER = "sentences.onnx", "sentencepiece.bpe.model"
-RERANKER_GRAPH, VOCABULARY = "relevance.onnx", "vocab.txt"
+RERANKER_GRAPH, RERANKER_TOKENIZER, RERANKER_WINDOW = "relevance.onnx", "relevance.json", 128
+ENGLISH_GRAPH, ENGLISH_TOKENIZER, ENGLISH_WINDOW = "english.onnx", "english.json", 384
 
 
 def is_prepared() -> bool:
@@ -31,9 +32,13 @@ def prepared_model(progress: Progress) -> Path:
 
 def prepared_reranker(progress: Progress) -> Path:
     return converted_model(
-        [(RERANKING_MODEL, "model.safetensors"), (RERANKING_MODEL, VOCABULARY)],
+        [
+            (model, name)
+            for model in (RERANKING_MODEL, ENGLISH_MODEL)
+            for name in ("model.safetensors", "tokenizer.json")
+        ],
         converter="bot.ml.embedding.prepare_reranker",
-        folder_name="ms-marco-minilm-int8-1",
-        label="the model that checks passages",
+        folder_name="mxbai-mpnet-int8-1",
+        label="the models that check passages",
         progress=progress,
     )

@@ -1,9 +1,9 @@
-"""The two models that search uses. Each is loaded on first use."""
+"""The models that search uses. Each is loaded on first use."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,15 @@ if TYPE_CHECKING:
     from bot.ml.embedding.reranker import Reranker
 
 Vectors: TypeAlias = NDArray[np.float32]
+
+
+class Reading(NamedTuple):
+    """What the English models make of a question and a passage."""
+
+    relevance: float  # from about -5 to 5; comparable only among the passages for one question
+    similarity: float
+    asked: list[tuple[str, Vectors]]
+    said: list[tuple[str, Vectors]]
 
 
 class Embedder:
@@ -68,10 +77,10 @@ class Embedder:
         encoder = await self._encoder.ready_soon()
         return await asyncio.to_thread(encoder.encode_words, text)
 
-    async def relevance(self, question: str, heading: str, sentences: Sequence[str]) -> float | None:
-        """How well a passage answers the question, from about -11 to 11. None unless both are English."""
+    async def read(self, question: str, heading: str, text: str) -> Reading | None:
+        """None unless both are English."""
         reranker = await self._reranker.ready_soon()
-        return await asyncio.to_thread(reranker.relevance, question, heading, sentences)
+        return await asyncio.to_thread(reranker.read, question, heading, text)
 
     async def close(self) -> None:
         await self._encoder.close()
