@@ -16,7 +16,7 @@ from bot.ml.embedding import assets
 
 _LAYERS, _HEAD_SIZE = 12, 64
 _DEBERTA = BERT._replace(**{part: f"attention.self.{part}_proj" for part in ("query", "key", "value")})
-_MPNET = LayerNames(*(f"attention.attn.{part}" for part in "qkvo"), "attention.LayerNorm", *BERT[-3:])
+_MPNET = LayerNames._make([*(f"attention.attn.{part}" for part in "qkvo"), "attention.LayerNorm", *BERT[-3:]])
 
 
 def prepare(reranker: Path, its_tokenizer: Path, embedder: Path, tokenizer: Path, folder: Path) -> None:

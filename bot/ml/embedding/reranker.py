@@ -54,8 +54,8 @@ class Reranker:
         vectors = self._texts.run(tokens.ids)
         places = defaultdict(list)
         for place, word in enumerate(tokens.word_ids):
-            if word is not None:
-                places[text[slice(*tokens.word_to_chars(word))], word].append(place)
+            if word is not None and (span := tokens.word_to_chars(word)):
+                places[text[slice(*span)], word].append(place)
         return _mean(vectors), [
             (word, _mean(vectors[at])) for (word, _), at in places.items() if word.isalnum()
         ]
