@@ -35,7 +35,7 @@ def counter(tmp_path):
 @pytest.fixture
 def warm_embedder(embedder, monkeypatch):
     """The bot's own would still be loading when a test asks it."""
-    for method in ("embed", "embed_words", "relevance"):
+    for method in ("embed", "embed_words", "read"):
         monkeypatch.setattr(Embedder, method, staticmethod(partial(getattr(Embedder, method), embedder)))
     return embedder
 
