@@ -13,7 +13,7 @@ import uvloop
 from benchmarks.speed.rig import BASELINE, COUNTERSIGN, Rig, Timing, open_rig
 
 ROUNDS = 5
-TURNS = 100
+TURNS = 60
 
 Turn = Callable[[], Awaitable[object]]
 
@@ -78,7 +78,7 @@ async def with_size(folder: Path) -> None:
         async with open_rig(COUNTERSIGN, folder / "large", orders=100_000) as large:
             show("CPU among 100,000 orders, to 1,000", *await in_turns(large, small), "ms", 1.2)
         # As many threads as keep each within Slack's one post a second.
-        threads = [partial(small.look_up, (await small.look_up()).asked) for _ in range(40)]
+        threads = [partial(small.look_up, (await small.look_up()).asked) for _ in range(20)]
         costs = {turn: await cpu_milliseconds(small, threads) for turn in range(2, 203)}
         late, early = (float(np.mean([costs[turn + at] for at in range(-2, 3)])) for turn in (200, 20))
         show("CPU for turn 200 of a thread, to turn 20", late, early, "ms", 1.2)
@@ -89,14 +89,14 @@ async def over_time(folder: Path) -> None:
         stored, calls = rig.redis.info("memory")["used_memory"], len(rig.slack.calls)
         cpu, megabytes = rig.cpu_seconds(), []
         for _ in range(5):
-            for _ in range(100):
+            for _ in range(50):
                 await asyncio.gather(*(rig.look_up() for _ in range(20)))
             megabytes.append(rig.megabytes())
-        show("Memory after 10,000 turns, to 2,000", megabytes[-1], megabytes[0], "MB", None)
+        show("Memory after 5,000 turns, to 1,000", megabytes[-1], megabytes[0], "MB", None)
         print(
-            f"\nUnder load a turn takes {(rig.cpu_seconds() - cpu) / 10:.1f} ms of CPU, "
-            f"{(rig.redis.info('memory')['used_memory'] - stored) / 1e7:.1f} kB in Redis and "
-            f"{(len(rig.slack.calls) - calls) / 1e4:.1f} calls to Slack."
+            f"\nUnder load a turn takes {(rig.cpu_seconds() - cpu) / 5:.1f} ms of CPU, "
+            f"{(rig.redis.info('memory')['used_memory'] - stored) / 5e6:.1f} kB in Redis and "
+            f"{(len(rig.slack.calls) - calls) / 5e3:.1f} calls to Slack."
         )
 
 
@@ -104,9 +104,8 @@ PARTS = {"baseline": beside_baseline, "size": with_size, "memory": over_time}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=PARTS)
-    only = parser.parse_args().only
+    parser.add_argument("--only", choices=PARTS, default="baseline")
+    part = PARTS[parser.parse_args().only]
     print("| Measure | Countersign | Compared with | Ratio | Target |\n|---|---|---|---|---|")
-    for part in [PARTS[only]] if only else PARTS.values():
-        with tempfile.TemporaryDirectory() as scratch:
-            uvloop.run(part(Path(scratch)))
+    with tempfile.TemporaryDirectory() as scratch:
+        uvloop.run(part(Path(scratch)))

@@ -61,7 +61,8 @@ class BatchingRedis(Redis):
             self._line = await self.connection_pool.get_connection()  # type: ignore[no-untyped-call]
             self._line.socket_timeout = None  # the batch has one limit, which is cheaper than one a command
         line = self._line
-        await self.connection_pool.ensure_connection(line)
+        if not await _is_usable(line):
+            await self.connection_pool.ensure_connection(line)
         sent, packed = [], list[bytes]()
         for command in (each for each in batch if not each.answer.done()):
             try:
@@ -78,6 +79,13 @@ class BatchingRedis(Redis):
             else:
                 if not command.answer.done():
                     command.answer.set_result(result)
+
+
+async def _is_usable(line: Connection) -> bool:
+    try:
+        return line.is_connected and not await line.can_read()
+    except exceptions.ConnectionError:
+        return False
 
 
 def _fail(command: _Command, error: Exception) -> None:

@@ -49,14 +49,15 @@ class Delivery:
                 await self.ticket_notes.add_draft(work, answer.ticket, answer.draft, incoming.place)
 
     async def _deliver(self, work: RunningJob, incoming: IncomingMessage, answer: Answer, step: str) -> None:
-        live = LiveMessage(self.outbox, work, incoming)
+        live, answered = LiveMessage(self.outbox, work, incoming), bool(answer.messages)
         try:
             if answer.text or answer.cards or answer.hand_off is not None:  # a refusal has none of them
                 await self.access_check.require_internal(incoming.place.channel)
             await self._post(work, incoming, answer, live, step)
         except SlackRefused as refusal:
+            answered = False
             await self._tell_directly(work, incoming, answer, refusal)
-        await Signs(self.outbox.extras, self.private.screens, work, incoming).clear()
+        await Signs(self.outbox.extras, self.private.screens, work, incoming).clear(answered=answered)
         await live.remove()
 
     async def finish_posted_cards(self, work: RunningJob, answer: Answer) -> None:

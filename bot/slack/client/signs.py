@@ -44,10 +44,11 @@ class Signs:
             await self._work.record(_REACTED, "eyes")
             await self._react("reactions.add")
 
-    async def clear(self) -> None:
+    async def clear(self, *, answered: bool) -> None:
+        """An answer in the thread has cleared its status line, but not a session's."""
         if self._work.recorded(_REACTED):
             await self._react("reactions.remove")
-        if method := self._work.recorded(_STATUS):
+        if (method := self._work.recorded(_STATUS)) and (method == _SESSION or not answered):
             await self._send_status(method, "active" if method == _SESSION else "")
 
     async def _set_status(self, doing: str) -> bool:
