@@ -19,7 +19,7 @@ Turn = Callable[[], Awaitable[object]]
 
 
 def show(measure: str, ours: float, other: float, unit: str, target: float | None) -> None:
-    verdict = "" if target is None else f"{target:g}{', missed' * (round(ours / other, 2) > target)}"
+    verdict = "" if target is None else f"{target:g}{', missed' if round(ours / other, 2) > target else ''}"
     print(
         f"| {measure} | {ours:.3g} {unit} | {other:.3g} {unit} | {ours / other:.2f} | {verdict} |", flush=True
     )
@@ -56,7 +56,7 @@ async def beside_baseline(folder: Path) -> None:
         open_rig(BASELINE, folder / "baseline") as other,
     ):
         crowd, others, alone, twenty = [], [], [], []
-        for _ in range(ROUNDS):
+        for _ in range(3):
             crowd += await at_once(ours, 200)
             others += await at_once(other, 200)
         acknowledged = [percentile(each, 99, "acknowledged") for each in (crowd, others)]

@@ -53,8 +53,8 @@ spec:
             periodSeconds: 5
             timeoutSeconds: 5
           resources:
-            requests: {cpu: 250m, memory: 700Mi}
-            limits: {memory: 1200Mi}
+            requests: {cpu: 250m, memory: 900Mi}
+            limits: {memory: 1500Mi}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
