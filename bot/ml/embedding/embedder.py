@@ -3,29 +3,18 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bot.ml.downloads import Progress
 from bot.ml.embedding.assets import DIMENSIONS, NAME, is_prepared, prepared_model, prepared_reranker
 from bot.ml.embedding.loader import Loader
+from bot.ml.embedding.vectors import Reading, Vectors
 
 if TYPE_CHECKING:
     from bot.ml.embedding.encoder import Encoder
     from bot.ml.embedding.reranker import Reranker
-
-Vectors: TypeAlias = NDArray[np.float32]
-
-
-class Reading(NamedTuple):
-    """What the English models make of a question and a passage."""
-
-    relevance: float  # from about -5 to 5; comparable only among the passages for one question
-    similarity: float
-    asked: list[tuple[str, Vectors]]
-    said: list[tuple[str, Vectors]]
 
 
 class Embedder:

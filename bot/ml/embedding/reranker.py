@@ -12,7 +12,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from bot.ml.embedding import assets
-from bot.ml.embedding.embedder import Reading, Vectors
+from bot.ml.embedding.vectors import Reading, Vectors
 from bot.ml.session import Session
 
 _FIRST, _SEPARATOR = 1, 2
