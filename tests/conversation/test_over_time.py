@@ -38,6 +38,7 @@ async def remembers(desk, said, **arguments):
     return await desk.asks(said)
 
 
+@pytest.mark.long
 async def test_over_200_turns_the_prompt_stops_growing_by_turn_20_and_turn_1_still_holds(desk, shop):
     thread = await desk.asks(f"For {PENDING}: she moved to {NEW_ADDRESS}. Never refund to the gift card.")
     sizes = []

@@ -46,7 +46,7 @@ def as_a_model_would(model, name, arguments):
     return step
 
 
-one_in = pytest.mark.parametrize("step", [7, pytest.param(1, marks=pytest.mark.long)], ids=["some", "all"])
+one_in = pytest.mark.parametrize("step", [12, pytest.param(1, marks=pytest.mark.long)], ids=["some", "all"])
 
 
 @one_in

@@ -103,7 +103,7 @@ async def tell_the_story(office):
     assert "Ingrid Okafor" in await office.commands(f"/cs order {DELIVERED}")
 
 
-@pytest.mark.parametrize("mode", ["socket", "http"])
+@pytest.mark.parametrize("mode", [pytest.param("socket", marks=pytest.mark.long), "http"])
 async def test_the_story_changes_the_shop_and_leaks_nothing(office, environment, tmp_path, mode):
     socket_mode = environment | {"SLACK_APP_TOKEN": office.slack.app_token}
     environment = socket_mode if mode == "socket" else over_http(office, environment)
@@ -161,6 +161,7 @@ async def check_the_audit_trail(environment):
     assert "intact" in (await countersign("audit", "verify", **environment))[1]
 
 
+@pytest.mark.long
 async def test_an_acknowledged_message_is_answered_after_a_kill(office, environment, tmp_path):
     environment = over_http(office, environment)
     pieces = office.model.will_stream()

@@ -30,6 +30,7 @@ def benchmark():
     return load_shop(folder), load_tasks(folder)
 
 
+@pytest.mark.long
 async def test_the_gold_shop_of_every_task_is_the_one_worked_out_without_the_product(benchmark, tmp_path):
     everything, tasks = benchmark
     wrong = []

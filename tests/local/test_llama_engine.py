@@ -119,6 +119,7 @@ async def test_the_child_gets_no_secrets(launch, monkeypatch):
     assert (await engine.choose([], ["track"])).text == "track"
 
 
+@pytest.mark.long
 async def test_a_wrong_model_file_is_a_setup_error_and_start_can_be_tried_again(tmp_path):
     model = local_model(f"local:{tmp_path}/model.gguf", Embedder(print), print)
     with pytest.raises(SetupError, match="no such file"):

@@ -80,6 +80,7 @@ def test_the_figures_on_english_support_lines_hold(detector):
     assert report["kept"] == 1
 
 
+@pytest.mark.long
 def test_every_sample_customer_is_found_whole_in_lower_case(detector):
     customers = json.loads(shared_data("tau2-retail/db.json").read_text(encoding="utf-8"))["users"]
     for customer_id, customer in customers.items():
