@@ -89,7 +89,7 @@ class Rig:
         )
 
     def megabytes(self) -> float:
-        return sum(each.memory_full_info().pss for each in self._processes()) / 1e6
+        return sum(each.memory_info().rss for each in self._processes()) / 1e6
 
     def next_order(self) -> str:
         return order_id(next(self._numbers) * 7919 % self._orders)

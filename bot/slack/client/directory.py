@@ -5,6 +5,7 @@ import time
 from collections.abc import AsyncIterator, Callable, Collection, Coroutine
 from contextlib import suppress
 from datetime import timedelta, timezone
+from itertools import takewhile
 from operator import itemgetter
 from typing import Any
 
@@ -194,5 +195,14 @@ class Directory:
             or (answer.done() and (answer.exception() or time.monotonic() - asked_at > max_age))
         ):
             answer = asyncio.create_task(fetch())
+            self._answers.pop(question, None)  # so that the oldest stay first
             self._answers[question] = (time.monotonic(), mark, answer)
+            self._drop_old_answers()
         return await asyncio.shield(answer)
+
+    def _drop_old_answers(self) -> None:
+        """Each one's task also keeps alive the context of the turn that asked."""
+        oldest = time.monotonic() - USUAL_SECONDS
+        for question, _ in list(takewhile(lambda each: each[1][0] < oldest, self._answers.items())):
+            if self._answers[question][2].done():
+                del self._answers[question]
